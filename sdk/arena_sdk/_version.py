@@ -1,0 +1,3 @@
+"""The release number, shared by the SDK and the arena."""
+
+__version__ = "1.0.0"

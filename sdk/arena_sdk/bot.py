@@ -1,0 +1,58 @@
+"""The class that a bot's author extends."""
+
+from __future__ import annotations
+
+import math
+import random
+import time
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import ClassVar, TypeVar
+
+from arena_sdk.rules import GameResult, Move, RoundResult, View
+
+
+class Bot(ABC):
+    """A player of Love Letter. Write `play`; the rest is optional.
+
+    The arena makes one instance for each game, with no arguments, so keep what you learn during
+    a game on `self`, and load anything big, such as a model, at module level. One process plays
+    many games, but runs only one method at a time.
+    """
+
+    concurrency: ClassVar[int] = 512
+    """The most games that one process has open at once. Lower it if an instance is large."""
+
+    _seed = 0
+    _deadline = math.inf
+
+    @abstractmethod
+    def play(self, view: View) -> Move:
+        """Choose one of `view.legal_moves`."""
+
+    def round_over(self, result: RoundResult) -> None:  # noqa: B027
+        """Called for each round that has ended, before the next `play` and on its clock."""
+
+    def game_over(self, result: GameResult) -> None:  # noqa: B027
+        """Called last of all, unless this bot forfeited the game."""
+
+    @cached_property
+    def rng(self) -> random.Random:
+        """This game's random numbers. Use no others, and your games can be played again."""
+        return random.Random(self._seed)
+
+    @property
+    def time_left(self) -> float:
+        """The seconds left for this move, with the game's time bank. Infinite with no clock."""
+        return max(0.0, self._deadline - time.monotonic())
+
+
+B = TypeVar("B", bound=Bot)
+
+
+def seated(bot_class: type[B], seed: int) -> B:
+    """An instance for one game, whose `rng` already works in its `__init__`."""
+    bot = bot_class.__new__(bot_class)
+    bot._seed = seed
+    bot.__init__()  # type: ignore[misc]
+    return bot

@@ -1,0 +1,67 @@
+"""What went wrong in a bot's code, put into words for its author."""
+
+from __future__ import annotations
+
+import errno
+import traceback
+from pathlib import Path
+
+from arena_sdk.rules import View
+from arena_sdk.rules.moves import why_illegal
+from arena_sdk.v1 import referee_pb2 as pb
+
+_SDK = str(Path(__file__).parent)
+_CAP_ERRORS = {errno.ENOMEM, errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EAGAIN, errno.EMFILE}
+
+
+class TimeUp(BaseException):
+    """Raised inside a bot whose time has run out. `except Exception` does not catch it."""
+
+
+def illegal(move: object, view: View) -> pb.Failure:
+    message = why_illegal(move, view.hand, view.legal_moves)
+    return pb.Failure(kind=pb.FAILURE_KIND_ILLEGAL, message=_sendable(message, 500))
+
+
+def raised(error: BaseException) -> pb.Failure:
+    report = _report(error)
+    place = ""
+    for frame in report.stack:
+        if not frame.filename.startswith(_SDK):
+            place = f" at {Path(frame.filename).name} line {frame.lineno}"
+    summary = "".join(report.format_exception_only()).strip().splitlines()[0]
+    if isinstance(error, TimeUp):
+        kind, message = pb.FAILURE_KIND_TIMEOUT, f"was interrupted{place}"
+    elif _is_a_cap(error):
+        kind, message = pb.FAILURE_KIND_RESOURCE, f"reached a cap{place}: {summary}"
+    else:
+        kind, message = pb.FAILURE_KIND_ERROR, f"raised an exception{place}: {summary}"
+    detail = "".join(report.format())[-8000:]
+    return pb.Failure(kind=kind, message=_sendable(message, 500), detail=_sendable(detail, 8000))
+
+
+def trace(error: BaseException) -> str:
+    """A traceback that starts at the author's own code."""
+    return "".join(_report(error).format())
+
+
+def _report(error: BaseException) -> traceback.TracebackException:
+    report = traceback.TracebackException.from_exception(error)
+    while report.stack and report.stack[0].filename.startswith(_SDK):
+        del report.stack[0]
+    if report.stack and isinstance(error, TimeUp):
+        del report.stack[-1]  # the signal handler
+    return report
+
+
+def _is_a_cap(error: BaseException) -> bool:
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno in _CAP_ERRORS)
+        or (isinstance(error, RuntimeError) and "can't start new thread" in str(error))
+    )
+
+
+def _sendable(text: str, length: int) -> str:
+    # Protobuf refuses lone surrogates, which file names and exceptions can hold.
+    return text[:length].encode(errors="backslashreplace").decode()

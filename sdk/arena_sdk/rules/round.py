@@ -1,0 +1,353 @@
+"""One round of Love Letter: the rules engine of the referee, and of bots that search."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+from arena_sdk.rules import facts
+from arena_sdk.rules.cards import (
+    BARON,
+    CHANCELLOR,
+    FULL_TALLY,
+    GUARD,
+    HANDMAID,
+    KING,
+    PRIEST,
+    PRINCE,
+    PRINCESS,
+    SPY,
+    TALLY,
+    Card,
+    CardCounts,
+    Rules,
+    tallied,
+)
+from arena_sdk.rules.events import Event
+from arena_sdk.rules.moves import IllegalMove, Move, chancellor_choices, plays, why_illegal
+from arena_sdk.rules.view import Player, RoundResult, View
+
+
+class Round:
+    """A round with every card known, from the deal to its end.
+
+    `deck` is the face-down card; with two players, the three face-up cards; a card for each
+    seat that is not `absent`, from seat 0; then the draw pile, top first. `tokens` are those
+    won before this round. The seat whose `turn` it is has already drawn.
+    """
+
+    __slots__ = (
+        "_aside",
+        "_discards",
+        "_face_up",
+        "_facts",
+        "_hands",
+        "_hidden",
+        "_in",
+        "_pile",
+        "_protected",
+        "_returned_by",
+        "_seen_by",
+        "_tokens",
+        "legal_moves",
+        "over",
+        "rules",
+        "spy_bonus",
+        "turn",
+        "winners",
+    )
+
+    def __init__(
+        self,
+        rules: Rules,
+        deck: Sequence[Card],
+        starter: int = 0,
+        tokens: Sequence[int] = (),
+        absent: Collection[int] = (),
+    ) -> None:
+        seats = set(range(rules.players))
+        if tuple(sorted(deck)) != rules.deck or not all(type(card) is Card for card in deck):
+            raise ValueError(f"the deck must be a shuffle of the {rules.edition} edition's cards")
+        if starter not in seats.difference(absent):
+            raise ValueError(f"seat {starter} is not at the table, so it cannot start")
+        if not seats.issuperset(absent) or len(seats.difference(absent)) < 2:
+            raise ValueError("`absent` must name seats at the table, and leave two or more")
+        if tokens and len(tokens) != rules.players:
+            raise ValueError(f"`tokens` must have a number for each of {rules.players} seats")
+        self._deal(rules, deck, starter, tuple(tokens) or (0,) * rules.players, absent)
+
+    def _deal(
+        self,
+        rules: Rules,
+        deck: Sequence[Card],
+        starter: int,
+        tokens: tuple[int, ...],
+        absent: Collection[int],
+    ) -> None:
+        players = rules.players
+        self.rules = rules
+        self.over = False
+        self.winners: tuple[int, ...] = ()
+        self.spy_bonus: int | None = None
+        self._tokens = tokens
+        self._pile = pile = list(deck)
+        pile.reverse()
+        self._aside = pile.pop()
+        self._hidden = FULL_TALLY[rules.edition]  # the cards that are not face up
+        self._face_up: tuple[Card, ...] = ()
+        if players == 2:
+            first, second, third = self._face_up = (pile.pop(), pile.pop(), pile.pop())
+            self._hidden -= TALLY[first] + TALLY[second] + TALLY[third]
+        self._hands: list[tuple[Card, ...]] = [()] * players
+        self._discards: list[tuple[Card, ...]] = [()] * players
+        # Sets of seats are bit masks. `_seen_by[s]` is who knows the card that s held
+        # before its latest draw.
+        self._seen_by = [0] * players
+        self._in = self._protected = 0
+        self._returned_by: tuple[int, ...] = ()  # whose Chancellor put each card under the pile
+        self._facts: list[facts.Fact] = []
+        for seat in range(players):
+            if seat not in absent:
+                card = pile.pop()
+                self._hands[seat] = (card,)
+                self._in |= 1 << seat
+                self._facts.append(facts.dealt(seat, card))
+        self._start_turn(starter)
+
+    @property
+    def hands(self) -> tuple[tuple[Card, ...], ...]:
+        """Each seat's cards, and none for a seat that is out."""
+        return tuple(self._hands)
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """The round so far, with nothing hidden."""
+        return tuple([fact.happened for fact in self._facts])
+
+    def play(self, move: Move) -> None:
+        """Make the move of the seat whose turn it is, or raise `IllegalMove`."""
+        try:
+            index = self.legal_moves.index(move)
+        except ValueError:
+            why = why_illegal(move, self._hands[self.turn], self.legal_moves)
+            raise IllegalMove(f"seat {self.turn} {why}") from None
+        self._apply(self.legal_moves[index])
+
+    def forfeit(self, seat: int) -> None:
+        """Take `seat` out of the round, on its turn or off it."""
+        if self.over or seat not in range(self.rules.players):
+            raise ValueError(f"seat {seat} is not in a round that is being played")
+        self._facts.append(facts.forfeited(seat, self._hands[seat]))
+        self._put_out(seat)
+        if seat == self.turn or self._in.bit_count() == 1:
+            self._end_turn()
+        elif self.legal_moves[0].keep is None:
+            self._list_moves()
+
+    def view(self, seat: int) -> View:
+        """What `seat` knows now."""
+        if seat not in range(self.rules.players):
+            raise ValueError(f"there is no seat {seat} at a table of {self.rules.players}")
+        players = [
+            _player(
+                other,
+                self._discards[other],
+                bool(self._protected >> other & 1),
+                not self._hands[other],
+                self._tokens[other],
+                self._hands[other][0] if self._seen_by[other] >> seat & 1 else None,
+            )
+            for other in range(self.rules.players)
+        ]
+        return View(
+            seat,
+            self.rules,
+            self._hands[seat],
+            self.legal_moves if seat == self.turn else (),
+            tuple(players),
+            self._face_up,
+            len(self._pile),
+            tuple([fact.seen[seat] for fact in self._facts]),
+            _counts(self._unseen(seat)),
+        )
+
+    def copy(self) -> Round:
+        """A round that can be played on without changing this one."""
+        twin = Round.__new__(Round)
+        twin.rules, twin.turn, twin.legal_moves = self.rules, self.turn, self.legal_moves
+        twin.over, twin.winners, twin.spy_bonus = self.over, self.winners, self.spy_bonus
+        twin._aside, twin._face_up, twin._hidden = self._aside, self._face_up, self._hidden
+        twin._in, twin._protected, twin._tokens = self._in, self._protected, self._tokens
+        twin._returned_by = self._returned_by
+        twin._pile, twin._hands, twin._facts = self._pile[:], self._hands[:], self._facts[:]
+        twin._discards, twin._seen_by = self._discards[:], self._seen_by[:]
+        return twin
+
+    def _result(self, seat: int) -> RoundResult:
+        events = tuple([fact.seen[seat] for fact in self._facts])
+        return RoundResult(seat, self.winners, self.spy_bonus, self._tokens, events)
+
+    def _unseen(self, seat: int) -> int:
+        tally = self._hidden
+        for card in self._hands[seat]:
+            tally -= TALLY[card]
+        if any(self._seen_by):
+            for other, witnesses in enumerate(self._seen_by):
+                if witnesses >> seat & 1:
+                    tally -= TALLY[self._hands[other][0]]
+        if self._returned_by:
+            for card, owner in zip(self._pile, self._returned_by, strict=False):
+                if owner == seat:
+                    tally -= TALLY[card]
+        return tally
+
+    def _start_turn(self, seat: int) -> None:
+        self.turn = seat
+        self._protected &= ~(1 << seat)
+        held, drawn = self._hands[seat][0], self._pile.pop()
+        self._hands[seat] = (held, drawn)
+        self._facts.append(facts.drew(seat, drawn))
+        self._list_moves()
+
+    def _list_moves(self) -> None:
+        held, drawn = self._hands[self.turn]
+        exposed = self._in & ~self._protected
+        self.legal_moves = plays(self.rules.edition, self.turn, held, drawn, exposed)
+
+    def _apply(self, move: Move) -> None:
+        """Make a move that was taken from `legal_moves`."""
+        seat = self.turn
+        card, target, guess, keep, bottom = move
+        if keep is not None:
+            self._return_cards(seat, keep, bottom)
+            self._end_turn()
+            return
+        held, kept = self._hands[seat]
+        if card is held:
+            self._seen_by[seat] = 0
+        else:
+            kept = held
+        self._hands[seat] = (kept,)
+        self._discards[seat] += (card,)
+        self._hidden -= TALLY[card]
+        self._facts.append(facts.played(seat, move))
+        if target is None:
+            if card is HANDMAID:
+                self._protected |= 1 << seat
+            elif card is PRINCESS:
+                self._eliminate(seat, PRINCESS)
+            elif card is CHANCELLOR and self._pile:
+                self._draw_for_chancellor(seat)
+                return
+        elif card is GUARD:
+            if self._hands[target][0] is guess:
+                self._eliminate(target, GUARD)
+        elif card is PRIEST:
+            self._seen_by[target] |= 1 << seat
+            self._facts.append(facts.saw(seat, target, self._hands[target][0]))
+        elif card is BARON:
+            self._compare(seat, target)
+        elif card is PRINCE:
+            self._discard_and_draw(target)
+        elif card is KING:
+            self._swap(seat, target)
+        self._end_turn()
+
+    def _compare(self, seat: int, target: int) -> None:
+        mine, theirs = self._hands[seat][0], self._hands[target][0]
+        self._facts.append(facts.compared(seat, target, mine, theirs))
+        self._seen_by[seat] |= 1 << target
+        self._seen_by[target] |= 1 << seat
+        if mine is not theirs:
+            self._eliminate(seat if mine < theirs else target, BARON)
+
+    def _discard_and_draw(self, seat: int) -> None:
+        card = self._hands[seat][0]
+        self._facts.append(facts.discarded(seat, card))
+        self._discard_hand(seat)
+        if card is PRINCESS:
+            self._eliminate(seat, PRINCE)
+        else:
+            drawn = self._pile.pop() if self._pile else self._aside
+            self._hands[seat] = (drawn,)
+            self._facts.append(facts.drew(seat, drawn))
+
+    def _swap(self, seat: int, target: int) -> None:
+        hands, seen_by = self._hands, self._seen_by
+        self._facts.append(facts.swapped(seat, target, hands[seat][0], hands[target][0]))
+        hands[seat], hands[target] = hands[target], hands[seat]
+        seen_by[seat], seen_by[target] = (
+            (seen_by[target] | 1 << target) & ~(1 << seat),
+            (seen_by[seat] | 1 << seat) & ~(1 << target),
+        )
+
+    def _draw_for_chancellor(self, seat: int) -> None:
+        for _ in range(min(2, len(self._pile))):
+            card = self._pile.pop()
+            self._hands[seat] += (card,)
+            self._facts.append(facts.drew(seat, card))
+        self._seen_by[seat] = 0
+        self.legal_moves = chancellor_choices(self._hands[seat])
+
+    def _return_cards(self, seat: int, keep: Card, bottom: tuple[Card, ...]) -> None:
+        self._hands[seat] = (keep,)
+        self._returned_by = (seat,) * len(bottom) + self._returned_by[: len(self._pile)]
+        self._pile[:0] = reversed(bottom)
+        self._facts.append(facts.returned(seat, bottom))
+
+    def _eliminate(self, seat: int, by: Card) -> None:
+        hand = self._hands[seat]
+        self._facts.append(facts.eliminated(seat, by, hand[0] if hand else None))
+        self._put_out(seat)
+
+    def _put_out(self, seat: int) -> None:
+        self._discard_hand(seat)
+        self._in &= ~(1 << seat)
+        self._protected &= self._in
+
+    def _discard_hand(self, seat: int) -> None:
+        hand = self._hands[seat]
+        for card in hand:
+            self._hidden -= TALLY[card]
+        self._discards[seat] += hand
+        self._hands[seat] = ()
+        self._seen_by[seat] = 0
+
+    def _end_turn(self) -> None:
+        left = self._in
+        if not left & (left - 1):
+            self._finish((left.bit_length() - 1,))
+        elif not self._pile:
+            shown = {seat: hand[0] for seat, hand in enumerate(self._hands) if hand}
+            for seat, card in shown.items():
+                self._facts.append(facts.showed(seat, card))
+                self._seen_by[seat] = ~(1 << seat)
+            best = max(shown.values())
+            self._finish(tuple([seat for seat, card in shown.items() if card is best]))
+        else:
+            seat = (self.turn + 1) % self.rules.players
+            while not left >> seat & 1:
+                seat = (seat + 1) % self.rules.players
+            self._start_turn(seat)
+
+    def _finish(self, winners: tuple[int, ...]) -> None:
+        self.over = True
+        self.winners = winners
+        self.legal_moves = ()
+        tokens = list(self._tokens)
+        for seat in winners:
+            tokens[seat] += 1
+        if self.rules.edition != "classic":
+            spies = [s for s, cards in enumerate(self._discards) if SPY in cards and self._hands[s]]
+            if len(spies) == 1:
+                self.spy_bonus = spies[0]
+                tokens[spies[0]] += 1
+        self._tokens = tuple(tokens)
+
+
+_player = lru_cache(maxsize=1 << 14)(Player)
+
+
+@lru_cache(maxsize=1 << 13)
+def _counts(tally: int) -> CardCounts:
+    return CardCounts(tallied(tally))
