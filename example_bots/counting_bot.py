@@ -20,7 +20,9 @@ def odds(view: View, seat: int) -> dict[Card, float]:
 def holding(card: Card, view: View) -> float:
     """What `card` is worth in hand. Strength counts for more as the showdown nears."""
     weight = 1 / (1 + view.deck_size / 2)
-    return weight * sum(n for other, n in view.unseen.items() if other < card) / (view.deck_size + 2)
+    return (
+        weight * sum(n for other, n in view.unseen.items() if other < card) / (view.deck_size + 2)
+    )
 
 
 def worth(move: Move, view: View) -> float:

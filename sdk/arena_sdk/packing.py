@@ -93,7 +93,12 @@ def _unseen(tally: int) -> bytes:
 
 @lru_cache(maxsize=1 << 14)
 def _player(
-    seat: int, discards: tuple[Card, ...], protected: int, out: bool, tokens: int, known: Card | None
+    seat: int,
+    discards: tuple[Card, ...],
+    protected: int,
+    out: bool,
+    tokens: int,
+    known: Card | None,
 ) -> bytes:
     player = _standing(seat, protected, out, tokens, known) + _discards(discards)
     return nested(pb.View.PLAYERS_FIELD_NUMBER, player)

@@ -1,0 +1,1 @@
+"""Finds bots, takes snapshots of them, and runs them as processes."""

@@ -1,0 +1,128 @@
+"""Prints results, in whichever format was asked for. Bots' names stay text in all of them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.cli.options import TableFormat
+from arena.text import one_line, printable
+
+_UNBOUNDED = 10_000
+_MARKDOWN_SIGNS = re.compile(r"([\\`*_\[\]<>|&~$!#@])")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows under `columns`. Those named in `words` are set left, and may wrap; figures go right."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    words: Sequence[str] = ()
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Markup is off, and in a pipe nothing wraps."""
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else _UNBOUNDED
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
+
+
+def note(message: str) -> None:
+    """Tell the user something that is not the result."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def print_result(
+    style: TableFormat,
+    document: object,
+    grid: Grid,
+    *,
+    data: Grid | None = None,
+    above: Iterable[str] = (),
+    below: Iterable[str | Grid] = (),
+) -> None:
+    """`document` as JSON, `data` (or `grid`) as CSV, or `grid` between lines of text."""
+    if style is TableFormat.JSON:
+        print_json(document)
+    elif style is TableFormat.CSV:
+        _print_csv(data or grid)
+    else:
+        parts = [*above, *([grid] if grid.rows else []), *below]
+        if style is TableFormat.MARKDOWN:
+            print("\n\n".join(_markdown(part) for part in parts if part))
+        else:
+            _print_for_terminal(parts)
+
+
+def _print_for_terminal(parts: Sequence[str | Grid]) -> None:
+    out = console()
+    for index, part in enumerate(parts):
+        if index and Grid in (type(part), type(parts[index - 1])):
+            out.print()
+        if isinstance(part, str):
+            out.print(printable(part), soft_wrap=True)
+            continue
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for column in part.columns:
+            heading = Text(one_line(column))
+            if column in part.words:
+                table.add_column(heading, overflow="fold")
+            else:
+                table.add_column(heading, justify="right", no_wrap=True)
+        for row in part.rows:
+            table.add_row(*(Text(one_line(str(cell))) for cell in row))
+        out.print(table)
+
+
+def _markdown(part: str | Grid) -> str:
+    def escaped(value: object) -> str:
+        return _MARKDOWN_SIGNS.sub(r"\\\1", one_line(str(value), 2000))
+
+    if isinstance(part, str):
+        return escaped(part)
+    rule = [":--" if column in part.words else "--:" for column in part.columns]
+    lines = [map(escaped, part.columns), rule, *(map(escaped, row) for row in part.rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _print_csv(grid: Grid) -> None:
+    # Excel takes a file without the byte-order mark for a local code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    rows = [[_csv_cell(cell) for cell in row] for row in [grid.columns, *grid.rows]]
+    if not all(str(cell).isascii() for row in rows for cell in row):
+        sys.stdout.write("\ufeff")
+    csv.writer(sys.stdout).writerows(rows)
+
+
+_READ_AS_VALUE = re.compile(
+    r"""(?ix) [=+\-@] .*                                    # a formula
+    | [$€£(]? [\d.,:/\ %()-]* \d [\d.,:/\ %()-]* (e[+-]?\d+ | [ap]m)?  # a number, date or time
+    | true | false
+    | (\d+[-/\ ]?)? (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6} [-/\ ]?\d+
+    | \d+[-/\ ]? (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}
+    """
+)
+
+
+def _csv_cell(cell: object) -> object:
+    """An apostrophe goes before any text that a spreadsheet would run or convert."""
+    if not isinstance(cell, str):
+        return cell
+    text = one_line(cell, 2000)
+    return f"'{text}" if _READ_AS_VALUE.fullmatch(text) else text

@@ -1,0 +1,96 @@
+"""Plays a tournament for `run` and `resume`, and keeps the user informed."""
+
+from __future__ import annotations
+
+import math
+
+from arena.bots.find import find_field
+from arena.cli import options
+from arena.cli.options import TableFormat
+from arena.cli.output import note
+from arena.cli.progress import watching
+from arena.cli.settings import Choices
+from arena.cli.tables import print_tournament
+from arena.errors import Failure
+from arena.results.standings import tournament_table
+from arena.store import tournaments
+from arena.store.database import Database
+from arena.store.tournaments import Status, StoredTournament
+from arena.text import counted
+from arena.tournament import run, schedule
+from arena.tournament.workers import Workers, local_workers
+
+
+def start(choices: Choices, place: str, style: TableFormat) -> None:
+    settings, size = choices.settings(), choices.worker_count()
+    field = find_field(choices.bots or (), options.stored_bots(place))
+    schedule.check_field(len(field.bots) + len(field.unreadable), settings)
+    for line in field.notes:
+        note(line)
+    with options.database(place, writing=True) as db:
+        with local_workers(size) as workers:
+            name = choices.name or ""
+            tournament_id = run.create(db, field, settings, workers, seed=choices.seed, name=name)
+            tournament = _load(db, tournament_id)
+            _announce(tournament)
+            _play(db, tournament, workers, place)
+        _show(db, tournament_id, style, place)
+    if not tournament.plan.tables:
+        raise Failure(
+            "Too few bots could start to fill a table. To see what one printed: "
+            + options.command("bot", "logs", tournament.withdrawn[0].bot, db=place)
+        )
+
+
+def resume(tournament_id: int, choices: Choices, place: str, style: TableFormat) -> None:
+    size = choices.worker_count()
+    with options.database(place) as db:
+        tournament = _load(db, tournament_id)
+        if tournament.status is Status.FINISHED:
+            note(f"Tournament {tournament_id} has finished already.")
+        else:
+            with local_workers(size) as workers:
+                _play(db, tournament, workers, place)
+        _show(db, tournament_id, style, place)
+
+
+def _load(db: Database, tournament_id: int) -> StoredTournament:
+    with db.read() as session:
+        return tournaments.load(session, tournament_id)
+
+
+def _announce(tournament: StoredTournament) -> None:
+    plan = tournament.plan
+    bots, tables = len(plan.entrants), len(plan.tables)
+    if not tables:
+        return
+    note(
+        f"Tournament {tournament.id}: {counted(bots, 'bot')} at {counted(tables, 'table')}, "
+        f"{counted(plan.games, 'game')}.\nSeed hash: {tournament.seed_hash}"
+    )
+    if tables < (possible := math.comb(bots, plan.rules.players)):
+        note(
+            f"Playing {tables:,} of the {possible:,} possible tables, chosen so that all pairs "
+            "meet about equally often. --max-tables allows more."
+        )
+    for withdrawal in tournament.withdrawn:
+        note(f"Withdrawn: {withdrawal.bot} {withdrawal.reason}")
+
+
+def _play(db: Database, tournament: StoredTournament, workers: Workers, place: str) -> None:
+    how = f"To continue: {options.command('tournament', 'resume', tournament.id, db=place)}"
+    try:
+        with watching(tournament.plan.games) as watcher:
+            run.play(db, tournament.id, workers, watcher)
+    except KeyboardInterrupt:
+        note(f"Stopped. {how}")
+        raise
+    except Failure as error:
+        if tournament.status is Status.RUNNING:
+            raise
+        raise Failure(f"{error}\n{how}") from None
+
+
+def _show(db: Database, tournament_id: int, style: TableFormat, place: str) -> None:
+    with db.read() as session:
+        print_tournament(tournament_table(session, tournament_id), style, place)

@@ -1,0 +1,126 @@
+"""`arena tournament …`"""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli import options
+from arena.cli.options import DEFAULT_DB, TableFormat
+
+
+def run(
+    bots: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[BOT]...",
+            help="Built-in names, .py files, folders, zips, stored names, or folders of bots.",
+        ),
+    ] = None,
+    players: options.Players = None,
+    edition: options.Edition = None,
+    tokens: options.Tokens = None,
+    games: options.Games = None,
+    max_tables: options.MaxTables = None,
+    seed: options.Seed = None,
+    move_time: options.MoveTime = None,
+    time_bank: options.TimeBank = None,
+    start_time: options.StartTime = None,
+    memory: options.Memory = None,
+    sandbox: options.Sandbox = None,
+    workers: options.Workers = None,
+    concurrency: options.Concurrency = None,
+    name: Annotated[str | None, Option(metavar="TEXT", help="A title for the tournament.")] = None,
+    db: options.Db = DEFAULT_DB,
+    style: options.Format = TableFormat.TABLE,
+) -> None:
+    """Play a round-robin and print its ratings.
+
+    With no bots named, it plays random, cautious, greedy and counting.
+    """
+    from arena.cli import running
+    from arena.cli.settings import Choices
+
+    choices = Choices(
+        bots=bots or None,
+        players=players,
+        edition=edition,
+        tokens=tokens,
+        games=games,
+        max_tables=max_tables,
+        seed=seed,
+        move_time=move_time,
+        time_bank=time_bank,
+        start_time=start_time,
+        memory=memory,
+        sandbox=sandbox,
+        workers=workers,
+        concurrency=concurrency,
+        name=name,
+    )
+    running.start(choices, db, style)
+
+
+def resume(
+    tournament: options.TournamentId,
+    workers: options.Workers = None,
+    db: options.Db = DEFAULT_DB,
+    style: options.Format = TableFormat.TABLE,
+) -> None:
+    """Finish a tournament that was stopped, with the bots as they were then."""
+    from arena.cli import running
+    from arena.cli.settings import Choices
+
+    running.resume(tournament, Choices(workers=workers), db, style)
+
+
+def list_(db: options.Db = DEFAULT_DB, style: options.Format = TableFormat.TABLE) -> None:
+    """List the tournaments."""
+    from arena.cli.output import Grid, print_result
+    from arena.results import documents
+    from arena.store import tournaments
+
+    with options.database(db) as database, database.read() as session:
+        found = tournaments.summaries(session)[::-1]
+    columns = ["Id", "Name", "Started (UTC)", "Edition", "Players", "Games", "Status"]
+    rows = [
+        [
+            each.id,
+            each.name,
+            documents.timestamp(each.created)[:16].replace("T", " "),
+            each.rules.edition,
+            each.rules.players,
+            each.games,
+            each.status.value,
+        ]
+        for each in found
+    ]
+    print_result(
+        style,
+        [documents.summary(each) for each in found],
+        Grid(columns, rows, words=["Name", "Edition", "Status"]),
+        above=[] if found else ["No tournaments yet. Play one: arena tournament run"],
+    )
+
+
+def show(
+    tournament: options.TournamentId,
+    db: options.Db = DEFAULT_DB,
+    style: options.Format = TableFormat.TABLE,
+) -> None:
+    """Show a tournament's standings."""
+    from arena.cli.tables import print_tournament
+    from arena.results.standings import tournament_table
+
+    with options.database(db) as database, database.read() as session:
+        print_tournament(tournament_table(session, tournament), style, db)
+
+
+def export(tournament: options.TournamentId, db: options.Db = DEFAULT_DB) -> None:
+    """Print a finished tournament as JSON Lines, with every move."""
+    from arena.results.export import export_lines
+
+    with options.database(db) as database, database.read() as session:
+        for line in export_lines(session, tournament):
+            print(line)

@@ -1,0 +1,34 @@
+"""Errors that are shown as one message, naming the cause and the cure, with no traceback."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class Failure(Exception):
+    """The job could not be done."""
+
+    exit_code = 1
+
+
+class BadInput(Failure):
+    """The job was asked for wrongly."""
+
+    exit_code = 2
+
+
+class CannotStart(Exception):
+    """A bot cannot be read, built or started, through its own fault. It is withdrawn."""
+
+    def __init__(self, reason: str, output: str = "") -> None:
+        super().__init__(reason, output)
+        self.reason = reason
+        self.output = output
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence that suggests the nearest choice, with a space before it, or nothing."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""

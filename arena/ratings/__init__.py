@@ -1,0 +1,1 @@
+"""TrueSkill, intervals and rank ranges: values in, values out."""

@@ -1,0 +1,1 @@
+"""Plays games between bots over gRPC, keeps their clocks, and rules on their faults."""

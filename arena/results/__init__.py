@@ -1,0 +1,1 @@
+"""From stored games to what people read: standings, JSON documents, exports and words."""

@@ -1,0 +1,128 @@
+"""Reads and writes the scores and tallies of tournaments and ladders."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from sqlalchemy import delete, insert
+from sqlmodel import Session, SQLModel, col, select
+
+from arena.records import Board, Score, Tally
+from arena.store import tables
+from arena_sdk.rules import Rules
+
+
+@dataclass(frozen=True)
+class StoredLadder:
+    id: int
+    rules: Rules
+
+
+def efforts(session: Session, tournament_id: int) -> dict[int, tuple[int, float]]:
+    """Each entrant's moves, and the seconds waited for them."""
+    query = select(tables.Effort).join(tables.Entrant)
+    rows = session.exec(query.where(tables.Entrant.tournament_id == tournament_id))
+    return {row.entrant_id: (row.moves, row.seconds) for row in rows}
+
+
+def tournament_board(session: Session, tournament_id: int) -> Board:
+    standings = select(tables.Standing).join(tables.Entrant)
+    tallies = select(tables.TournamentTally).filter_by(tournament_id=tournament_id)
+    return Board(
+        {
+            row.entrant_id: _score(row)
+            for row in session.exec(standings.where(tables.Entrant.tournament_id == tournament_id))
+        },
+        {_table(row.bots): Tally(**row.sums) for row in session.exec(tallies)},
+    )
+
+
+def save_tournament_board(session: Session, tournament_id: int, board: Board) -> None:
+    scores = [{"entrant_id": bot, **asdict(score)} for bot, score in board.scores.items()]
+    _insert(session, tables.Standing, scores)
+    _insert(session, tables.TournamentTally, _tally_rows(board, tournament_id=tournament_id))
+
+
+def ladders(session: Session) -> list[StoredLadder]:
+    """The one that a tournament entered last comes first."""
+    rows = session.exec(select(tables.Ladder).order_by(col(tables.Ladder.updated).desc()))
+    return [StoredLadder(row.id, Rules(row.players, row.edition, row.tokens)) for row in rows]
+
+
+def enter_ladder(session: Session, rules: Rules) -> int:
+    """The id of the ladder for `rules`, which is made if need be, and becomes the latest."""
+    row = session.exec(select(tables.Ladder).filter_by(**asdict(rules))).first()
+    row = row or tables.Ladder(**asdict(rules), updated=0)
+    row.updated = time.time()
+    session.add(row)
+    session.flush()
+    return row.id
+
+
+def ladder_board(session: Session, ladder_id: int, among: Collection[int] | None = None) -> Board:
+    """The whole board, or the part that only the versions `among` make up."""
+    ratings = session.exec(select(tables.Rating).filter_by(ladder_id=ladder_id))
+    tallies = session.exec(select(tables.LadderTally).filter_by(ladder_id=ladder_id))
+    board = Board({row.version_id: _score(row) for row in ratings})
+    if among is not None:
+        board.scores = {bot: score for bot, score in board.scores.items() if bot in among}
+    for row in tallies:
+        if board.scores.keys() >= set(table := _table(row.bots)):
+            board.tallies[table] = Tally(**row.sums)
+    return board
+
+
+def save_ladder_board(session: Session, ladder_id: int, board: Board) -> None:
+    """Replace the rows that `board` has, and leave the others."""
+    rating, tally = tables.Rating, tables.LadderTally
+    scores = [
+        {"ladder_id": ladder_id, "version_id": bot, **asdict(score)}
+        for bot, score in board.scores.items()
+    ]
+    _replace(session, rating, rating.version_id, scores)
+    _replace(session, tally, tally.bots, _tally_rows(board, ladder_id=ladder_id))
+
+
+def counted_deals(session: Session, ladder_id: int, seed_hash: str) -> dict[str, int]:
+    query = select(tables.CountedDeals).filter_by(ladder_id=ladder_id, seed_hash=seed_hash)
+    return {row.seats: row.deals for row in session.exec(query)}
+
+
+def save_counted_deals(
+    session: Session, ladder_id: int, seed_hash: str, deals: Mapping[str, int]
+) -> None:
+    key = {"ladder_id": ladder_id, "seed_hash": seed_hash}
+    session.connection().execute(delete(tables.CountedDeals).filter_by(**key))
+    rows = [{**key, "seats": seats, "deals": count} for seats, count in deals.items()]
+    _insert(session, tables.CountedDeals, rows)
+
+
+def _score(row: tables.ScoreColumns) -> Score:
+    return Score(**{field.name: getattr(row, field.name) for field in fields(Score)})
+
+
+def _table(bots: str) -> tuple[int, ...]:
+    return tuple(map(int, bots.split(",")))
+
+
+def _tally_rows(board: Board, **owner: int) -> list[dict[str, Any]]:
+    return [
+        {**owner, "bots": ",".join(map(str, table)), "sums": vars(tally)}
+        for table, tally in board.tallies.items()
+    ]
+
+
+def _insert(session: Session, table: type[SQLModel], rows: list[dict[str, Any]]) -> None:
+    if rows:
+        session.connection().execute(insert(table), rows)
+
+
+def _replace(session: Session, table: type[SQLModel], key: Any, rows: list[dict[str, Any]]) -> None:
+    for start in range(0, len(rows), 1000):
+        page = rows[start : start + 1000]
+        stale = delete(table).filter_by(ladder_id=page[0]["ladder_id"])
+        session.connection().execute(stale.where(key.in_([row[key.name] for row in page])))
+        _insert(session, table, page)

@@ -1,0 +1,97 @@
+"""Bot versions and their files, and what the bots printed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import insert
+from sqlmodel import Session, col, select
+
+from arena.records import Snapshot
+from arena.store import tables
+from arena.store.database import Database
+
+
+@dataclass(frozen=True)
+class StoredVersion:
+    id: int
+    name: str
+    digest: str
+    remote: bool
+    created: float
+    retired: bool
+    current: bool
+
+
+def enter(session: Session, bot: Snapshot) -> int:
+    """Store a version unless it is there, make it its name's current one, and return its id."""
+    now = time.time()
+    same = select(tables.Version).where(tables.Version.digest == bot.digest)
+    twins = session.exec(same).all()
+    if bot.files and not twins:
+        files = [
+            {"digest": bot.digest, "path": path, "content": data}
+            for path, data in bot.files.items()
+        ]
+        session.connection().execute(insert(tables.BotFile), files)
+    version = next((twin for twin in twins if twin.name == bot.name), None) or tables.Version(
+        name=bot.name, digest=bot.digest, remote=bot.remote, created=now, entered=now
+    )
+    version.entered, version.retired = now, False
+    session.add(version)
+    session.flush()
+    return version.id
+
+
+def versions(session: Session) -> list[StoredVersion]:
+    """Every version, by name, and for each name the current one last."""
+    rows = session.exec(select(tables.Version).order_by(col(tables.Version.entered))).all()
+    latest = {row.name: row for row in rows}
+    return [
+        StoredVersion(
+            row.id,
+            row.name,
+            row.digest,
+            row.remote,
+            row.created,
+            row.retired,
+            latest[row.name] is row,
+        )
+        for row in sorted(rows, key=lambda row: row.name)
+    ]
+
+
+def snapshot(session: Session, name: str, digest: str, remote: bool = False) -> Snapshot:
+    files = session.exec(select(tables.BotFile).where(tables.BotFile.digest == digest))
+    return Snapshot(name, {file.path: file.content for file in files}, remote)
+
+
+def by_name(db: Database) -> dict[str, Callable[[], Snapshot]]:
+    """For each bot that we can launch, a way to load its current version."""
+
+    def load(version: StoredVersion) -> Snapshot:
+        with db.read() as session:
+            return snapshot(session, version.name, version.digest)
+
+    with db.read() as session:
+        current = [each for each in versions(session) if each.current and not each.remote]
+    return {version.name: partial(load, version) for version in current}
+
+
+def latest_log(session: Session, name: str, tournament: int | None) -> tuple[int, str] | None:
+    """A tournament that `name` entered, the latest unless one is given, and what it printed."""
+    query = select(tables.Entrant).where(tables.Entrant.name == name)
+    if tournament is not None:
+        query = query.where(tables.Entrant.tournament_id == tournament)
+    entrant = session.exec(query.order_by(col(tables.Entrant.id).desc()).limit(1)).first()
+    if entrant is None:
+        return None
+    log = session.get(tables.Log, entrant.id)
+    return entrant.tournament_id, log.text if log else ""
+
+
+def entrant_names(session: Session) -> list[str]:
+    return sorted(session.exec(select(tables.Entrant.name).distinct()))

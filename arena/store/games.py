@@ -1,0 +1,157 @@
+"""Reads games."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import sqlalchemy
+from sqlmodel import Session, col, select
+
+from arena.errors import BadInput
+from arena.records import Cause, Fault, FaultKind, Outcome
+from arena.store import tables
+from arena.store.tournaments import StoredTournament
+from arena_sdk.rules import Rules
+
+_PAGE = 3000  # a whole number of deals at any table size
+
+
+@dataclass(frozen=True)
+class StoredGame:
+    """`seats` are names. A game is not `rated` if a bot in it was withdrawn."""
+
+    id: int
+    tournament: int
+    rules: Rules
+    deal: int
+    rated: bool
+    seats: tuple[str, ...]
+    ranks: tuple[int, ...]
+    tokens: tuple[int, ...]
+    faults: tuple[Fault, ...]
+    transcript: bytes = field(repr=False)
+
+
+def load(session: Session, game_id: int) -> StoredGame:
+    """Raises `BadInput` if there is no such game."""
+    for game in load_many(session, [game_id] if 0 < game_id < 2**63 else []):
+        return game
+    raise BadInput(f"There is no game {game_id}. See: arena games")
+
+
+def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
+    """Those of a few thousand `ids` that exist, in the order given."""
+    game, seat, entrant, tournament = tables.Game, tables.Seat, tables.Entrant, tables.Tournament
+    seats: dict[int, list[Any]] = defaultdict(list)
+    for row in _rows(
+        session,
+        _select(seat.game_id, entrant.name, seat.rank, seat.tokens, entrant.withdrawn)
+        .join(entrant)
+        .where(col(seat.game_id).in_(ids))
+        .order_by(seat.game_id, seat.seat),
+    ):
+        seats[row[0]].append(row[1:])
+    faults: dict[int, list[Fault]] = defaultdict(list)
+    query = select(tables.Fault).where(col(tables.Fault.game_id).in_(ids))
+    for fault in session.exec(query.order_by(col(tables.Fault.move))):
+        cause = Cause(FaultKind(fault.kind), fault.message, fault.detail, fault.restarted)
+        faults[fault.game_id].append(Fault(fault.seat, fault.move, cause))
+    columns = (game.id, tournament.id, game.deal, game.transcript)
+    rules = (tournament.players, tournament.edition, tournament.tokens)
+    found = {}
+    for game_id, tournament_id, deal, transcript, *setup in _rows(
+        session, _select(*columns, *rules).join_from(game, tournament).where(col(game.id).in_(ids))
+    ):
+        names, ranks, tokens, withdrawn = zip(*seats[game_id], strict=True)
+        found[game_id] = StoredGame(
+            game_id,
+            tournament_id,
+            Rules(*setup),
+            deal,
+            not any(withdrawn),
+            names,
+            ranks,
+            tokens,
+            tuple(faults[game_id]),
+            transcript,
+        )
+    return [found[game_id] for game_id in ids if game_id in found]
+
+
+def in_rating_order(session: Session, tournament: StoredTournament) -> Iterator[StoredGame]:
+    ids = tournament.game_ids
+    for start in range(0, len(ids), _PAGE):
+        yield from load_many(session, ids[start : start + _PAGE])
+
+
+def find(
+    session: Session,
+    tournament: int | None = None,
+    bot: str | None = None,
+    faults: bool = False,
+    limit: int | None = None,
+) -> Iterator[StoredGame]:
+    """Games, in order of id. With `bot` and `faults`, those in which that bot faulted."""
+    source = tables.Fault if faults else tables.Seat
+    query = _select(source.game_id).distinct().join(tables.Entrant).order_by(source.game_id)
+    if tournament is not None:
+        query = query.where(col(tables.Entrant.tournament_id) == tournament)
+    if bot is not None:
+        query = query.where(col(tables.Entrant.name) == bot)
+    ids = iter(session.connection().scalars(query.limit(limit)).all())
+    while page := list(islice(ids, _PAGE)):
+        yield from load_many(session, page)
+
+
+def outcomes(
+    session: Session, tournament: StoredTournament, planned: int | None = None
+) -> Iterator[Outcome]:
+    """The rated games, or those among the first so many `planned`, with bots as entrant ids."""
+    seat, fault, players = tables.Seat, tables.Fault, tournament.rules.players
+    withdrawn = {tournament.entrant_ids[withdrawal.bot] for withdrawal in tournament.withdrawn}
+    ids = tournament.game_ids[:planned]
+    for start in ids[::_PAGE]:
+        end = min(start + _PAGE, ids.stop) - 1
+        faults: dict[int, tuple[tuple[int, FaultKind], ...]] = {}
+        for game_id, number, kind in _rows(
+            session,
+            _select(fault.game_id, fault.seat, fault.kind).where(
+                col(fault.game_id).between(start, end)
+            ),
+        ):
+            faults[game_id] = (*faults.get(game_id, ()), (number, FaultKind(kind)))
+        rows = _rows(
+            session,
+            _select(seat.game_id, seat.entrant_id, seat.rank)
+            .where(col(seat.game_id).between(start, end))
+            .order_by(seat.game_id, seat.seat),
+        )
+        game_ids, bots, ranks = zip(*rows, strict=True) if rows else ((), (), ())
+        for first in range(0, len(rows), players):
+            game_id, seated = game_ids[first], bots[first : first + players]
+            if withdrawn.isdisjoint(seated):
+                places = ranks[first : first + players]
+                yield Outcome(game_id - ids.start, seated, places, faults.get(game_id, ()))
+
+
+def restarts(session: Session, tournament: StoredTournament) -> list[tuple[int, str]]:
+    """The position of each game in which a bot was charged with a restart, and that bot."""
+    query = (
+        select(tables.Fault.game_id, tables.Entrant.name)
+        .join(tables.Entrant)
+        .where(tables.Entrant.tournament_id == tournament.id, tables.Fault.restarted)
+    )
+    return [(game_id - tournament.first_game, bot) for game_id, bot in session.exec(query)]
+
+
+def _select(*columns: Any) -> Any:
+    # To a type checker, SQLModel's columns are their values.
+    return sqlalchemy.select(*columns)
+
+
+def _rows(session: Session, query: Any) -> Sequence[Any]:
+    return session.connection().execute(query).all()

@@ -1,0 +1,191 @@
+"""The tables. A change here needs a migration, and a test holds the two equal."""
+
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(column_0_label)s",
+    "uq": "uq_%(table_name)s_%(column_0_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+# SQLite's INTEGER has 64 bits already, and only under that name is a key the row's own id.
+BIG: Any = BigInteger().with_variant(Integer(), "sqlite")
+
+# Times are seconds since 1970, UTC: SQLite would drop a datetime's offset.
+
+
+class BotFile(SQLModel, table=True):
+    """A file of the version with this `digest`. Versions with the same files share them."""
+
+    __tablename__ = "bot_file"
+
+    digest: str = Field(primary_key=True)
+    path: str = Field(primary_key=True)
+    content: bytes
+
+
+class Version(SQLModel, table=True):
+    """A name and a hash of files. A name's current version is the one `entered` last."""
+
+    __table_args__ = (UniqueConstraint("name", "digest"),)
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    digest: str
+    remote: bool
+    created: float
+    entered: float
+    retired: bool = False
+
+
+class Tournament(SQLModel, table=True):
+    """Its games have the ids from `first_game`, in rating order, whenever they are played."""
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    seed: str
+    edition: str
+    players: int
+    tokens: int
+    settings: dict[str, Any] = Field(sa_type=JSON)
+    plan: dict[str, Any] = Field(sa_type=JSON)
+    trueskill: dict[str, float] = Field(sa_type=JSON)
+    first_game: int = Field(sa_type=BIG)
+    planned_games: int = Field(sa_type=BIG)
+    units_done: int = Field(default=0, sa_type=BIG)
+    games: int = Field(default=0, sa_type=BIG)
+    decisions: int = Field(default=0, sa_type=BIG)
+    created: float
+    updated: float
+    finished: float | None = None
+    runner: str | None = None
+
+
+class Entrant(SQLModel, table=True):
+    """A bot in a tournament. It has no version if it could not be read."""
+
+    __table_args__ = (UniqueConstraint("tournament_id", "name"),)
+
+    id: int = Field(default=None, primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id")
+    name: str
+    version_id: int | None = Field(foreign_key="version.id", index=True)
+    scheduled: bool
+    withdrawn: str | None = None
+
+
+class Log(SQLModel, table=True):
+    """The start and the end of what an entrant printed."""
+
+    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+    text: str
+
+
+class Effort(SQLModel, table=True):
+    """How long the referee has waited for an entrant's moves."""
+
+    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+    moves: int = Field(default=0, sa_type=BIG)
+    seconds: float = 0.0
+
+
+class Game(SQLModel, table=True):
+    """`deal` is the one whose decks were used. arena.transcript reads `transcript`."""
+
+    id: int = Field(primary_key=True, sa_type=BIG, sa_column_kwargs={"autoincrement": False})
+    tournament_id: int = Field(foreign_key="tournament.id")
+    deal: int = Field(sa_type=BIG)
+    transcript: bytes
+
+
+class Seat(SQLModel, table=True):
+    __table_args__ = (
+        Index("ix_seat_entrant_id", "entrant_id", "game_id"),
+        {"sqlite_with_rowid": False},
+    )
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True, sa_type=BIG)
+    seat: int = Field(primary_key=True)
+    entrant_id: int = Field(foreign_key="entrant.id")
+    rank: int
+    tokens: int
+
+
+class Fault(SQLModel, table=True):
+    """A forfeit. The view that led to it is in the game's transcript, at `move`."""
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True, sa_type=BIG)
+    seat: int = Field(primary_key=True)
+    entrant_id: int = Field(foreign_key="entrant.id", index=True)
+    move: int
+    kind: str
+    message: str
+    detail: str
+    restarted: bool
+
+
+class ScoreColumns(SQLModel):
+    """The fields of `arena.records.Score`."""
+
+    mu: float
+    sigma: float
+    seat_games: list[int] = Field(sa_type=JSON)
+    seat_wins: list[int] = Field(sa_type=JSON)
+    faults: dict[str, int] = Field(sa_type=JSON)
+    history: list[Any] = Field(sa_type=JSON)
+    moves: int = Field(sa_type=BIG)
+    seconds: float
+
+
+class Standing(ScoreColumns, table=True):
+    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+
+
+class TournamentTally(SQLModel, table=True):
+    """An `arena.records.Tally`. `bots` are entrant ids, joined by commas."""
+
+    __tablename__ = "tournament_tally"
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    bots: str = Field(primary_key=True)
+    sums: dict[str, Any] = Field(sa_type=JSON)
+
+
+class Ladder(SQLModel, table=True):
+    __table_args__ = (UniqueConstraint("edition", "players", "tokens"),)
+
+    id: int = Field(default=None, primary_key=True)
+    edition: str
+    players: int
+    tokens: int
+    updated: float
+
+
+class Rating(ScoreColumns, table=True):
+    ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
+    version_id: int = Field(foreign_key="version.id", primary_key=True)
+
+
+class LadderTally(SQLModel, table=True):
+    """An `arena.records.Tally`. `bots` are version ids, joined by commas."""
+
+    __tablename__ = "ladder_tally"
+
+    ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
+    bots: str = Field(primary_key=True)
+    sums: dict[str, Any] = Field(sa_type=JSON)
+
+
+class CountedDeals(SQLModel, table=True):
+    """How many deals of one seed, at one table of versions, are on a ladder already."""
+
+    __tablename__ = "counted_deals"
+
+    ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
+    seed_hash: str = Field(primary_key=True)
+    seats: str = Field(primary_key=True)
+    deals: int = Field(sa_type=BIG)

@@ -1,0 +1,114 @@
+"""Reads tournaments."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from sqlmodel import Session, col, select
+
+from arena.errors import BadInput
+from arena.records import Entrant, Limits, Plan, Settings, Withdrawal
+from arena.store import runners, tables
+from arena_sdk.rules import Rules
+from arena_sdk.rules.deals import seed_hash
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    INTERRUPTED = "interrupted"
+    FINISHED = "finished"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`games` and `decisions` count all that were played, rated or not."""
+
+    id: int
+    name: str
+    status: Status
+    rules: Rules
+    seed_hash: str
+    games: int
+    decisions: int
+    planned_games: int
+    created: float
+    finished: float | None
+
+
+@dataclass(frozen=True)
+class StoredTournament(Summary):
+    """`seed` is secret until it has finished. `entrant_ids` and `version_ids` are by name."""
+
+    seed: str = field(repr=False)
+    settings: Settings
+    plan: Plan
+    trueskill: Mapping[str, float]
+    withdrawn: tuple[Withdrawal, ...]
+    entrant_ids: Mapping[str, int]
+    version_ids: Mapping[str, int]
+    first_game: int
+    units_done: int
+
+    @property
+    def game_ids(self) -> range:
+        return range(self.first_game, self.first_game + self.planned_games)
+
+
+def summaries(session: Session, limit: int | None = None, offset: int = 0) -> list[Summary]:
+    """Newest first."""
+    query = select(tables.Tournament).order_by(col(tables.Tournament.id).desc())
+    return [_summary(row) for row in session.exec(query.limit(limit).offset(offset))]
+
+
+def load(session: Session, tournament_id: int) -> StoredTournament:
+    """Raises `BadInput` if there is no such tournament."""
+    row = session.get(tables.Tournament, tournament_id) if 0 < tournament_id < 2**31 else None
+    if row is None:
+        raise BadInput(f"There is no tournament {tournament_id}. See: arena tournament list")
+    query = select(tables.Entrant, tables.Version).outerjoin(tables.Version)
+    pairs = sorted(
+        session.exec(query.where(tables.Entrant.tournament_id == row.id)),
+        key=lambda pair: pair[0].name,
+    )
+    summary = _summary(row)
+    limits = Limits(**row.settings["limits"])
+    return StoredTournament(
+        **vars(summary),
+        seed=row.seed,
+        settings=Settings(**{**row.settings, "rules": summary.rules, "limits": limits}),
+        plan=Plan(
+            summary.rules,
+            tuple(Entrant(e.name, v.digest, v.remote) for e, v in pairs if e.scheduled),
+            tuple(map(tuple, row.plan["tables"])),
+            row.plan["deals"],
+            row.plan["block"],
+            tuple(row.plan["newcomers"]),
+        ),
+        trueskill=row.trueskill,
+        withdrawn=tuple(Withdrawal(e.name, e.withdrawn) for e, _ in pairs if e.withdrawn),
+        entrant_ids={entrant.name: entrant.id for entrant, _ in pairs},
+        version_ids={entrant.name: version.id for entrant, version in pairs if version},
+        first_game=row.first_game,
+        units_done=row.units_done,
+    )
+
+
+def _summary(row: tables.Tournament) -> Summary:
+    if row.finished is not None:
+        status = Status.FINISHED
+    else:
+        status = Status.RUNNING if runners.is_alive(row.runner, row.updated) else Status.INTERRUPTED
+    return Summary(
+        row.id,
+        row.name,
+        status,
+        Rules(row.players, row.edition, row.tokens),
+        seed_hash(row.seed),
+        row.games,
+        row.decisions,
+        row.planned_games,
+        row.created,
+        row.finished,
+    )

@@ -1,0 +1,174 @@
+"""Writes tournaments: each unit once, in order, in one transaction."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import func, insert
+from sqlmodel import Session, SQLModel, select
+
+from arena import text
+from arena.errors import Failure
+from arena.records import Plan, Settings, Snapshot, Unit, UnitResult, Withdrawal
+from arena.store import bots, runners, tables, tournaments
+from arena.store.database import Database
+
+_LOG_LENGTH = 64_000
+
+
+def create(
+    db: Database,
+    name: str,
+    seed: str,
+    settings: Settings,
+    plan: Plan,
+    trueskill: Mapping[str, float],
+    field: Mapping[str, Snapshot],
+    withdrawn: Sequence[Withdrawal],
+) -> int:
+    """Store a tournament with no games yet, and return its id."""
+    rules, now = settings.rules, time.time()
+    next_game = func.max(tables.Tournament.first_game + tables.Tournament.planned_games)
+    with db.write() as session:
+        row = tables.Tournament(
+            name=text.one_line(name, 200),
+            seed=seed,
+            edition=rules.edition,
+            players=rules.players,
+            tokens=rules.tokens,
+            settings={key: value for key, value in asdict(settings).items() if key != "rules"},
+            plan={key: getattr(plan, key) for key in ("tables", "deals", "block", "newcomers")},
+            trueskill=dict(trueskill),
+            first_game=session.exec(select(next_game)).one() or 1,
+            planned_games=plan.games,
+            created=now,
+            updated=now,
+        )
+        session.add(row)
+        session.flush()
+        out = {withdrawal.bot: withdrawal for withdrawal in withdrawn}
+        for bot in sorted({*field, *out}):
+            entrant = tables.Entrant(
+                tournament_id=row.id,
+                name=bot,
+                version_id=bots.enter(session, field[bot]) if bot in field else None,
+                scheduled=bot not in out,
+            )
+            session.add(entrant)
+            session.flush()
+            session.add(tables.Effort(entrant_id=entrant.id))
+            if bot in out:
+                _withdraw(session, entrant.id, out[bot])
+                _log(session, entrant.id, out[bot].output)
+        return row.id
+
+
+@contextlib.contextmanager
+def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
+    """The sole right to play an unfinished tournament."""
+    with db.write() as session:
+        tournament = tournaments.load(session, tournament_id)
+        if tournament.status is not tournaments.Status.INTERRUPTED:
+            raise Failure(
+                f"Tournament {tournament_id} is {tournament.status} already. "
+                f"See it: arena tournament show {tournament_id}"
+            )
+        row = session.get_one(tables.Tournament, tournament_id)
+        row.runner, row.updated = runners.this_process(), time.time()
+    claimed = Claim(db, tournament, row.runner)
+    try:
+        yield claimed
+    except Exception:
+        # A process that ends needs no release, and one that was interrupted has no time for it.
+        with contextlib.suppress(Failure), claimed.write() as session:
+            session.get_one(tables.Tournament, tournament_id).runner = None
+        raise
+
+
+class Claim:
+    def __init__(self, db: Database, tournament: tournaments.StoredTournament, runner: str) -> None:
+        self.tournament = tournament
+        self._db, self._runner = db, runner
+
+    @contextlib.contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction, provided that nobody has taken the tournament over."""
+        with self._db.write() as session:
+            row = session.get_one(tables.Tournament, self.tournament.id)
+            if row.runner != self._runner:
+                raise Failure(f"Another process has taken over tournament {row.id}.")
+            row.updated = time.time()
+            yield session
+
+    def store(
+        self, unit: Unit, result: UnitResult, withdrawals: Sequence[Withdrawal], skipped: int
+    ) -> None:
+        """Store the next unit that was played, which comes after `skipped` that were not."""
+        ids = self.tournament.entrant_ids
+        entrants = [ids[entrant.name] for entrant in unit.entrants]
+        with self.write() as session:
+            row = session.get_one(tables.Tournament, self.tournament.id)
+            row.units_done += skipped + 1
+            row.games += len(result.games)
+            row.decisions += sum(game.decisions for game in result.games)
+            self._insert_games(session, unit, result, entrants)
+            for entrant, effort in zip(entrants, result.efforts, strict=True):
+                total = session.get_one(tables.Effort, entrant)
+                total.moves += effort.moves
+                total.seconds += effort.seconds
+                _log(session, entrant, effort.output)
+            for withdrawal in withdrawals:
+                _withdraw(session, ids[withdrawal.bot], withdrawal)
+
+    def _insert_games(
+        self, session: Session, unit: Unit, result: UnitResult, entrants: list[int]
+    ) -> None:
+        tournament = self.tournament
+        games: list[tuple[Any, ...]] = []
+        seats: list[tuple[Any, ...]] = []
+        for game in result.games:
+            position = tournament.plan.position(game.deal, unit.table, unit.rotation)
+            game_id = tournament.first_game + position
+            games.append((game_id, tournament.id, unit.cards_of(game.deal), game.transcript))
+            for seat, bot in enumerate(game.seats):
+                seats.append((game_id, seat, entrants[bot], game.ranks[seat], game.tokens[seat]))
+        _bulk_insert(session, tables.Game, games)
+        _bulk_insert(session, tables.Seat, seats)
+        session.add_all(
+            tables.Fault(
+                game_id=row[0],
+                seat=fault.seat,
+                entrant_id=entrants[game.seats[fault.seat]],
+                move=fault.move,
+                **asdict(fault.cause),
+            )
+            for row, game in zip(games, result.games, strict=True)
+            for fault in game.faults
+        )
+
+
+def mark_finished(session: Session, tournament_id: int) -> None:
+    row = session.get_one(tables.Tournament, tournament_id)
+    row.finished, row.runner = time.time(), None
+
+
+def _bulk_insert(session: Session, table: type[SQLModel], rows: list[tuple[Any, ...]]) -> None:
+    """Rows in the order of the table's columns, straight to the driver: the ORM is too slow."""
+    if rows:
+        connection = session.connection()
+        connection.exec_driver_sql(str(insert(table).compile(dialect=connection.dialect)), rows)
+
+
+def _withdraw(session: Session, entrant: int, withdrawal: Withdrawal) -> None:
+    session.get_one(tables.Entrant, entrant).withdrawn = text.one_line(withdrawal.reason, 1000)
+
+
+def _log(session: Session, entrant: int, output: str) -> None:
+    if output:
+        log = session.get(tables.Log, entrant) or tables.Log(entrant_id=entrant, text="")
+        log.text = text.shortened(log.text + text.printable(output), _LOG_LENGTH)
+        session.add(log)

@@ -1,0 +1,1 @@
+"""Schedules games, has workers play them, and stores what comes back."""

@@ -1,0 +1,92 @@
+"""A bot that we run ourselves, as the referee's contestant."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+from time import monotonic
+
+from arena.bots.install import Program
+from arena.bots.output import Output
+from arena.bots.process import Process
+from arena.errors import CannotStart
+from arena.quantities import duration
+from arena.records import Cause, FaultKind, Limits, Usage
+from arena.referee.clock import Stopwatch
+from arena.referee.link import Link
+from arena.referee.lobby import Lobby
+
+_START_TICK = 0.05
+_EXIT_SECONDS = 1.0
+
+
+class Launched:
+    """One process at a time. It is started when it is needed, and again after it is stopped."""
+
+    def __init__(self, program: Program, limits: Limits, lobby: Lobby) -> None:
+        self.program, self.limits = program, limits
+        self._lobby = lobby
+        self._output = Output()
+        self._process: Process | None = None
+        self._link: Link | None = None
+
+    async def connect(self) -> Link:
+        if self._link is None or not self._link.open:
+            await self.close()
+            self._link = await self._start()
+            if self.program.concurrency:
+                self._link.concurrency = self.program.concurrency
+        return self._link
+
+    async def stop(self, breach: Cause | None) -> Cause:
+        if breach is None and self._process and await self._process.ended(_EXIT_SECONDS):
+            cause = self._process.death()
+        else:
+            hung_up = "closed its side of the stream, or sent a message far above 1 MiB"
+            cause = replace(breach or Cause(FaultKind.ILLEGAL, hung_up), detail=self._output.last)
+        await self.close()
+        return cause
+
+    async def close(self, grace: float = 0) -> None:
+        """End the process, after `grace` seconds in which it may hear of its last games."""
+        if self._link and grace:
+            self._link.close()
+        if self._process:
+            await self._process.ended(grace)
+            await self._process.kill()
+        if self._link:
+            self._link.close()
+        self._process = self._link = None
+
+    def usage(self) -> Usage | None:
+        return self._process.usage() if self._process else None
+
+    def take_output(self) -> str:
+        return self._output.take()
+
+    async def _start(self) -> Link:
+        token, arrival = self._lobby.invite()
+        try:
+            self._process = await Process.launch(
+                self.program, self.limits, self._lobby.address, token, self._output
+            )
+            return await self._arrive(self._process, arrival)
+        except CannotStart as error:
+            await self.close()
+            raise CannotStart(f"could not start: it {error.reason}", self._output.last) from None
+        finally:
+            arrival.cancel()
+
+    async def _arrive(self, process: Process, arrival: asyncio.Future[Link]) -> Link:
+        stopwatch, ticked = Stopwatch(_START_TICK, Usage(0, 0, True)), monotonic()
+        while not (await asyncio.wait([arrival], timeout=_START_TICK))[0]:
+            if await process.ended(0):
+                raise CannotStart(process.death().message)
+            before, ticked = ticked, monotonic()
+            stopwatch.tick(ticked - before, process.usage())
+            if stopwatch.used > self.limits.start_time:
+                raise CannotStart(
+                    f"had not said Hello to the referee after {duration(self.limits.start_time)} "
+                    "(--start-time allows more)"
+                )
+        return arrival.result()

@@ -1,0 +1,47 @@
+"""A whole game in about 140 bytes, and that game again, move by move.
+
+The format: the number of rounds, in two bytes, high first; every round's deck, four bits a card,
+padded to a whole byte at the end; then a byte for each decision, which is an index into the legal
+moves, or 255 for a forfeit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+
+from arena_sdk.rules import Move, Rules
+from arena_sdk.rules.cards import CARDS
+from arena_sdk.rules.game import FORFEIT, Game
+
+_DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
+
+
+def pack(game: Game) -> bytes:
+    digits = bytes(chain.from_iterable(game.decks)).translate(_DIGITS).decode()
+    decks = bytes.fromhex(digits + "0" * (len(digits) % 2))
+    return len(game.decks).to_bytes(2) + decks + game.choices
+
+
+class Replay:
+    """Iterates over a game's moves, with `game` as it stood just before each.
+
+    A forfeit is `None`. Afterwards, `game` is over.
+    """
+
+    def __init__(self, rules: Rules, transcript: bytes) -> None:
+        size = len(rules.deck)
+        count = int.from_bytes(transcript[:2]) * size
+        end = 2 + (count + 1) // 2
+        cards = [CARDS[int(digit)] for digit in transcript[2:end].hex()]
+        self.game = Game(rules, (cards[start : start + size] for start in range(0, count, size)))
+        self._choices = transcript[end:]
+
+    def __iter__(self) -> Iterator[Move | None]:
+        for choice in self._choices:
+            if choice == FORFEIT:
+                yield None
+                self.game.forfeit()
+            else:
+                yield self.game.round.legal_moves[choice]
+                self.game.choose(choice)
