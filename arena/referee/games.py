@@ -9,12 +9,12 @@ from arena import transcript
 from arena.records import Cause, Fault, FaultKind, GameRecord, Unit, Withdrawal
 from arena.referee.conduct import Conduct
 from arena.referee.session import Ruling, Seat, Session
-from arena_sdk.packing import field_prefix, nested, pack_result, pack_seat, pack_turn
+from arena_sdk.packing import Pieces, field_prefix, nested, pack_result, pack_seat, pack_turn
 from arena_sdk.rules.deals import Dealer
 from arena_sdk.rules.game import Game
 from arena_sdk.v1 import referee_pb2 as pb
 
-_VIEW = pb.Turn.VIEW_FIELD_NUMBER
+_VIEW_PREFIXES = Pieces[int](lambda size: field_prefix(pb.Turn.VIEW_FIELD_NUMBER, size))
 _handles = itertools.count(1)
 
 
@@ -115,7 +115,7 @@ class Games:
             heading = pb.Turn(game=place.handle, seed=place.seed, time_limit_ms=limit)
             place.heading = heading.SerializeToString()
         view = pack_turn(game.round, place.view_start)
-        turn = place.heading + field_prefix(_VIEW, len(view)) + view
+        turn = place.heading + _VIEW_PREFIXES[len(view)] + view
         if place.rounds_told is not None:
             turn += _rounds_ended(place, game.round.turn, pb.Turn.ROUNDS_ENDED_FIELD_NUMBER)
         place.session.ask(place, turn)

@@ -17,7 +17,7 @@ from arena import text
 from arena.quantities import duration
 from arena.records import Cause, FaultKind, Limits, Usage
 from arena.referee.clock import Stopwatch, hard_limit, tick_length
-from arena_sdk.packing import field_prefix, nested
+from arena_sdk.packing import Pieces, field_prefix, nested
 from arena_sdk.v1 import referee_pb2 as pb
 
 MAX_MESSAGE_BYTES = 1 << 20
@@ -26,6 +26,9 @@ _STRIKES = 3
 _ID_MASK = 0xFFFFFFFF
 _pack_id = struct.Struct("<BI").pack
 _ID_TAG, _ID_BYTES = 0x0D, 5  # Turn.id, a fixed32
+_TURN_PREFIXES = Pieces[int](
+    lambda size: field_prefix(pb.Batch.TURNS_FIELD_NUMBER, _ID_BYTES + size)
+)
 _FAILURE_KINDS = {
     pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL,
     pb.FAILURE_KIND_TIMEOUT: FaultKind.TIMEOUT,
@@ -108,8 +111,7 @@ class Session:
                 flight += [None] * (len(turns) - 1)
             flight.append(seat)
             for turn in turns:
-                prefix = field_prefix(pb.Batch.TURNS_FIELD_NUMBER, _ID_BYTES + len(turn))
-                pieces.append(prefix + _pack_id(_ID_TAG, turn_id) + turn)
+                pieces.append(_TURN_PREFIXES[len(turn)] + _pack_id(_ID_TAG, turn_id) + turn)
                 turn_id = turn_id + 1 & _ID_MASK
         self.next_id = turn_id
         return _batches(pieces)

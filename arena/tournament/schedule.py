@@ -106,7 +106,7 @@ def _fairest(
             # Until all have played, a table's first bot is one that has, and its others have
             # not: so the field is connected by the fewest tables.
             apart = bool(joining) and bool(met[bot,]) == bool(seated)
-            meetings = sum(met[min(bot, other), max(bot, other)] ** 2 for other in seated)
+            meetings = sum(met[min(bot, other), max(bot, other)] for other in seated)
             return apart, meetings, met[bot,], shuffle[bot]
 
         for bot in sorted(set(choices).difference(seated), key=cost):

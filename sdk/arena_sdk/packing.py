@@ -7,17 +7,30 @@ equal to `Round.view`.
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TypeVar
 
 from arena_sdk import wire
-from arena_sdk.rules.cards import Card, Rules, tallied
+from arena_sdk.rules.cards import CARDS, Card, Rules, tallied
 from arena_sdk.rules.facts import Fact
 from arena_sdk.rules.moves import Move
 from arena_sdk.rules.round import Round
 from arena_sdk.v1 import game_pb2 as pb
 
+K = TypeVar("K")
 
-@lru_cache(maxsize=1 << 12)
+
+class Pieces(dict[K, bytes]):
+    """Encodes each key once. On this path, a call to a cached function is too slow."""
+
+    def __init__(self, encode: Callable[[K], bytes]) -> None:
+        self._encode = encode
+
+    def __missing__(self, key: K) -> bytes:
+        return self.setdefault(key, self._encode(key))
+
+
 def field_prefix(number: int, size: int) -> bytes:
     """What stands before a nested message of `size` bytes, in a field numbered below 16."""
     prefix = bytearray([number << 3 | 2])
@@ -41,29 +54,36 @@ def pack_seat(seat: int, rules: Rules) -> bytes:
 
 def pack_turn(current: Round, start: bytes) -> bytes:
     """The `View` of the seat whose turn it is, given the `start` that `pack_seat` made for it."""
-    seat, hands = current.turn, current._hands
+    seat, hands, unseen = current.turn, current._hands, current._unseen(current.turn)
     legal = _LEGAL.get(id(current.legal_moves)) or _pack_legal(current.legal_moves)
     pieces = [
         start,
         legal[0],
-        _hand(hands[seat], len(current._pile)),
-        _face_up(current._face_up),
-        _unseen(current._unseen(seat)),
+        _HANDS[hands[seat]],
+        _DECK_SIZES[len(current._pile)],
+        _FACE_UP[current._face_up],
+        _UNSEEN[unseen & _WEAK_CARDS],
+        _UNSEEN[unseen & ~_WEAK_CARDS],
     ]
-    discards, tokens, seen_by = current._discards, current._tokens, current._seen_by
-    for other, hand in enumerate(hands):
-        protected = current._protected >> other & 1
-        known = hand[0] if seen_by[other] >> seat & 1 else None
-        pieces.append(_player(other, discards[other], protected, not hand, tokens[other], known))
-    pieces += map(_EVENTS[seat].__getitem__, current._facts)
+    protected, tokens, seen_by = current._protected, current._tokens, current._seen_by
+    for other, discards in enumerate(current._discards):
+        hand = hands[other]
+        if not hand:
+            state = _OUT
+        elif seen_by[other] >> seat & 1:
+            state = hand[0] + 1
+        else:
+            state = 0
+        key = (other, tokens[other], protected >> other & 1, state, len(discards))
+        pieces += (_PLAYERS[key], discards)
+    pieces += map(_EVENTS[seat], current._facts)
     return b"".join(pieces)
 
 
 def pack_result(ended: Round, seat: int) -> bytes:
     """The `RoundResult` of a round that is over."""
     outcome = pb.RoundResult(winners=ended.winners, spy_bonus=ended.spy_bonus, tokens=ended._tokens)
-    events = [_result_event(fact, seat) for fact in ended._facts]
-    return outcome.SerializeToString() + b"".join(events)
+    return b"".join([outcome.SerializeToString(), *map(_RESULT_EVENTS[seat], ended._facts)])
 
 
 # By identity, since the rules make each list of moves once and hashing one is slow. An entry
@@ -76,64 +96,42 @@ def _pack_legal(moves: tuple[Move, ...]) -> tuple[bytes, tuple[Move, ...]]:
     return _LEGAL.setdefault(id(moves), (pb.View(legal=legal).SerializeToString(), moves))
 
 
-@cache
-def _hand(hand: tuple[Card, ...], deck_size: int) -> bytes:
-    return pb.View(hand=wire.card_numbers(hand), deck_size=deck_size).SerializeToString()
-
-
-@cache
-def _face_up(cards: tuple[Card, ...]) -> bytes:
-    return pb.View(face_up=wire.card_numbers(cards)).SerializeToString()
-
-
-@cache
-def _unseen(tally: int) -> bytes:
-    return pb.View(unseen=wire.card_numbers(tallied(tally))).SerializeToString()
-
-
-@lru_cache(maxsize=1 << 14)
-def _player(
-    seat: int,
-    discards: tuple[Card, ...],
-    protected: int,
-    out: bool,
-    tokens: int,
-    known: Card | None,
-) -> bytes:
-    player = _standing(seat, protected, out, tokens, known) + _discards(discards)
-    return nested(pb.View.PLAYERS_FIELD_NUMBER, player)
-
-
-@lru_cache(maxsize=1 << 12)
-def _standing(seat: int, protected: int, out: bool, tokens: int, known: Card | None) -> bytes:
-    return pb.Player(
+def _pack_player(key: tuple[int, int, int, int, int]) -> bytes:
+    """An entry of `View.players`, up to where its discards go. `state` is out, or a known card."""
+    seat, tokens, protected, state, discards = key
+    known = CARDS[state - 1] if state > 0 else None
+    player = pb.Player(
         seat=seat,
         protected=bool(protected),
-        out=out,
+        out=state == _OUT,
         tokens=tokens,
         known_card=wire.card_number(known),
     ).SerializeToString()
+    if discards:
+        player += field_prefix(pb.Player.DISCARDS_FIELD_NUMBER, discards)
+    return field_prefix(pb.View.PLAYERS_FIELD_NUMBER, len(player) + discards) + player
 
 
-@lru_cache(maxsize=1 << 13)
-def _discards(cards: tuple[Card, ...]) -> bytes:
-    return pb.Player(discards=wire.card_numbers(cards)).SerializeToString()
+def _pack_event(field: int, seat: int, fact: Fact) -> bytes:
+    return nested(field, wire.event_message(fact.seen[seat]).SerializeToString())
 
 
-class _SeenFrom(dict[Fact, bytes]):
-    """Facts as entries of one seat's `View.events`."""
-
-    def __init__(self, seat: int) -> None:
-        self._seat = seat
-
-    def __missing__(self, fact: Fact) -> bytes:
-        event = wire.event_message(fact.seen[self._seat])
-        return self.setdefault(fact, pb.View(events=[event]).SerializeToString())
+def _events(field: int) -> list[Callable[[Fact], bytes]]:
+    return [Pieces(partial(_pack_event, field, seat)).__getitem__ for seat in range(6)]
 
 
-_EVENTS = [_SeenFrom(seat) for seat in range(6)]
-
-
-@cache
-def _result_event(fact: Fact, seat: int) -> bytes:
-    return pb.RoundResult(events=[wire.event_message(fact.seen[seat])]).SerializeToString()
+_OUT = -1
+_WEAK_CARDS = 0xFFFF  # a tally is packed in two halves, of which there are few
+_PLAYERS = Pieces(_pack_player)
+_EVENTS = _events(pb.View.EVENTS_FIELD_NUMBER)
+_RESULT_EVENTS = _events(pb.RoundResult.EVENTS_FIELD_NUMBER)
+_DECK_SIZES = [pb.View(deck_size=size).SerializeToString() for size in range(22)]
+_HANDS = Pieces[tuple[Card, ...]](
+    lambda cards: pb.View(hand=wire.card_numbers(cards)).SerializeToString()
+)
+_FACE_UP = Pieces[tuple[Card, ...]](
+    lambda cards: pb.View(face_up=wire.card_numbers(cards)).SerializeToString()
+)
+_UNSEEN = Pieces[int](
+    lambda tally: pb.View(unseen=wire.card_numbers(tallied(tally))).SerializeToString()
+)

@@ -8,6 +8,8 @@ from functools import lru_cache
 from arena_sdk.rules import facts
 from arena_sdk.rules.cards import (
     BARON,
+    BYTE,
+    CARDS,
     CHANCELLOR,
     FULL_TALLY,
     GUARD,
@@ -26,6 +28,10 @@ from arena_sdk.rules.cards import (
 from arena_sdk.rules.events import Event
 from arena_sdk.rules.moves import IllegalMove, Move, chancellor_choices, plays, why_illegal
 from arena_sdk.rules.view import Player, RoundResult, View
+
+# The two commonest facts, where they are quickest to find.
+_DEALT = [[facts.dealt(seat, card) for card in CARDS] for seat in range(6)]
+_DREW = [[facts.drew(seat, card) for card in CARDS] for seat in range(6)]
 
 
 class Round:
@@ -88,6 +94,7 @@ class Round:
         self.rules = rules
         self.over = False
         self.winners: tuple[int, ...] = ()
+        self.legal_moves: tuple[Move, ...] = ()
         self.spy_bonus: int | None = None
         self._tokens = tokens
         self._pile = pile = list(deck)
@@ -99,7 +106,7 @@ class Round:
             first, second, third = self._face_up = (pile.pop(), pile.pop(), pile.pop())
             self._hidden -= TALLY[first] + TALLY[second] + TALLY[third]
         self._hands: list[tuple[Card, ...]] = [()] * players
-        self._discards: list[tuple[Card, ...]] = [()] * players
+        self._discards = [b""] * players
         # Sets of seats are bit masks. `_seen_by[s]` is who knows the card that s held
         # before its latest draw.
         self._seen_by = [0] * players
@@ -111,7 +118,7 @@ class Round:
                 card = pile.pop()
                 self._hands[seat] = (card,)
                 self._in |= 1 << seat
-                self._facts.append(facts.dealt(seat, card))
+                self._facts.append(_DEALT[seat][card])
         self._start_turn(starter)
 
     @property
@@ -142,7 +149,9 @@ class Round:
         if seat == self.turn or self._in.bit_count() == 1:
             self._end_turn()
         elif self.legal_moves[0].keep is None:
-            self._list_moves()
+            exposed = self._in & ~self._protected
+            held, drawn = self._hands[self.turn]
+            self.legal_moves = plays(self.rules.edition, self.turn, held, drawn, exposed)
 
     def view(self, seat: int) -> View:
         """What `seat` knows now."""
@@ -206,13 +215,9 @@ class Round:
         self._protected &= ~(1 << seat)
         held, drawn = self._hands[seat][0], self._pile.pop()
         self._hands[seat] = (held, drawn)
-        self._facts.append(facts.drew(seat, drawn))
-        self._list_moves()
-
-    def _list_moves(self) -> None:
-        held, drawn = self._hands[self.turn]
+        self._facts.append(_DREW[seat][drawn])
         exposed = self._in & ~self._protected
-        self.legal_moves = plays(self.rules.edition, self.turn, held, drawn, exposed)
+        self.legal_moves = plays(self.rules.edition, seat, held, drawn, exposed)
 
     def _apply(self, move: Move) -> None:
         """Make a move that was taken from `legal_moves`."""
@@ -228,7 +233,7 @@ class Round:
         else:
             kept = held
         self._hands[seat] = (kept,)
-        self._discards[seat] += (card,)
+        self._discards[seat] += BYTE[card]
         self._hidden -= TALLY[card]
         self._facts.append(facts.played(seat, move))
         if target is None:
@@ -309,7 +314,7 @@ class Round:
         hand = self._hands[seat]
         for card in hand:
             self._hidden -= TALLY[card]
-        self._discards[seat] += hand
+            self._discards[seat] += BYTE[card]
         self._hands[seat] = ()
         self._seen_by[seat] = 0
 
@@ -338,14 +343,22 @@ class Round:
         for seat in winners:
             tokens[seat] += 1
         if self.rules.edition != "classic":
-            spies = [s for s, cards in enumerate(self._discards) if SPY in cards and self._hands[s]]
+            spies = [
+                s for s, cards in enumerate(self._discards) if BYTE[SPY] in cards and self._hands[s]
+            ]
             if len(spies) == 1:
                 self.spy_bonus = spies[0]
                 tokens[spies[0]] += 1
         self._tokens = tuple(tokens)
 
 
-_player = lru_cache(maxsize=1 << 14)(Player)
+@lru_cache(maxsize=1 << 14)
+def _player(
+    seat: int, discards: bytes, protected: bool, out: bool, tokens: int, known: Card | None
+) -> Player:
+    return Player(
+        seat, tuple([CARDS[byte - 1] for byte in discards]), protected, out, tokens, known
+    )
 
 
 @lru_cache(maxsize=1 << 13)

@@ -1,0 +1,90 @@
+"""The command itself, as a user meets it."""
+
+import json
+
+import pytest
+
+from arena.bots.find import find_field
+from arena.cli.settings import Choices
+from arena.errors import BadInput
+
+PROXY = {"http_proxy": "http://127.0.0.1:1"}  # must divert nothing
+
+
+def test_a_run_prints_a_table_that_fits_80_columns_and_can_be_read_again(arena):
+    done = arena("tournament", "run", "random", "greedy", "--games", 20, env=PROXY, fresh=True)
+    assert "Seed hash" in done.stderr
+    assert max(map(len, done.stdout.splitlines())) <= 80
+    assert "\x1b" not in done.stdout
+    assert all(title in done.stdout for title in ("Rank", "mu ± sigma", "Time/move", "Faults"))
+    assert arena("tournament", "show", 1).stdout == done.stdout
+    header, *games = map(json.loads, arena("tournament", "export", 1).stdout.splitlines())
+    assert len(games) == 20
+    assert arena.json("ratings")["standings"] == header["tournament"]["standings"]
+    assert [each["status"] for each in arena.json("tournament", "list")] == ["finished"]
+    assert [each["bot"] for each in arena.json("bot", "list")] == ["greedy", "random"]
+
+
+def test_reading_before_any_tournament_says_what_to_do_and_makes_no_file(arena):
+    assert "arena tournament run" in arena("ratings").stdout
+    assert list(arena.folder.iterdir()) == []
+
+
+def test_the_version_is_shown(arena):
+    assert arena("--version").stdout.startswith("arena 1.")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["gredy", "random"], "Did you mean 'greedy'?"),
+        (["--players", "5"], "A table seats 5, and there are only 4"),
+        (["--db", "notes.txt"], "not an arena database"),
+        (["--db", "no/such/folder.db"], "there is no folder no/such"),
+    ],
+)
+def test_bad_input_gets_one_message_and_changes_nothing(arena, words, message):
+    (arena.folder / "notes.txt").write_text("not a database, though long enough to be one\n" * 9)
+    done = arena("tournament", "run", *words, code=2)
+    assert message in done.stderr.splitlines()[-1]
+    assert done.stdout == ""
+    assert [path.name for path in arena.folder.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {"games": 0},
+        {"players": 7},
+        {"tokens": 0},
+        {"edition": "2012"},
+        {"move_time": "fast"},
+        {"move_time": "0s"},
+        {"move_time": "nan"},
+        {"time_bank": "-1s"},
+        {"memory": "512"},
+        {"concurrency": -1},
+        {"seed": ""},
+    ],
+    ids=str,
+)
+def test_a_nonsensical_value_is_refused_by_its_flags_name(flags):
+    (name,) = flags
+    with pytest.raises(BadInput, match="--" + name.replace("_", "-")):
+        Choices(**flags).settings()
+
+
+def test_durations_and_sizes_are_read_as_people_write_them():
+    limits = Choices(move_time="250ms", time_bank="1.5 S", start_time="2m", memory="1.5GB").limits()
+    assert (limits.move_time, limits.time_bank, limits.start_time) == (0.25, 1.5, 120)
+    assert limits.memory == 3 << 29
+
+
+def test_bots_that_share_a_name_are_told_apart_whatever_their_order(tmp_path):
+    paths = [tmp_path / folder / "mine.py" for folder in "ab"]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text(f"# {path.parent.name}")
+    field = find_field([str(path) for path in paths], {}).bots
+    assert list(field) == ["mine", "mine#2"]
+    assert find_field([str(path) for path in reversed(paths)], {}).bots == field

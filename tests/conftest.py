@@ -1,0 +1,77 @@
+import contextlib
+import json
+
+import pytest
+from hypothesis import settings
+
+from arena.bots.find import find_field
+from arena.cli.settings import Choices
+from arena.results import documents
+from arena.results.export import export_lines
+from arena.results.standings import ladder_table, tournament_table
+from arena.store import bots, games
+from arena.store.database import open_database
+from arena.tournament import run
+from arena.tournament.workers import local_workers
+from tests.support import Arena
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def arena(tmp_path):
+    return Arena(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def workers():
+    """Shared, so that the built-in bots stay warm from test to test."""
+    with local_workers(2) as pool:
+        yield pool
+
+
+@pytest.fixture
+def db(tmp_path):
+    with contextlib.closing(open_database(str(tmp_path / "arena.db"), writing=True)) as database:
+        yield database
+
+
+class Tournaments:
+    """Real tournaments, without the second or two that starting the command takes."""
+
+    def __init__(self, db, workers):
+        self.db, self.workers = db, workers
+
+    def create(self, *words, seed="a test", **flags):
+        field = find_field([str(word) for word in words], bots.by_name(self.db))
+        return run.create(self.db, field, Choices(**flags).settings(), self.workers, seed=seed)
+
+    def __call__(self, *words, **flags):
+        """Takes the command's bots and flags, and returns its JSON."""
+        number = self.create(*words, **flags)
+        run.play(self.db, number, self.workers, run.Watcher())
+        with self.db.read() as session:
+            return documents.tournament(tournament_table(session, number))
+
+    def export(self, number):
+        with self.db.read() as session:
+            return [json.loads(line) for line in export_lines(session, number)]
+
+    def games(self, **filters):
+        with self.db.read() as session:
+            return list(games.find(session, **filters))
+
+    def log(self, name):
+        with self.db.read() as session:
+            return bots.latest_log(session, name, None)[1]
+
+    def ladder(self, **rules):
+        with self.db.read() as session:
+            return documents.ladder(ladder_table(session, **rules))
+
+
+@pytest.fixture
+def tournament(db, workers):
+    """It shares its database with the `arena` fixture."""
+    return Tournaments(db, workers)

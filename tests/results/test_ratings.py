@@ -1,0 +1,75 @@
+"""Ratings can be recomputed, and the ladder carries them honestly."""
+
+import pytest
+
+from arena.ratings.skill import trueskill
+from arena_sdk.rules import Card, Move, Round, Rules
+from tests.support import write_bot
+
+
+def recomputed(*exports):
+    env, ratings = trueskill.TrueSkill(**exports[0][0]["trueskill"]), {}
+    for game in (game for export in exports for game in export[1:] if game["rated"]):
+        teams = [(ratings.get(bot, env.create_rating()),) for bot in game["seats"]]
+        for bot, (rating,) in zip(game["seats"], env.rate(teams, game["ranks"]), strict=True):
+            ratings[bot] = rating
+    return {bot: pytest.approx((each.mu, each.sigma), abs=1e-6) for bot, each in ratings.items()}
+
+
+def figures(document):
+    return {row["bot"]: (row["mu"], row["sigma"]) for row in document["standings"]}
+
+
+@pytest.mark.parametrize(("players", "edition"), [(2, "classic"), (2, "2019"), (3, "classic")])
+def test_the_export_fed_to_trueskill_gives_every_mu_and_sigma(tournament, players, edition):
+    result = tournament(players=players, edition=edition, tokens=2, games=48)
+    export = tournament.export(result["id"])
+    assert len(export) == 1 + result["games"]
+    assert edition == "classic" or any(len(set(game["ranks"])) < players for game in export[1:])
+    assert figures(result) == recomputed(export)
+
+
+def test_an_exported_round_replays_from_its_deck_and_moves(tournament):
+    _, *games = tournament.export(tournament("random", "greedy", edition="2019", games=10)["id"])
+    for record in (record for game in games for record in game["rounds"]):
+        deck = [Card[name.upper()] for name in record["deck"]]
+        current = Round(Rules(2, "2019"), deck, record["starter"])
+        for move in record["moves"]:
+            cards = {
+                key: Card[move[key].upper()] for key in move.keys() & {"card", "guess", "keep"}
+            }
+            current.play(Move(cards["card"], move.get("target"), cards.get("guess")))
+            if "keep" in move:
+                bottom = [Card[name.upper()] for name in move["bottom"]]
+                current.play(Move(cards["card"], keep=cards["keep"], bottom=bottom))
+        assert list(current.winners) == record["winners"]
+
+
+def test_the_ladder_carries_ratings_across_tournaments(tournament):
+    tournament("random", "greedy", games=20, seed="one")
+    tournament("cautious", "greedy", games=20, seed="two")
+    assert figures(tournament.ladder()) == recomputed(tournament.export(1), tournament.export(2))
+
+
+def test_the_ladder_counts_a_deal_once_however_often_its_seed_is_rerun(tournament):
+    for games in (20, 20, 40, 10):
+        tournament("random", "greedy", games=games)
+    assert figures(tournament.ladder()) == recomputed(tournament.export(3))
+
+
+def test_the_ladder_leaves_out_a_bots_games_against_itself(tournament):
+    result = tournament("random", "random", "greedy", games=10)
+    assert {row["bot"] for row in result["standings"]} == {"random", "random#2", "greedy"}
+    ladder = {row["bot"]: row["games"] for row in tournament.ladder()["standings"]}
+    assert ladder == {"random": 20, "greedy": 20}
+
+
+def test_a_new_version_starts_afresh_and_each_set_of_rules_has_its_ladder(tournament, tmp_path):
+    tournament(write_bot(tmp_path / "mine.py"), "random", games=10)
+    tournament(write_bot(tmp_path / "mine.py", top="# changed"), "random", games=4)
+    tournament("mine", "random", games=2, tokens=1)
+    assert tournament.ladder()["other_ladders"] == [
+        {"edition": "classic", "players": 2, "tokens": 7}
+    ]
+    ladder = {row["bot"]: row["games"] for row in tournament.ladder(tokens=7)["standings"]}
+    assert ladder == {"mine": 4, "random": 14}

@@ -1,0 +1,60 @@
+"""What an author can rely on, tried with real bot processes."""
+
+import re
+import subprocess
+import sys
+
+from tests.support import ROOT, write_bot
+
+
+def test_the_readmes_bot_beats_random(tournament, tmp_path):
+    code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    (tmp_path / "careful.py").write_text(code)
+    best, _ = tournament(tmp_path / "careful.py", "random")["standings"]
+    assert (best["bot"], sum(best["faults"].values())) == ("careful", 0)
+
+
+def test_a_file_with_one_bot_plays_even_if_it_forgets_run(tournament, tmp_path):
+    path = write_bot(tmp_path / "forgetful.py")
+    path.write_text(path.read_text().replace("run(Tested)", ""))
+    assert tournament(path, "random", games=4)["games"] == 4
+
+
+def test_running_a_bot_by_hand_says_what_to_do(tmp_path):
+    write_bot(tmp_path / "my bot.py")
+    done = subprocess.run([sys.executable, "my bot.py"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 2
+    assert b"arena tournament run 'my bot.py'" in done.stderr
+
+
+def test_an_exception_reaches_the_referee_with_the_authors_traceback(tournament, tmp_path):
+    tournament(write_bot(tmp_path / "oops.py", "return {}['key']"), "random", games=2)
+    causes = [game.faults[0].cause for game in tournament.games(faults=True)]
+    assert [cause.kind for cause in causes] == ["error", "error"]
+    assert causes[0].message == "raised an exception at oops.py line 6: KeyError: 'key'"
+    assert "return {}['key']" in causes[0].detail
+    assert "arena_sdk" not in causes[0].detail
+
+
+def test_each_game_has_its_own_instance_which_hears_every_round(tournament, tmp_path):
+    path = write_bot(
+        tmp_path / "listener.py",
+        """
+        assert 0 < self.time_left <= 1
+        assert self.tokens == tuple(player.tokens for player in view.players)
+        return view.legal_moves[0]
+        """,
+        more="""
+        def __init__(self):
+            self.tokens, self.number = (0, 0), self.rng.random()
+        def round_over(self, result):
+            self.tokens = result.tokens
+        def game_over(self, result):
+            print("right" if result.tokens == self.tokens else "wrong", result.won)
+        """,
+    )
+    result = tournament(path, "random", games=40)
+    assert tournament.games(faults=True) == []
+    assert result["games"] == 40
+    assert "right True" in tournament.log("listener")
+    assert "wrong" not in tournament.log("listener")
