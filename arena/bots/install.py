@@ -11,11 +11,12 @@ from arena.records import Limits, Snapshot
 
 @dataclass(frozen=True)
 class Program:
-    """A `command` to run in `folder`. `concurrency` caps what the bot itself declares."""
+    """A `command` to run in `folder`. `concurrency` replaces what the bot itself declares."""
 
     folder: Path
     command: tuple[str, ...]
     concurrency: int | None = None
+    environment: tuple[tuple[str, str], ...] = ()
 
 
 def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:

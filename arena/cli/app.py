@@ -11,7 +11,20 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import bot, ratings, tournament
+from arena.cli import (
+    bot,
+    compare,
+    games,
+    play,
+    ratings,
+    report,
+    serve,
+    submit,
+    tokens,
+    tournament,
+    verify,
+    workbench,
+)
 from arena.errors import Failure
 from arena.text import printable
 
@@ -32,18 +45,21 @@ def _group(summary: str) -> typer.Typer:
 app = _group("Love Letter Arena: write a bot, run a tournament, read the ratings.")
 
 tournaments = _group("Run tournaments, and look at those that were run.")
-tournaments.command("run")(tournament.run)
-tournaments.command("resume")(tournament.resume)
-tournaments.command("list")(tournament.list_)
-tournaments.command("show")(tournament.show)
-tournaments.command("export")(tournament.export)
+tournaments.add_typer(tournament.commands)
+tournaments.add_typer(verify.commands)
 app.add_typer(tournaments, name="tournament")
 
 bots = _group("Write, check and look after bots.")
-bots.command("list")(bot.list_)
+bots.add_typer(workbench.commands)
+bots.add_typer(bot.commands)
 app.add_typer(bots, name="bot")
 
-app.command("ratings")(ratings.ratings)
+for module in (ratings, games, play, compare, report, serve, submit):
+    app.add_typer(module.commands)
+
+owners = _group("Hand out the tokens with which people submit bots to `arena serve`.")
+owners.add_typer(tokens.commands)
+app.add_typer(owners, name="token")
 
 
 def _print_version(wanted: bool) -> None:

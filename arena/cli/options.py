@@ -81,6 +81,12 @@ Concurrency = Annotated[
     int | None,
     _flag("--concurrency", "N", "Games open at once at a table; 1 is the strict clock.", "512"),
 ]
+Cluster = Annotated[
+    str | None, _flag("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
+]
+Config = Annotated[
+    Path | None, _flag("--config", "FILE", "A TOML file of these flags, and `bots`. Flags win.")
+]
 
 
 @contextlib.contextmanager

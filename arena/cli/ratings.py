@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from typer import Option
+from typer import Option, Typer
 
 from arena.cli import options
 from arena.cli.options import DEFAULT_DB, TableFormat
 from arena.errors import BadInput
 
+commands = Typer()
 
+
+@commands.command()
 def ratings(
     tournament: options.InTournament = None,
     players: Annotated[int | None, Option(metavar="N", help="The ladder for N seats.")] = None,

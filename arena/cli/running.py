@@ -11,6 +11,7 @@ from arena.cli.output import note
 from arena.cli.progress import watching
 from arena.cli.settings import Choices
 from arena.cli.tables import print_tournament
+from arena.cli.workers import open_workers
 from arena.errors import Failure
 from arena.results.standings import tournament_table
 from arena.store import tournaments
@@ -18,17 +19,17 @@ from arena.store.database import Database
 from arena.store.tournaments import Status, StoredTournament
 from arena.text import counted
 from arena.tournament import run, schedule
-from arena.tournament.workers import Workers, local_workers
+from arena.tournament.workers import Workers
 
 
 def start(choices: Choices, place: str, style: TableFormat) -> None:
-    settings, size = choices.settings(), choices.worker_count()
+    settings = choices.settings()
     field = find_field(choices.bots or (), options.stored_bots(place))
     schedule.check_field(len(field.bots) + len(field.unreadable), settings)
     for line in field.notes:
         note(line)
     with options.database(place, writing=True) as db:
-        with local_workers(size) as workers:
+        with open_workers(choices) as workers:
             name = choices.name or ""
             tournament_id = run.create(db, field, settings, workers, seed=choices.seed, name=name)
             tournament = _load(db, tournament_id)
@@ -43,13 +44,12 @@ def start(choices: Choices, place: str, style: TableFormat) -> None:
 
 
 def resume(tournament_id: int, choices: Choices, place: str, style: TableFormat) -> None:
-    size = choices.worker_count()
     with options.database(place) as db:
         tournament = _load(db, tournament_id)
         if tournament.status is Status.FINISHED:
             note(f"Tournament {tournament_id} has finished already.")
         else:
-            with local_workers(size) as workers:
+            with open_workers(choices) as workers:
                 _play(db, tournament, workers, place)
         _show(db, tournament_id, style, place)
 

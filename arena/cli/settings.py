@@ -34,6 +34,7 @@ class Choices:
     sandbox: str | None = None
     workers: int | None = None
     concurrency: int | None = None
+    cluster: str | None = None
     name: str | None = None
 
     def settings(self) -> Settings:
@@ -41,6 +42,7 @@ class Choices:
         usual = Settings()
         if self.seed is not None and not (self.seed and self.seed.isprintable()):
             raise BadInput("--seed must be printable text, and not empty.")
+        self.worker_count()
         return Settings(
             self.rules(),
             self.limits(),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from arena.cli.options import TableFormat, command
 from arena.cli.output import Grid, print_result
@@ -12,15 +12,21 @@ from arena.results import documents
 from arena.results.standings import (
     LadderTable,
     Standing,
+    Table,
     TournamentTable,
     describe_rules,
     rules_flags,
 )
+from arena.results.verdict import head_to_head, verdict
 from arena.store.tournaments import Status
 from arena.text import counted
 
+_MATRIX_COLUMNS = 10
 
-def print_tournament(table: TournamentTable, style: TableFormat, db: str) -> None:
+
+def print_tournament(
+    table: TournamentTable, style: TableFormat, db: str, *, matrix: bool = False
+) -> None:
     tournament = table.tournament
     name = f" ({tournament.name})" if tournament.name else ""
     games = counted(tournament.games, "game")
@@ -30,7 +36,8 @@ def print_tournament(table: TournamentTable, style: TableFormat, db: str) -> Non
     else:
         above.append(f"It is {tournament.status}, so these standings are provisional.")
         above.append(f"Seed hash: {tournament.seed_hash}")
-    below = [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
+    below: list[str | Grid] = [*_matrices(table)] if matrix and table.board.tallies else []
+    below += [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
     if any(row.score.faults for row in table.standings):
         below.append(
             f"Faults: {command('games', '--faults', '--tournament', tournament.id, db=db)}"
@@ -41,7 +48,7 @@ def print_tournament(table: TournamentTable, style: TableFormat, db: str) -> Non
         _grid(table.standings),
         data=_data(table.standings),
         above=above,
-        below=below,
+        below=[*below, *_conclusion(table, final=tournament.status is Status.FINISHED)],
     )
 
 
@@ -56,7 +63,8 @@ def print_ladder(table: LadderTable, style: TableFormat) -> None:
         _grid(table.standings),
         data=_data(table.standings),
         above=above,
-        below=[f"Another ladder: arena ratings {rules_flags(other)}" for other in table.others],
+        below=[f"Another ladder: arena ratings {rules_flags(other)}" for other in table.others]
+        + _conclusion(table, final=False),
     )
 
 
@@ -76,6 +84,31 @@ def _grid(standings: Sequence[Standing]) -> Grid:
         for row in standings
     ]
     return Grid(columns, rows, words=["Rank", "Bot"])
+
+
+def _conclusion(table: Table, *, final: bool) -> list[str]:
+    unsure = any(len(set(row.rank_range)) > 1 for row in table.standings)
+    legend = "Ranks in brackets are those that the games leave open, at 95%." if unsure else ""
+    return [line for line in (legend, verdict(table, final=final)) if line]
+
+
+def _matrices(table: Table) -> Iterator[str | Grid]:
+    """In strips, so that a large field still fits a terminal."""
+    yield "Head to head: % of games together in which the row placed above the column's rank"
+    meetings = head_to_head(table)
+    for start in range(0, len(table.standings), _MATRIX_COLUMNS):
+        others = table.standings[start : start + _MATRIX_COLUMNS]
+        rows = [
+            [
+                f"{row.rank} {row.bot}",
+                *(
+                    f"{100 * met.share:.0f}" if (met := meetings[row.bot].get(other.bot)) else "-"
+                    for other in others
+                ),
+            ]
+            for row in table.standings
+        ]
+        yield Grid(["Bot", *(str(other.rank) for other in others)], rows, words=["Bot"])
 
 
 def _rank(row: Standing) -> str:

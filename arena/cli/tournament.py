@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from arena.cli import options
 from arena.cli.options import DEFAULT_DB, TableFormat
 
+commands = Typer()
 
+
+@commands.command()
 def run(
     bots: Annotated[
         list[str] | None,
@@ -31,7 +34,9 @@ def run(
     sandbox: options.Sandbox = None,
     workers: options.Workers = None,
     concurrency: options.Concurrency = None,
+    cluster: options.Cluster = None,
     name: Annotated[str | None, Option(metavar="TEXT", help="A title for the tournament.")] = None,
+    config: options.Config = None,
     db: options.Db = DEFAULT_DB,
     style: options.Format = TableFormat.TABLE,
 ) -> None:
@@ -40,6 +45,7 @@ def run(
     With no bots named, it plays random, cautious, greedy and counting.
     """
     from arena.cli import running
+    from arena.cli.config import with_config
     from arena.cli.settings import Choices
 
     choices = Choices(
@@ -57,14 +63,17 @@ def run(
         sandbox=sandbox,
         workers=workers,
         concurrency=concurrency,
+        cluster=cluster,
         name=name,
     )
-    running.start(choices, db, style)
+    running.start(with_config(choices, config) if config else choices, db, style)
 
 
+@commands.command()
 def resume(
     tournament: options.TournamentId,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     db: options.Db = DEFAULT_DB,
     style: options.Format = TableFormat.TABLE,
 ) -> None:
@@ -72,9 +81,10 @@ def resume(
     from arena.cli import running
     from arena.cli.settings import Choices
 
-    running.resume(tournament, Choices(workers=workers), db, style)
+    running.resume(tournament, Choices(workers=workers, cluster=cluster), db, style)
 
 
+@commands.command("list")
 def list_(db: options.Db = DEFAULT_DB, style: options.Format = TableFormat.TABLE) -> None:
     """List the tournaments."""
     from arena.cli.output import Grid, print_result
@@ -104,19 +114,21 @@ def list_(db: options.Db = DEFAULT_DB, style: options.Format = TableFormat.TABLE
     )
 
 
+@commands.command()
 def show(
     tournament: options.TournamentId,
     db: options.Db = DEFAULT_DB,
     style: options.Format = TableFormat.TABLE,
 ) -> None:
-    """Show a tournament's standings."""
+    """Show a tournament's standings, and who beat whom."""
     from arena.cli.tables import print_tournament
     from arena.results.standings import tournament_table
 
     with options.database(db) as database, database.read() as session:
-        print_tournament(tournament_table(session, tournament), style, db)
+        print_tournament(tournament_table(session, tournament), style, db, matrix=True)
 
 
+@commands.command()
 def export(tournament: options.TournamentId, db: options.Db = DEFAULT_DB) -> None:
     """Print a finished tournament as JSON Lines, with every move."""
     from arena.results.export import export_lines

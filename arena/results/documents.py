@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.records import Fault, FaultKind
 from arena.results.standings import LadderTable, Standing, Table, TournamentTable
+from arena.results.verdict import head_to_head
 from arena.store.games import StoredGame
 from arena.store.tournaments import Status, Summary
 from arena_sdk.rules import Rules
@@ -60,6 +61,10 @@ def tournament(table: TournamentTable) -> Document:
         **summary(stored),
         "seed": stored.seed if stored.status is Status.FINISHED else None,
         **_standings(table),
+        "head_to_head": {
+            bot: {other: met._asdict() for other, met in meetings.items()}
+            for bot, meetings in head_to_head(table).items()
+        },
         "withdrawn": [{"bot": each.bot, "reason": each.reason} for each in stored.withdrawn],
     }
 

@@ -95,9 +95,10 @@ def find(
     faults: bool = False,
     limit: int | None = None,
 ) -> Iterator[StoredGame]:
-    """Games, in order of id. With `bot` and `faults`, those in which that bot faulted."""
-    source = tables.Fault if faults else tables.Seat
-    query = _select(source.game_id).distinct().join(tables.Entrant).order_by(source.game_id)
+    """Games, newest tournament first. With `bot` and `faults`, those in which that bot faulted."""
+    source, newest = tables.Fault if faults else tables.Seat, col(tables.Entrant.tournament_id)
+    query = _select(source.game_id, newest).distinct().join_from(source, tables.Entrant)
+    query = query.order_by(newest.desc(), source.game_id)
     if tournament is not None:
         query = query.where(col(tables.Entrant.tournament_id) == tournament)
     if bot is not None:

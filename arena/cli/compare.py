@@ -1,0 +1,5 @@
+"""`arena compare`"""
+
+from typer import Typer
+
+commands = Typer()

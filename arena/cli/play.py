@@ -1,0 +1,5 @@
+"""`arena play` and `arena replay`"""
+
+from typer import Typer
+
+commands = Typer()

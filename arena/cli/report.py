@@ -1,0 +1,5 @@
+"""`arena report`"""
+
+from typer import Typer
+
+commands = Typer()

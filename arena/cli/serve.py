@@ -1,0 +1,5 @@
+"""`arena serve`"""
+
+from typer import Typer
+
+commands = Typer()

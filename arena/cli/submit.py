@@ -1,0 +1,5 @@
+"""`arena submit`"""
+
+from typer import Typer
+
+commands = Typer()

@@ -1,0 +1,5 @@
+"""`arena token …`"""
+
+from typer import Typer
+
+commands = Typer()

@@ -1,0 +1,5 @@
+"""`arena tournament verify`"""
+
+from typer import Typer
+
+commands = Typer()

@@ -1,0 +1,5 @@
+"""`arena bot new`, `check` and `debug`"""
+
+from typer import Typer
+
+commands = Typer()
