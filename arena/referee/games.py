@@ -10,11 +10,13 @@ from arena.records import Cause, Fault, FaultKind, GameRecord, Unit, Withdrawal
 from arena.referee.conduct import Conduct
 from arena.referee.session import Ruling, Seat, Session
 from arena_sdk.packing import Pieces, field_prefix, nested, pack_result, pack_seat, pack_turn
+from arena_sdk.rules import Round
 from arena_sdk.rules.deals import Dealer
 from arena_sdk.rules.game import Game
 from arena_sdk.v1 import referee_pb2 as pb
 
 _VIEW_PREFIXES = Pieces[int](lambda size: field_prefix(pb.Turn.VIEW_FIELD_NUMBER, size))
+_TURN_ROUNDS = pb.Turn.ROUNDS_ENDED_FIELD_NUMBER
 _handles = itertools.count(1)
 
 
@@ -40,6 +42,25 @@ class _Place(Seat):
     seed: int
     session: Session
     view_start: bytes
+
+    def earlier_turns(self) -> list[bytes]:
+        """Made again from the game's moves: keeping every turn would slow every game."""
+        game, turns, told = self.match.game, [], 0
+        replay = transcript.Replay(game.rules, transcript.pack(game))
+        for _ in replay:
+            if replay.game.round.turn == game.round.turn:
+                view = pack_turn(replay.game.round, self.view_start)
+                turns.append(self.heading + nested(pb.Turn.VIEW_FIELD_NUMBER, view))
+                if self.rounds_told is not None:
+                    turns[-1] += _results(replay.game.ended[told:], game.round.turn, _TURN_ROUNDS)
+                    told = len(replay.game.ended)
+        return turns
+
+    def news(self, seat: int, field: int) -> bytes:
+        """The results of the rounds that ended since the last call."""
+        ended = self.match.game.ended
+        untold, self.rounds_told = ended[self.rounds_told :], len(ended)
+        return _results(untold, seat, field)
 
 
 class _Match:
@@ -95,7 +116,9 @@ class Games:
     def _start(self, deal: int) -> None:
         cards = self._unit.cards_of(deal)
         bots = self._dealer.seating(range(self._rules.players), deal, self._unit.rotation)
-        match = _Match(Game(self._rules, self._dealer.decks(cards)), bots)
+        match = _Match(
+            Game(self._rules, self._dealer.decks(cards), keep_rounds=any(self._wants_rounds)), bots
+        )
         handle = next(_handles) & 0xFFFFFFFF
         for seat, bot in enumerate(bots):
             place = _Place(deal, self._limits.time_bank)
@@ -115,10 +138,10 @@ class Games:
             heading = pb.Turn(game=place.handle, seed=place.seed, time_limit_ms=limit)
             place.heading = heading.SerializeToString()
         view = pack_turn(game.round, place.view_start)
-        turn = place.heading + _VIEW_PREFIXES[len(view)] + view
+        place.turn = place.heading + _VIEW_PREFIXES[len(view)] + view
         if place.rounds_told is not None:
-            turn += _rounds_ended(place, game.round.turn, pb.Turn.ROUNDS_ENDED_FIELD_NUMBER)
-        place.session.ask(place, turn)
+            place.turn += place.news(game.round.turn, _TURN_ROUNDS)
+        place.session.ask(place)
 
     def _forfeit(self, match: _Match, cause: int | Cause) -> None:
         game = match.game
@@ -135,7 +158,7 @@ class Games:
                 game=place.handle, seed=place.seed, seat=seat, ranks=ranks, tokens=game.tokens
             ).SerializeToString()
             if place.rounds_told is not None:
-                notice += _rounds_ended(place, seat, pb.GameOver.ROUNDS_ENDED_FIELD_NUMBER)
+                notice += place.news(seat, pb.GameOver.ROUNDS_ENDED_FIELD_NUMBER)
             place.session.tell(notice)
         match.places.clear()  # frees the game now, without waiting for the cycle collector
         decisions = len(game.choices) - len(match.faults)
@@ -154,7 +177,5 @@ class Games:
             self._start(deal)
 
 
-def _rounds_ended(place: _Place, seat: int, field: int) -> bytes:
-    ended = place.match.game.ended
-    news, place.rounds_told = ended[place.rounds_told :], len(ended)
-    return b"".join([nested(field, pack_result(each, seat)) for each in news])
+def _results(rounds: list[Round], seat: int, field: int) -> bytes:
+    return b"".join([nested(field, pack_result(ended, seat)) for ended in rounds])

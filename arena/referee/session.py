@@ -24,10 +24,10 @@ MAX_MESSAGE_BYTES = 1 << 20
 _BATCH_BYTES = 1 << 20
 _STRIKES = 3
 _ID_MASK = 0xFFFFFFFF
-_pack_id = struct.Struct("<BI").pack
-_ID_TAG, _ID_BYTES = 0x0D, 5  # Turn.id, a fixed32
+_pack_id = struct.Struct("<I").pack
+_ID_TAG, _ID_BYTES = b"\x0d", 5  # Turn.id, a fixed32
 _TURN_PREFIXES = Pieces[int](
-    lambda size: field_prefix(pb.Batch.TURNS_FIELD_NUMBER, _ID_BYTES + size)
+    lambda size: field_prefix(pb.Batch.TURNS_FIELD_NUMBER, _ID_BYTES + size) + _ID_TAG
 )
 _FAILURE_KINDS = {
     pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL,
@@ -37,15 +37,18 @@ _FAILURE_KINDS = {
 
 
 class Seat:
-    """A bot's place in one game. `turns` are its `Turn`s so far, encoded but for their ids."""
+    """A bot's place in one game. `turn` is its open `Turn`, encoded but for its id."""
 
-    __slots__ = ("bank", "deal", "stream", "turns")
+    __slots__ = ("bank", "deal", "stream", "turn")
 
     def __init__(self, deal: int, bank: float) -> None:
         self.deal = deal
         self.bank = bank
-        self.turns: list[bytes] = []
+        self.turn = b""
         self.stream = 0  # the last one that was sent this game
+
+    def earlier_turns(self) -> list[bytes]:
+        raise NotImplementedError
 
 
 Ruling = tuple[Seat, int | Cause]
@@ -67,6 +70,8 @@ class Session:
         self._connected = False
         self._gone: Cause | None = None
         self._waiting: list[Seat] = []
+        self.ask: Callable[[Seat], None] = self._waiting.append
+        """Queue a seat's open turn."""
         self._flight: deque[Seat | None] = deque()  # None is an earlier turn, sent again
         self._notices: list[bytes] = []
         self._busy_since = 0.0
@@ -85,10 +90,6 @@ class Session:
         self._stream += 1
         self._connected = True
 
-    def ask(self, seat: Seat, turn: bytes) -> None:
-        seat.turns.append(turn)
-        self._waiting.append(seat)
-
     def tell(self, game_over: bytes) -> None:
         self._notices.append(nested(pb.Batch.GAMES_ENDED_FIELD_NUMBER, game_over))
 
@@ -101,19 +102,22 @@ class Session:
         if self._flight or not self._connected or self.breach or self._owed:
             return []
         pieces, self._notices = self._notices, []
-        flight, stream, turn_id = self._flight, self._stream, self.next_id
         self._busy_since = now
+        flight, stream = self._flight, self._stream
+        turns: list[bytes] = []
         for seat in self._next_seats():
-            if seat.stream == stream:
-                turns = seat.turns[-1:]
-            else:
-                turns, seat.stream = seat.turns, stream
-                flight += [None] * (len(turns) - 1)
+            if seat.stream != stream:
+                earlier = seat.earlier_turns() if seat.stream else []
+                turns += earlier
+                flight += [None] * len(earlier)
+                seat.stream = stream
+            turns.append(seat.turn)
             flight.append(seat)
-            for turn in turns:
-                pieces.append(_TURN_PREFIXES[len(turn)] + _pack_id(_ID_TAG, turn_id) + turn)
-                turn_id = turn_id + 1 & _ID_MASK
-        self.next_id = turn_id
+        pieces += [
+            _TURN_PREFIXES[len(turn)] + _pack_id(turn_id & _ID_MASK) + turn
+            for turn_id, turn in enumerate(turns, self.next_id)
+        ]
+        self.next_id = self.next_id + len(turns) & _ID_MASK
         return _batches(pieces)
 
     def receive(self, data: bytes, now: float) -> list[Ruling]:
@@ -197,8 +201,7 @@ class Session:
     def forfeits(self) -> list[Ruling]:
         """The turns that are lost without being sent."""
         if self._gone:
-            seats, self._waiting = self._waiting, []
-            return [(seat, self._gone) for seat in seats]
+            return [(seat, self._gone) for seat in self._take_all()]
         if self._owed and self._waiting:
             cause, self._owed = self._owed, None
             self._restarts += 1
@@ -207,9 +210,13 @@ class Session:
 
     def _next_seats(self) -> list[Seat]:
         if self._answers_well and not self._suspects and len(self.unexplained) < _STRIKES:
-            seats, self._waiting = self._waiting, []
-            return seats
+            return self._take_all()
         return [self._take_one()] if self._waiting else []
+
+    def _take_all(self) -> list[Seat]:
+        seats = self._waiting[:]
+        self._waiting.clear()
+        return seats
 
     def _take_one(self) -> Seat:
         # Earliest deal first, so that a hopeless bot is withdrawn without playing the others.
@@ -228,13 +235,13 @@ class Session:
         answers = list(message.answers)
         if not answers:
             raise ValueError("sent a message with no answers in it")
-        due = self._oldest_id()
-        for count, answer in enumerate(answers, 1):
-            if count > len(self._flight):
-                raise ValueError(f"answered turn {answer.turn} when no turn was open")
-            if answer.turn != due:
-                raise ValueError(f"answered turn {answer.turn} when turn {due} was due")
-            due = due + 1 & _ID_MASK
+        for due, answer in zip(
+            range(self.next_id - len(self._flight), self.next_id), answers, strict=False
+        ):
+            if answer.turn != due & _ID_MASK:
+                raise ValueError(f"answered turn {answer.turn} when turn {due & _ID_MASK} was due")
+        if extra := answers[len(self._flight) :]:
+            raise ValueError(f"answered turn {extra[0].turn} when no turn was open")
         return answers, message.held_up
 
     def _oldest_id(self) -> int:

@@ -11,20 +11,32 @@ CRASH = Cause(FaultKind.CRASH, "died")
 TICK = 0.025
 
 
+class Remembering(Seat):
+    def __init__(self, deal, bank):
+        super().__init__(deal, bank)
+        self.turns = []
+
+    def earlier_turns(self):
+        return self.turns[:-1]
+
+
 class Peer:
     """Plays the bot's part. It has answered once already, and has a turn open in each game."""
 
     def __init__(self, games, bank=0.0):
         self.session = Session(Limits(time_bank=bank))
         self.session.connect(0)
-        self.seats = [Seat(deal, bank) for deal in range(games)]
+        self.seats = [Remembering(deal, bank) for deal in range(games)]
         self.ask(0)
         self.answer(self.read())
         for deal in range(games):
             self.ask(deal)
 
     def ask(self, deal):
-        self.session.ask(self.seats[deal], pb.Turn(game=deal).SerializeToString())
+        seat = self.seats[deal]
+        seat.turn = pb.Turn(game=deal).SerializeToString()
+        seat.turns.append(seat.turn)
+        self.session.ask(seat)
 
     def read(self):
         batches = [pb.PlayResponse.FromString(data).batch for data in self.session.outgoing(0)]

@@ -7,8 +7,10 @@ Exports are verified against these functions, so their results may never change.
 from __future__ import annotations
 
 import json
+import struct
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import blake2b, sha256
+from functools import partial
+from hashlib import sha256, shake_256
 from itertools import count
 from typing import TypeVar
 
@@ -23,44 +25,34 @@ def seed_hash(seed: str) -> str:
 
 
 class Dealer:
-    """The decks, seatings and bot seeds of one table, known by the names of its bots."""
+    """The decks, seatings and bot seeds of one table, known by the names of its bots.
+
+    Each is read from SHAKE-256 of the table's key and a label, so none tells of another.
+    """
 
     def __init__(self, seed: str, rules: Rules, names: Iterable[str]) -> None:
         self._rules = rules
-        self._table = blake2b(
-            json.dumps([rules.edition, sorted(names)]).encode(),
-            key=blake2b(seed.encode()).digest(),
-            digest_size=16,
-        )
+        self._key = sha256(json.dumps([seed, rules.edition, sorted(names)]).encode()).digest()
 
     def decks(self, deal: int) -> Iterator[list[Card]]:
         """The deck of each round of a deal."""
         cards = self._rules.deck
         for number in count():
-            yield _shuffled(cards, self._number(b"deck %d %d" % (deal, number)))
+            yield self._shuffled(cards, b"deck %d %d" % (deal, number))
 
     def seating(self, bots: Sequence[T], deal: int, rotation: int) -> list[T]:
         """Who sits where, given the table's `bots` in order of name."""
-        order = list(bots)
-        if len(order) > 2:
-            order = _shuffled(order, self._number(b"order %d" % deal))
+        order = self._shuffled(bots, b"order %d" % deal) if len(bots) > 2 else list(bots)
         return order[rotation:] + order[:rotation]
 
     def bot_seed(self, deal: int, seat: int) -> int:
         """64 bits for the `rng` of whoever plays a deal from `seat`."""
-        return self._number(b"rng %d %d" % (deal, seat)) >> 64
+        return int.from_bytes(shake_256(self._key + b"rng %d %d" % (deal, seat)).digest(8))
 
-    def _number(self, label: bytes) -> int:
-        digest = self._table.copy()
-        digest.update(label)
-        return int.from_bytes(digest.digest())
+    def _shuffled(self, items: Sequence[T], label: bytes) -> list[T]:
+        # Each item draws a 32-bit lot, in turn. Two are equal less than once in 20 million decks.
+        lots = _LOTS[len(items)](shake_256(self._key + label).digest(4 * len(items)))
+        return sorted(items, key=partial(next, iter(lots)))
 
 
-def _shuffled(items: Sequence[T], number: int) -> list[T]:
-    # 128 bits against at most 21! < 2**66 orders: the bias is below 2**-62.
-    rest = list(items)
-    order = []
-    for size in range(len(rest), 0, -1):
-        order.append(rest.pop(number % size))
-        number //= size
-    return order
+_LOTS = [struct.Struct(f">{size}I").unpack for size in range(22)]

@@ -16,11 +16,12 @@ class Game:
     """Plays rounds from `decks`, which are trusted to be shuffles of the edition's cards.
 
     The decks used and the `choices` made, each an index into the legal moves, are all that it
-    takes to play the game again.
+    takes to play the game again. Without `keep_rounds`, `ended` stays empty.
     """
 
     __slots__ = (
         "_decks",
+        "_keep_rounds",
         "choices",
         "decks",
         "ended",
@@ -32,7 +33,9 @@ class Game:
         "tokens",
     )
 
-    def __init__(self, rules: Rules, decks: Iterator[Sequence[Card]]) -> None:
+    def __init__(
+        self, rules: Rules, decks: Iterator[Sequence[Card]], *, keep_rounds: bool = True
+    ) -> None:
         self.rules = rules
         self.tokens = (0,) * rules.players
         self.forfeited: tuple[int, ...] = ()
@@ -41,7 +44,7 @@ class Game:
         self.decks: list[Sequence[Card]] = []
         self.choices = bytearray()
         self.ended: list[Round] = []
-        self._decks = decks
+        self._decks, self._keep_rounds = decks, keep_rounds
         self._deal()
 
     def choose(self, index: int) -> None:
@@ -84,7 +87,8 @@ class Game:
 
     def _end_round(self) -> None:
         players, winners = self.rules.players, self.round.winners
-        self.ended.append(self.round)
+        if self._keep_rounds:
+            self.ended.append(self.round)
         self.tokens = self.round._tokens
         if max(self.tokens) >= self.rules.tokens or len(self.forfeited) == players - 1:
             self.over = True
