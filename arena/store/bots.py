@@ -27,10 +27,20 @@ class StoredVersion:
 
 
 def enter(session: Session, bot: Snapshot) -> int:
-    """Store a version unless it is there, make it its name's current one, and return its id."""
-    now = time.time()
-    same = select(tables.Version).where(tables.Version.digest == bot.digest)
-    twins = session.exec(same).all()
+    """Store a version for a tournament, and return its id.
+
+    It becomes its name's current one, unless the name has an owner, who alone decides that. A
+    retired version stays retired.
+    """
+    version = keep(session, bot)
+    if session.exec(select(tables.Entry).filter_by(name=bot.name)).first() is None:
+        version.entered = time.time()
+    return version.id
+
+
+def keep(session: Session, bot: Snapshot) -> tables.Version:
+    """The row of a version, which is stored unless it is there, without becoming current."""
+    twins = session.exec(select(tables.Version).filter_by(digest=bot.digest)).all()
     if bot.files and not twins:
         files = [
             {"digest": bot.digest, "path": path, "content": data}
@@ -38,12 +48,16 @@ def enter(session: Session, bot: Snapshot) -> int:
         ]
         session.connection().execute(insert(tables.BotFile), files)
     version = next((twin for twin in twins if twin.name == bot.name), None) or tables.Version(
-        name=bot.name, digest=bot.digest, remote=bot.remote, created=now, entered=now
+        name=bot.name, digest=bot.digest, remote=bot.remote, created=time.time(), entered=0
     )
-    version.entered, version.retired = now, False
     session.add(version)
     session.flush()
-    return version.id
+    return version
+
+
+def set_retired(session: Session, name: str, retired: bool) -> None:
+    for version in session.exec(select(tables.Version).filter_by(name=name)):
+        version.retired = retired
 
 
 def versions(session: Session) -> list[StoredVersion]:

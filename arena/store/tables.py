@@ -28,8 +28,31 @@ class BotFile(SQLModel, table=True):
     content: bytes
 
 
+class Owner(SQLModel, table=True):
+    """Somebody who may enter a hosted competition. `key` is the name as it is compared."""
+
+    __table_args__ = (UniqueConstraint("key"),)
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    key: str
+    created: float
+
+
+class Token(SQLModel, table=True):
+    """Only a token's SHA-256 is stored."""
+
+    digest: str = Field(primary_key=True)
+    owner_id: int = Field(foreign_key="owner.id", index=True)
+    created: float
+    revoked: float | None = None
+
+
 class Version(SQLModel, table=True):
-    """A name and a hash of files. A name's current version is the one `entered` last."""
+    """A name and a hash of files. A name's current version is the one `entered` last.
+
+    It has an owner if it was submitted; otherwise it is the organiser's.
+    """
 
     __table_args__ = (UniqueConstraint("name", "digest"),)
 
@@ -40,6 +63,45 @@ class Version(SQLModel, table=True):
     created: float
     entered: float
     retired: bool = False
+    owner_id: int | None = Field(default=None, foreign_key="owner.id", index=True)
+
+
+class Entry(SQLModel, table=True):
+    """A bot's name, which is its first owner's for good. `key` is the name as it is compared.
+
+    It is `placed` while it holds one of its owner's places on the ladder, and has an `upload`
+    while it holds one in the final. Neither counts while the organiser has it `barred`.
+    """
+
+    key: str = Field(primary_key=True)
+    name: str
+    owner_id: int = Field(foreign_key="owner.id", index=True)
+    placed: bool = False
+    upload_id: int | None = Field(default=None, foreign_key="version.id")
+    barred: bool = False
+
+
+class Submission(SQLModel, table=True):
+    """An attempt to enter a version, whatever came of it."""
+
+    id: int = Field(default=None, primary_key=True)
+    owner_id: int = Field(foreign_key="owner.id", index=True)
+    created: float
+    pending: bool
+
+
+class Closure(SQLModel, table=True):
+    """Submissions are closed while this has a row."""
+
+    created: float = Field(primary_key=True)
+
+
+class LadderRound(SQLModel, table=True):
+    """The seed of an unfinished tournament that `arena serve` started, and so may resume."""
+
+    __tablename__ = "ladder_round"
+
+    seed: str = Field(primary_key=True)
 
 
 class Tournament(SQLModel, table=True):

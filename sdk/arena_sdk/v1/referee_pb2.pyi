@@ -13,6 +13,10 @@ as "unix:/tmp/arena/referee" or "127.0.0.1:40123", without TLS, and ARENA_TOKEN.
 
 Each turn holds a whole view and its legal moves, so a bot needs no state and no rules engine.
 A bot that answers 0 to every turn plays legally.
+
+A remote bot runs on its author's machine, and opens the same stream to `arena serve`, over TLS,
+with its owner's token. If the stream ends without a final Notice, or fails as UNAVAILABLE, it
+opens another after a pause. The games that were open are forfeited.
 """
 
 import arena_sdk.v1.game_pb2
@@ -97,22 +101,26 @@ class PlayResponse(google.protobuf.message.Message):
     WELCOME_FIELD_NUMBER: builtins.int
     BATCH_FIELD_NUMBER: builtins.int
     TIME_UP_FIELD_NUMBER: builtins.int
+    NOTICE_FIELD_NUMBER: builtins.int
     @property
     def welcome(self) -> global___Welcome: ...
     @property
     def batch(self) -> global___Batch: ...
     @property
     def time_up(self) -> global___TimeUp: ...
+    @property
+    def notice(self) -> global___Notice: ...
     def __init__(
         self,
         *,
         welcome: global___Welcome | None = ...,
         batch: global___Batch | None = ...,
         time_up: global___TimeUp | None = ...,
+        notice: global___Notice | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["batch", b"batch", "message", b"message", "time_up", b"time_up", "welcome", b"welcome"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["batch", b"batch", "message", b"message", "time_up", b"time_up", "welcome", b"welcome"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["message", b"message"]) -> typing.Literal["welcome", "batch", "time_up"] | None: ...
+    def HasField(self, field_name: typing.Literal["batch", b"batch", "message", b"message", "notice", b"notice", "time_up", b"time_up", "welcome", b"welcome"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["batch", b"batch", "message", b"message", "notice", b"notice", "time_up", b"time_up", "welcome", b"welcome"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["message", b"message"]) -> typing.Literal["welcome", "batch", "time_up", "notice"] | None: ...
 
 global___PlayResponse = PlayResponse
 
@@ -126,6 +134,8 @@ class Hello(google.protobuf.message.Message):
     PROTOCOL_VERSION_FIELD_NUMBER: builtins.int
     CONCURRENCY_FIELD_NUMBER: builtins.int
     WANTS_ROUND_RESULTS_FIELD_NUMBER: builtins.int
+    NAME_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
     token: builtins.str
     """From ARENA_TOKEN. A launched bot's token opens one stream, once."""
     protocol_version: builtins.int
@@ -136,6 +146,12 @@ class Hello(google.protobuf.message.Message):
     """
     wants_round_results: builtins.bool
     """Whether to fill Turn.rounds_ended and GameOver.rounds_ended."""
+    name: builtins.str
+    """A remote bot's name on the ladder. If it is empty, the owner's name is used."""
+    version: builtins.str
+    """A remote bot's version: any text of up to 200 characters. Each has a rating of its own, so
+    change it whenever the bot's play changes.
+    """
     def __init__(
         self,
         *,
@@ -143,8 +159,10 @@ class Hello(google.protobuf.message.Message):
         protocol_version: builtins.int = ...,
         concurrency: builtins.int = ...,
         wants_round_results: builtins.bool = ...,
+        name: builtins.str = ...,
+        version: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["concurrency", b"concurrency", "protocol_version", b"protocol_version", "token", b"token", "wants_round_results", b"wants_round_results"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["concurrency", b"concurrency", "name", b"name", "protocol_version", b"protocol_version", "token", b"token", "version", b"version", "wants_round_results", b"wants_round_results"]) -> None: ...
 
 global___Hello = Hello
 
@@ -165,6 +183,28 @@ class Welcome(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["arena_version", b"arena_version"]) -> None: ...
 
 global___Welcome = Welcome
+
+@typing.final
+class Notice(google.protobuf.message.Message):
+    """Something for a remote bot's author to read. It takes no answer."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: builtins.int
+    FINAL_FIELD_NUMBER: builtins.int
+    text: builtins.str
+    """One line."""
+    final: builtins.bool
+    """The stream is about to end for good: do not open another."""
+    def __init__(
+        self,
+        *,
+        text: builtins.str = ...,
+        final: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["final", b"final", "text", b"text"]) -> None: ...
+
+global___Notice = Notice
 
 @typing.final
 class Batch(google.protobuf.message.Message):

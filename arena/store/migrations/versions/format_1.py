@@ -18,6 +18,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", "path", name="pk_bot_file"),
     )
     op.create_table(
+        "closure",
+        sa.Column("created", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("created", name="pk_closure"),
+    )
+    op.create_table(
         "ladder",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("edition", sa.String(), nullable=False),
@@ -26,6 +31,20 @@ def upgrade() -> None:
         sa.Column("updated", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_ladder"),
         sa.UniqueConstraint("edition", "players", "tokens", name="uq_ladder_edition"),
+    )
+    op.create_table(
+        "ladder_round",
+        sa.Column("seed", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("seed", name="pk_ladder_round"),
+    )
+    op.create_table(
+        "owner",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("created", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_owner"),
+        sa.UniqueConstraint("key", name="uq_owner_key"),
     )
     op.create_table(
         "tournament",
@@ -50,18 +69,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_tournament"),
     )
     op.create_table(
-        "version",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("digest", sa.String(), nullable=False),
-        sa.Column("remote", sa.Boolean(), nullable=False),
-        sa.Column("created", sa.Float(), nullable=False),
-        sa.Column("entered", sa.Float(), nullable=False),
-        sa.Column("retired", sa.Boolean(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_version"),
-        sa.UniqueConstraint("name", "digest", name="uq_version_name"),
-    )
-    op.create_table(
         "counted_deals",
         sa.Column("ladder_id", sa.Integer(), nullable=False),
         sa.Column("seed_hash", sa.String(), nullable=False),
@@ -70,22 +77,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["ladder_id"], ["ladder.id"], name="fk_counted_deals_ladder_id"),
         sa.PrimaryKeyConstraint("ladder_id", "seed_hash", "seats", name="pk_counted_deals"),
     )
-    op.create_table(
-        "entrant",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("tournament_id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("version_id", sa.Integer(), nullable=True),
-        sa.Column("scheduled", sa.Boolean(), nullable=False),
-        sa.Column("withdrawn", sa.String(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["tournament_id"], ["tournament.id"], name="fk_entrant_tournament_id"
-        ),
-        sa.ForeignKeyConstraint(["version_id"], ["version.id"], name="fk_entrant_version_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_entrant"),
-        sa.UniqueConstraint("tournament_id", "name", name="uq_entrant_tournament_id"),
-    )
-    op.create_index("ix_entrant_version_id", "entrant", ["version_id"], unique=False)
     op.create_table(
         "game",
         sa.Column("id", BIG, autoincrement=False, nullable=False),
@@ -104,6 +95,80 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("ladder_id", "bots", name="pk_ladder_tally"),
     )
     op.create_table(
+        "submission",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("created", sa.Float(), nullable=False),
+        sa.Column("pending", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["owner.id"], name="fk_submission_owner_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_submission"),
+    )
+    op.create_index("ix_submission_owner_id", "submission", ["owner_id"], unique=False)
+    op.create_table(
+        "token",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("created", sa.Float(), nullable=False),
+        sa.Column("revoked", sa.Float(), nullable=True),
+        sa.ForeignKeyConstraint(["owner_id"], ["owner.id"], name="fk_token_owner_id"),
+        sa.PrimaryKeyConstraint("digest", name="pk_token"),
+    )
+    op.create_index("ix_token_owner_id", "token", ["owner_id"], unique=False)
+    op.create_table(
+        "tournament_tally",
+        sa.Column("tournament_id", sa.Integer(), nullable=False),
+        sa.Column("bots", sa.String(), nullable=False),
+        sa.Column("sums", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["tournament_id"], ["tournament.id"], name="fk_tournament_tally_tournament_id"
+        ),
+        sa.PrimaryKeyConstraint("tournament_id", "bots", name="pk_tournament_tally"),
+    )
+    op.create_table(
+        "version",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("remote", sa.Boolean(), nullable=False),
+        sa.Column("created", sa.Float(), nullable=False),
+        sa.Column("entered", sa.Float(), nullable=False),
+        sa.Column("retired", sa.Boolean(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["owner_id"], ["owner.id"], name="fk_version_owner_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_version"),
+        sa.UniqueConstraint("name", "digest", name="uq_version_name"),
+    )
+    op.create_index("ix_version_owner_id", "version", ["owner_id"], unique=False)
+    op.create_table(
+        "entrant",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("tournament_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.Column("scheduled", sa.Boolean(), nullable=False),
+        sa.Column("withdrawn", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["tournament_id"], ["tournament.id"], name="fk_entrant_tournament_id"
+        ),
+        sa.ForeignKeyConstraint(["version_id"], ["version.id"], name="fk_entrant_version_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_entrant"),
+        sa.UniqueConstraint("tournament_id", "name", name="uq_entrant_tournament_id"),
+    )
+    op.create_index("ix_entrant_version_id", "entrant", ["version_id"], unique=False)
+    op.create_table(
+        "entry",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("placed", sa.Boolean(), nullable=False),
+        sa.Column("upload_id", sa.Integer(), nullable=True),
+        sa.Column("barred", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["owner.id"], name="fk_entry_owner_id"),
+        sa.ForeignKeyConstraint(["upload_id"], ["version.id"], name="fk_entry_upload_id"),
+        sa.PrimaryKeyConstraint("key", name="pk_entry"),
+    )
+    op.create_index("ix_entry_owner_id", "entry", ["owner_id"], unique=False)
+    op.create_table(
         "rating",
         sa.Column("mu", sa.Float(), nullable=False),
         sa.Column("sigma", sa.Float(), nullable=False),
@@ -118,16 +183,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["ladder_id"], ["ladder.id"], name="fk_rating_ladder_id"),
         sa.ForeignKeyConstraint(["version_id"], ["version.id"], name="fk_rating_version_id"),
         sa.PrimaryKeyConstraint("ladder_id", "version_id", name="pk_rating"),
-    )
-    op.create_table(
-        "tournament_tally",
-        sa.Column("tournament_id", sa.Integer(), nullable=False),
-        sa.Column("bots", sa.String(), nullable=False),
-        sa.Column("sums", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["tournament_id"], ["tournament.id"], name="fk_tournament_tally_tournament_id"
-        ),
-        sa.PrimaryKeyConstraint("tournament_id", "bots", name="pk_tournament_tally"),
     )
     op.create_table(
         "effort",
