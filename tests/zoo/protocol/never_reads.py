@@ -1,0 +1,6 @@
+"""timeout: still silent after"""
+
+from raw import Stream, linger
+
+stream = Stream()
+linger()

@@ -1,0 +1,6 @@
+"""withdrawn: had not said Hello"""
+
+from raw import Stream, linger
+
+stream = Stream(hello=False)
+linger()

@@ -1,0 +1,3 @@
+"""withdrawn: exited with status 0"""
+
+raise SystemExit

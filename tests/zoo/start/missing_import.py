@@ -1,0 +1,3 @@
+"""withdrawn: No module named 'no_such_module'"""
+
+import no_such_module  # noqa: F401

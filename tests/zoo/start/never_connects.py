@@ -1,0 +1,5 @@
+"""withdrawn: had not said Hello"""
+
+import time
+
+time.sleep(60)

@@ -1,0 +1,3 @@
+"""withdrawn: has no bot"""
+
+answer = 42

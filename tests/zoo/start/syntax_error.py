@@ -1,0 +1,3 @@
+"""withdrawn: SyntaxError"""
+
+compile("def play(self, view)", "bot.py", "exec")

@@ -1,0 +1,5 @@
+"""withdrawn: could not start"""
+
+from raw import Stream
+
+list(Stream("a guess").turns())
