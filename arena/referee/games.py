@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from arena import transcript
 from arena.records import Cause, Fault, FaultKind, GameRecord, Unit, Withdrawal
@@ -18,6 +18,9 @@ from arena_sdk.v1 import referee_pb2 as pb
 _VIEW_PREFIXES = Pieces[int](lambda size: field_prefix(pb.Turn.VIEW_FIELD_NUMBER, size))
 _TURN_ROUNDS = pb.Turn.ROUNDS_ENDED_FIELD_NUMBER
 _handles = itertools.count(1)
+
+Watch = Callable[[int | Cause], None]
+"""Hears each decision once it is made: an index into the legal moves, or why it was a forfeit."""
 
 
 class _Place(Seat):
@@ -77,7 +80,12 @@ class Games:
     """Pure: it talks to the bots only through their `sessions`, which follow `unit.entrants`."""
 
     def __init__(
-        self, unit: Unit, sessions: Sequence[Session], wants_rounds: Sequence[bool], at_once: int
+        self,
+        unit: Unit,
+        sessions: Sequence[Session],
+        wants_rounds: Sequence[bool],
+        at_once: int,
+        watch: Watch | None = None,
     ) -> None:
         self.finished: list[GameRecord] = []
         self.withdrawals: list[Withdrawal] = []
@@ -85,6 +93,7 @@ class Games:
         self._rules, self._limits = unit.settings.rules, unit.settings.limits
         self._dealer = Dealer(unit.seed, self._rules, [bot.name for bot in unit.entrants])
         self._view_starts = [pack_seat(seat, self._rules) for seat in range(self._rules.players)]
+        self._watch = watch
         self._conduct = Conduct(unit)
         self._undealt = iter(unit.deals)
         self._early: dict[int, GameRecord] = {}  # ended before an earlier deal
@@ -107,7 +116,9 @@ class Games:
             if isinstance(result, int) and result < len(game.round.legal_moves):
                 game.choose(result)
             else:
-                self._forfeit(match, result)
+                result = self._forfeit(match, result)
+            if self._watch:
+                self._watch(result)
             if game.over:
                 self._finish(match, place.deal)
             else:
@@ -143,13 +154,14 @@ class Games:
             place.turn += place.news(game.round.turn, _TURN_ROUNDS)
         place.session.ask(place)
 
-    def _forfeit(self, match: _Match, cause: int | Cause) -> None:
+    def _forfeit(self, match: _Match, cause: int | Cause) -> Cause:
         game = match.game
         if isinstance(cause, int):
             last = len(game.round.legal_moves) - 1
             cause = Cause(FaultKind.ILLEGAL, f"chose move {cause}, but the moves were 0 to {last}")
         match.faults += (Fault(game.round.turn, len(game.choices) + 1, cause),)
         game.forfeit()
+        return cause
 
     def _finish(self, match: _Match, deal: int) -> None:
         game, ranks = match.game, match.game.ranks

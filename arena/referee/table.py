@@ -12,7 +12,7 @@ from typing import Protocol
 from arena.errors import CannotStart
 from arena.records import Cause, Effort, FaultKind, Unit, UnitResult, Usage, Withdrawal
 from arena.referee.clock import tick_length
-from arena.referee.games import Games
+from arena.referee.games import Games, Watch
 from arena.referee.link import Link
 from arena.referee.session import Session
 
@@ -41,16 +41,20 @@ class _Side:
     link: Link | None = None
 
 
-async def play_table(unit: Unit, contestants: Sequence[Contestant]) -> UnitResult:
+async def play_table(
+    unit: Unit, contestants: Sequence[Contestant], watch: Watch | None = None
+) -> UnitResult:
     """`contestants` follow `unit.entrants`. After a withdrawal, none is fit to play again."""
-    return await _Table(unit, contestants).play()
+    return await _Table(unit, contestants, watch).play()
 
 
 class _Table:
     _games: Games
 
-    def __init__(self, unit: Unit, contestants: Sequence[Contestant]) -> None:
-        self._unit = unit
+    def __init__(
+        self, unit: Unit, contestants: Sequence[Contestant], watch: Watch | None = None
+    ) -> None:
+        self._unit, self._watch = unit, watch
         self._sides = [
             _Side(entrant.name, entrant.remote, contestant, Session(unit.settings.limits))
             for entrant, contestant in zip(unit.entrants, contestants, strict=True)
@@ -73,6 +77,7 @@ class _Table:
                 [side.session for side in self._sides],
                 [link.wants_round_results for link in links],
                 min(self._unit.settings.concurrency, *(link.concurrency for link in links)),
+                self._watch,
             )
             await self._run()
         finally:
