@@ -14,7 +14,7 @@ from arena.quantities import size
 from arena.text import one_line
 
 MAX_TOML_BYTES = 1 << 18
-WINDOWS_CODE_PAGES = tuple(f"cp{n}" for n in (1252, 1250, 1251, 1253, 1255, 1256, 932, 936, 949))
+WINDOWS_CODE_PAGES = tuple(f"cp{n}" for n in (1252, 1251, 932, 936, 949, 1253, 1255, 1256))
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -24,7 +24,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 # Western text has an accent here and there; other scripts have whole words outside ASCII.
-_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x83][\x40-\xfc]){3}")
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3,}|(?:[\x81-\x83][\x40-\xfc]){2,}")
 _SAMPLE = 1 << 16
 
 _STRING_OR_COMMENT = r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*'''
@@ -63,12 +63,13 @@ def guess_encoding(data: bytes, code_pages: Sequence[str] = WINDOWS_CODE_PAGES) 
     with contextlib.suppress(UnicodeDecodeError):
         data.decode()
         return "utf-8"
-    if _FOREIGN_WORD.search(data):
+    # The ASCII round the words, such as a program's code, would only mislead the guess.
+    words = b" ".join(word for word in data[: 16 * _SAMPLE].split() if not word.isascii())
+    foreign = sum(len(word) for word in _FOREIGN_WORD.findall(words) if len(set(word)) > 1)
+    if foreign * 2 > sum(byte > 127 for byte in words):
         from charset_normalizer import from_bytes
 
-        # The ASCII round the words, such as a program's code, would only mislead the guess.
-        words = b" ".join(word for word in data.split() if not word.isascii())
-        if best := from_bytes(words[:_SAMPLE], cp_isolation=list(code_pages)).best():
+        if best := from_bytes(words, cp_isolation=list(code_pages[1:])).best():
             return best.encoding
     return code_pages[0]
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+import os
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.bots import snapshot
+from arena.bots import snapshot, tree
+from arena.bots.submissions import Intake, read_bot
 from arena.errors import BadInput, CannotStart, did_you_mean
 from arena.records import Snapshot, Withdrawal
+from arena.text import one_line
 
 StoredBots = Mapping[str, Callable[[], Snapshot]]
 
@@ -24,26 +28,30 @@ class Field:
 
 def find_field(words: Sequence[str], stored: StoredBots) -> Field:
     """The bots that `words` name, or the built-in field if there are none."""
-    return Field(named([find_bot(word, stored) for word in words or snapshot.DEFAULT_FIELD]))
+    intake = Intake()
+    for word in words or snapshot.DEFAULT_FIELD:
+        found = _look_up(word, stored)
+        if isinstance(found, Snapshot):
+            intake.bots.append(found)
+        else:
+            intake.add(word, found, alone=len(words) == 1)
+    if intake.refusals and len(intake.bots) < 2:
+        raise BadInput(intake.refusals[0])
+    bots = named(intake.bots)
+    unreadable: dict[str, Withdrawal] = {}
+    for each in sorted(intake.unreadable, key=lambda each: (each.bot, each.reason)):
+        name = _free_name(each.bot, {*bots, *unreadable}, ())
+        unreadable[name] = replace(each, bot=name)
+    return Field(bots, tuple(unreadable.values()), tuple(intake.notes))
 
 
 def find_bot(word: str, stored: StoredBots) -> Snapshot:
     """The one bot that `word` names: a built-in, or else a path, or else a stored bot."""
-    path = Path(word)
-    if word in snapshot.BUILT_IN:
-        return snapshot.built_in(word)
-    if word and ((path.is_file() and path.suffix == ".py") or (path / "bot.py").is_file()):
-        try:
-            return snapshot.read(path)
-        except CannotStart as error:
-            raise BadInput(f"{word} {error.reason}") from None
-    if word in stored:
-        return stored[word]()
-    nearby = [str(file) for file in path.parent.glob("*.py")]
-    raise BadInput(
-        f"There is no bot '{word}'.{did_you_mean(word, [*snapshot.BUILT_IN, *stored, *nearby])} "
-        f"Name a .py file, a folder with a bot.py, or one of {', '.join(snapshot.BUILT_IN)}."
-    )
+    found = _look_up(word, stored)
+    try:
+        return found if isinstance(found, Snapshot) else read_bot(found, [])
+    except CannotStart as error:
+        raise _refusal(word, error.reason) from None
 
 
 def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
@@ -52,10 +60,39 @@ def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
     bots: dict[str, Snapshot] = {}
     first_names: dict[tuple[str, str], str] = {}
     for each in sorted(snapshots, key=lambda each: (each.name, each.digest)):
-        name, number = each.name, 1
-        while name in bots or (number > 1 and name in wanted):
-            number += 1
-            name = f"{each.name}#{number}"
+        name = _free_name(each.name, bots, wanted)
         # A bot given twice is still one bot on the ladder; two that share a name are two.
         bots[name] = replace(each, name=first_names.setdefault((each.name, each.digest), name))
     return dict(sorted(bots.items()))
+
+
+def _free_name(first: str, taken: Container[str], wanted: Container[str]) -> str:
+    name, number = first, 1
+    while name in taken or (number > 1 and name in wanted):
+        number += 1
+        name = f"{first}#{number}"
+    return name
+
+
+def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folder:
+    if word in snapshot.BUILT_IN:
+        return snapshot.built_in(word)
+    path = Path(word)
+    if os.path.exists(word):  # noqa: PTH110  (pathlib raises for a name that is too long)
+        try:
+            return tree.on_disk(path.parent if path.name.lower() == "bot.toml" else path)
+        except CannotStart as error:
+            raise _refusal(word, error.reason) from None
+    if (name := snapshot.bot_name(word) if word else "") in stored:
+        return stored[name]()
+    known = [*snapshot.BUILT_IN, *stored]
+    with contextlib.suppress(OSError, ValueError):
+        known += [str(each) for each in path.parent.iterdir() if each.suffix in ("", ".py", ".zip")]
+    raise BadInput(
+        f"There is no bot '{one_line(word)}'.{did_you_mean(word[:500], known)} "
+        f"Name a .py file, a folder, a zip, or one of {', '.join(snapshot.BUILT_IN)}."
+    )
+
+
+def _refusal(word: str, reason: str) -> BadInput:
+    return BadInput(f"{one_line(word)} {reason}")

@@ -1,0 +1,82 @@
+"""Runs a package manager, and keeps what it fetched in the user's cache."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from arena.errors import Failure
+from arena.quantities import duration
+from arena.text import printable, shortened
+
+_PATIENCE_SECONDS = 1800
+_KEEPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")))
+
+
+def cached(kind: str, key: str, fill: Callable[[Path], Path]) -> Path:
+    """The folder for `key`. If it is new, `fill` makes it somewhere in an empty folder."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
+    folder = home / "loveletter-arena" / kind / sha256(key.encode()).hexdigest()[:32]
+    if folder.is_dir():
+        return folder
+    work = folder.with_suffix(".part")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with folder.with_suffix(".lock").open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.is_dir():
+                shutil.rmtree(work, ignore_errors=True)
+                work.mkdir()
+                try:
+                    fill(work).rename(folder)
+                finally:
+                    shutil.rmtree(work, ignore_errors=True)
+    except OSError as error:
+        raise Failure(
+            f"Could not keep a bot's packages in {folder.parent}: {error.strerror}. "
+            "XDG_CACHE_HOME chooses another place."
+        ) from None
+    return folder
+
+
+def run_fetcher(
+    command: Sequence[str], folder: Path, environment: Mapping[str, str], ours: re.Pattern[str]
+) -> str | None:
+    """What `command` printed if it failed. Output that matches `ours` is no fault of the bot's."""
+    log = folder / "output"
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(
+            [*_KEEPER, *command],
+            cwd=folder,
+            env={**os.environ, **environment},
+            stdin=subprocess.PIPE,  # the keeper ends the command when this closes
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            status = process.wait(_PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise Failure(
+                f"Fetching a bot's packages took more than {duration(_PATIENCE_SECONDS)}. "
+                "Check the network, and run again."
+            ) from None
+    if status == 0:
+        return None
+    # An index's address may hold a password, and the bot's author may come to read this.
+    text = re.sub(r"://[^/\s]*@", "://", printable(log.read_text("utf-8", "replace")))
+    if status < 0 or status > 128 or ours.search(text):
+        raise Failure(
+            "This machine could not fetch a bot's packages. Check its network and its disk, and "
+            f"run again. The package manager said:\n{shortened(text.strip(), 1000)}"
+        )
+    return shortened(text, 8000)
