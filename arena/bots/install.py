@@ -71,7 +71,7 @@ def _build(
 ) -> None:
     from arena.bots.sandbox import run_build
 
-    run_build(command, folder, limits, tuple(environment.items()))
+    run_build(command, folder, limits, environment)
 
 
 def _lay_out(files: Mapping[str, bytes], folder: Path) -> None:
@@ -106,7 +106,7 @@ def _requirements(files: Mapping[str, bytes]) -> list[str]:
 
 
 def _add_dependencies(files: Mapping[str, bytes], folder: Path, *, shared: bool) -> None:
-    """The sandbox shows a bot only its own folder. Files are `shared` if no build will edit them."""
+    """The sandbox shows a bot only its own folder. Files are `shared` unless a build may write."""
     fetched = {}
     if wanted := _requirements(files):
         fetched[_WHEELS] = python_packages.fetch(wanted)

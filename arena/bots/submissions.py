@@ -161,7 +161,9 @@ def _is_one_bot(folder: Folder, *, alone: bool, zipped: bool) -> bool:
         return False
     if main.lower() == "bot.py":
         return True
-    has_parts = any(each.name != main and {each.name, f"{each.name}.py"} & parts for each in members)
+    has_parts = any(
+        each.name != main and {each.name, f"{each.name}.py"} & parts for each in members
+    )
     return has_parts or (zipped and len(sources) == 1)
 
 

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import builtins
 import inspect
+import os
+import pkgutil
 import sys
+from collections.abc import Mapping, Sequence
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from arena_sdk import client, failures
 from arena_sdk.bot import Bot
+
+_OWN = "_bot"
+_ALWAYS_OURS = ("arena_sdk", "grpc", "google", "__main__")
 
 
 def load(path: Path) -> type[Bot]:
     """Run the file as a script, and return the bot that it passes to `run`, or its only one."""
     module = ModuleType("__main__")
     module.__file__ = str(path)
-    # A lone file has no modules of its own, and one called numpy.py would import itself.
-    if path.name == "bot.py":
-        sys.path.insert(0, str(path.parent))
+    _offer_own_modules(path)
     chosen: list[type[Bot]] = []
     client.instead_of_playing = chosen.append
     sys.modules["__main__"] = module
@@ -29,6 +36,50 @@ def load(path: Path) -> type[Bot]:
     finally:
         client.instead_of_playing = None
     return chosen[0] if chosen else _only_bot(module, path.name)
+
+
+def _offer_own_modules(script: Path) -> None:
+    """Let the bot import the modules beside it, without their hiding any from the SDK."""
+    folder = str(script.parent)
+    others = [entry for entry in sys.path if entry != folder]
+    clashing = {
+        module.name
+        for module in pkgutil.iter_modules([folder])
+        if module.name in sys.stdlib_module_names or PathFinder.find_spec(module.name, others)
+    }
+    if not clashing:
+        sys.path.insert(0, folder)
+        return
+    sys.path.append(folder)
+    # A bot called numpy.py means the real numpy, and Python lets no file hide a built-in module.
+    built_in = {"os", "io", "abc", "stat", "time", "sys", "builtins"}
+    if clashing := clashing - {script.stem, *_ALWAYS_OURS, *built_in}:
+        _redirect_imports(folder, clashing)
+
+
+def _redirect_imports(folder: str, clashing: set[str]) -> None:
+    """The bot's `import queue` gets its own queue.py, and everyone else's the usual one."""
+    package = sys.modules[_OWN] = ModuleType(_OWN)
+    package.__path__ = [folder]
+    usual = builtins.__import__
+
+    def redirected(
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        top = name.partition(".")[0]
+        if top in clashing and not level:
+            file = str((globals or {}).get("__file__") or os.sep).removeprefix(folder + os.sep)
+            # Packages fetched for the bot are in a hidden folder inside its own.
+            if not file.startswith((os.sep, ".")) and file != f"{top}.py":
+                module = usual(f"{_OWN}.{name}", globals, locals, fromlist, 0)
+                return module if fromlist else sys.modules[f"{_OWN}.{top}"]
+        return usual(name, globals, locals, fromlist, level)
+
+    builtins.__import__ = redirected
 
 
 def _only_bot(module: ModuleType, file: str) -> type[Bot]:
