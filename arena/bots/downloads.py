@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -17,7 +16,6 @@ from arena.quantities import duration
 from arena.text import printable, shortened
 
 _PATIENCE_SECONDS = 1800
-_KEEPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")))
 
 
 def cached(kind: str, key: str, fill: Callable[[Path], Path]) -> Path:
@@ -50,31 +48,28 @@ def run_fetcher(
     command: Sequence[str], folder: Path, environment: Mapping[str, str], ours: re.Pattern[str]
 ) -> str | None:
     """What `command` printed if it failed. Output that matches `ours` is no fault of the bot's."""
-    log = folder / "output"
-    with (
-        log.open("wb") as output,
-        subprocess.Popen(
-            [*_KEEPER, *command],
+    try:
+        done = subprocess.run(
+            command,
             cwd=folder,
             env={**os.environ, **environment},
-            stdin=subprocess.PIPE,  # the keeper ends the command when this closes
-            stdout=output,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
-        ) as process,
-    ):
-        try:
-            status = process.wait(_PATIENCE_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise Failure(
-                f"Fetching a bot's packages took more than {duration(_PATIENCE_SECONDS)}. "
-                "Check the network, and run again."
-            ) from None
-    if status == 0:
+            timeout=_PATIENCE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise Failure(
+            f"Fetching a bot's packages took more than {duration(_PATIENCE_SECONDS)}. "
+            "Check the network, and run again."
+        ) from None
+    except OSError as error:
+        raise Failure(f"This machine could not run {command[0]}: {error.strerror}.") from None
+    if done.returncode == 0:
         return None
     # An index's address may hold a password, and the bot's author may come to read this.
-    text = re.sub(r"://[^/\s]*@", "://", printable(log.read_text("utf-8", "replace")))
-    if status < 0 or status > 128 or ours.search(text):
+    text = re.sub(r"://[^/\s]*@", "://", printable(done.stdout.decode(errors="replace")))
+    if done.returncode < 0 or ours.search(text):
         raise Failure(
             "This machine could not fetch a bot's packages. Check its network and its disk, and "
             f"run again. The package manager said:\n{shortened(text.strip(), 1000)}"
