@@ -1,92 +1,275 @@
-"""The parent of one bot, which sees to it that nothing of the bot outlives the arena.
+"""The parent of one bot, which holds it to its caps and lets nothing of it outlive the arena.
 
-    python -I -S keeper.py COMMAND...
+    python -I -S keeper.py [NAME=VALUE...] -- COMMAND...
 
 The arena holds the other end of standard input, which closes however the arena ends. Then, or when
-the command exits, every descendant is killed. A death by signal n is reported as status 128 + n.
-It runs as a script, and imports little, since every launch waits for it.
+the command exits or passes a cap, every descendant is killed. A death by signal n is reported as
+status 128 + n. All that the bot prints goes to standard output, so standard error is the keeper's
+alone: it says `started` there, and later the name of a cap that was reached.
+
+In the sandbox the keeper is process 1, which the bot cannot signal, and whose end is the end of
+all. It runs as a script, and imports little, since every launch waits for it.
 """
+
+# ruff: noqa: PTH123, PTH208, SIM105 (pathlib and contextlib would double the time to start)
 
 import ctypes
 import os
 import select
 import signal
 import sys
+from time import monotonic
 
-_PR_SET_PDEATHSIG = 1
-_PR_SET_CHILD_SUBREAPER = 36
-NOT_FOUND = 127
+STARTED, MEMORY, TASKS, SPACE = "started", "memory", "tasks", "space"
+BOT_VARIABLE = "BOT_"
+"""Marks the bot's variables, so that one such as LD_PRELOAD acts on nothing outside the sandbox."""
+TEMPORARY_FOLDERS = ("/tmp", "/dev/shm")
+
+_NOT_FOUND = 127
+_KILLED = 128 + 9
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER = 1, 4, 22, 36
+_SECCOMP_MODE_FILTER = 2
+_FASTEST_GROWTH = 4 << 30  # bytes a second: the nearer a bot is to its cap, the sooner we look
+_SHORTEST_WAIT, _LONGEST_WAIT = 0.02, 0.25
+_BYTES_PER_FILE = 1024  # of the kernel's memory, for even an empty one
 
 
-def _prctl(option: int, value: int) -> None:
+def all_pids() -> set[int]:
+    names = os.listdir("/proc") if sys.platform == "linux" else []
+    return {int(name) for name in names if name.isdigit()}
+
+
+def read_proc(path: str) -> bytes:
+    """A file under /proc, or nothing if its process has ended or will not tell."""
+    try:
+        with open(f"/proc/{path}", "rb", buffering=0) as file:
+            return file.read(8192)
+    except (FileNotFoundError, ProcessLookupError, PermissionError):
+        return b""
+
+
+class Tree:
+    """The descendants of `root`. Each process is asked only once whose child it is."""
+
+    def __init__(self, root: int, strangers: set[int]) -> None:
+        self._root = root
+        self._seen = strangers
+        self._depths: dict[int, int] = {}
+
+    def depths(self) -> dict[int, int]:
+        """Each living member, with how far below the root it was first seen."""
+        living = all_pids()
+        depths = {pid: depth for pid, depth in self._depths.items() if pid in living}
+        depths[self._root] = 0
+        parents = {pid: _parent(pid) for pid in living - self._seen - depths.keys()}
+        while found := [pid for pid, parent in parents.items() if parent in depths]:
+            for pid in found:
+                depths[pid] = depths[parents.pop(pid)] + 1
+        # One whose parent ended meanwhile has a new parent by now, so it is asked again.
+        self._seen = living - {
+            pid for pid, parent in parents.items() if parent and parent not in living
+        }
+        self._depths = depths
+        return depths
+
+
+def _parent(pid: int) -> int:
+    fields = read_proc(f"{pid}/stat").rpartition(b")")[2].split()
+    return int(fields[1]) if fields else 0
+
+
+def _sum(text: bytes, *names: bytes) -> int:
+    parts = (text.partition(b"\n%s:" % name)[2].split(maxsplit=1) for name in names)
+    return sum(int(part[0]) for part in parts if part)
+
+
+class _Watch:
+    """Measures the whole tree, which no rlimit does. Only the sandbox has `tasks` and `space`."""
+
+    def __init__(self, options: dict[str, str]) -> None:
+        self._memory = int(options[MEMORY])
+        self._tasks = int(options.get(TASKS, 0))
+        self._space = int(options.get(SPACE, 0))
+        self._tree = Tree(os.getpid(), all_pids())
+        self.due = monotonic() + _SHORTEST_WAIT
+
+    def passed(self, *, or_reached: bool = False) -> str | None:
+        """The cap that the bot is beyond."""
+        statuses = {pid: _status(pid) for pid, depth in self._tree.depths().items() if depth}
+        tasks = sum(_sum(status, b"Threads") for status in statuses.values())
+        stored = 0
+        for folder in TEMPORARY_FOLDERS if self._space else ():
+            disk = os.statvfs(folder)
+            used = (disk.f_blocks - disk.f_bfree) * disk.f_frsize
+            if used + or_reached > self._space:
+                return SPACE
+            stored += used + (disk.f_files - disk.f_ffree) * _BYTES_PER_FILE
+        if self._tasks and tasks + 2 * or_reached > self._tasks:  # the bot itself has just gone
+            return TASKS
+        room = self._memory - stored - sum(map(_resident, statuses.values()))
+        if room < 0 and len(statuses) > 1:
+            room = self._memory - stored - sum(_share(*each) for each in statuses.items())
+        self.due = monotonic() + min(max(room / _FASTEST_GROWTH, _SHORTEST_WAIT), _LONGEST_WAIT)
+        return MEMORY if room < 0 else None
+
+
+def _status(pid: int) -> bytes:
+    status = read_proc(f"{pid}/status")
+    if b"\nRssAnon:" not in status and _sum(status, b"Threads") > 1:
+        # Its first thread has ended, and only the others know of its memory.
+        try:
+            threads = os.listdir(f"/proc/{pid}/task")
+        except (FileNotFoundError, ProcessLookupError):
+            return status
+        return read_proc(f"{pid}/task/{threads[-1]}/status") if threads else status
+    return status
+
+
+def _resident(status: bytes) -> int:
+    """Pages of files are left out: the kernel shares them, and takes them back at need."""
+    return _sum(status, b"RssAnon", b"RssShmem", b"VmSwap", b"VmPTE") << 10
+
+
+def _share(pid: int, status: bytes) -> int:
+    """Counts once the pages that forked processes have in common. It is slow."""
+    rollup = read_proc(f"{pid}/smaps_rollup")
+    if b"Pss_Anon" not in rollup:
+        return _resident(_status(pid))
+    return _sum(rollup, b"Pss_Anon", b"Pss_Shmem", b"SwapPss") + _sum(status, b"VmPTE") << 10
+
+
+def _prctl(option: int, value: int, pointer: object = None) -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+        libc = ctypes.CDLL(None, use_errno=True)
+        if libc.prctl(option, ctypes.c_ulong(value), pointer, None, None):
+            raise OSError(ctypes.get_errno(), f"prctl {option}: {os.strerror(ctypes.get_errno())}")
+
+
+class _Filter(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("program", ctypes.c_char_p))
+
+
+def _confine(options: dict[str, str]) -> None:
+    """Put on ourselves what the bot is to inherit, so that a failure here is not taken for its."""
+    import resource
+
+    def lower(limit: int, value: int) -> None:
+        hard = resource.getrlimit(limit)[1]
+        value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+        resource.setrlimit(limit, (value, value))
+
+    lower(resource.RLIMIT_CORE, 0)
+    try:
+        with open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+            file.write(b"1000")  # if the machine runs out after all, bots go first
+    except OSError:
+        pass
+    if "user" in options:
+        user = int(options["user"])
+        os.setgroups([])
+        os.setgid(user)
+        os.setuid(user)
+    os.chdir(options.get("folder", "."))
+    for name, limit in (
+        ("file_size", resource.RLIMIT_FSIZE),
+        ("open_files", resource.RLIMIT_NOFILE),
+        ("processes", resource.RLIMIT_NPROC),
+    ):
+        if name in options:
+            lower(limit, int(options[name]))
+    if "seccomp" in options:
+        _prctl(_PR_SET_DUMPABLE, 0)  # shuts the bot out of our memory and our descriptors
+        program = bytes.fromhex(options["seccomp"])
+        described = _Filter(len(program) // 8, program)
+        _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(described))
 
 
 def _become(command: list[str]) -> None:
-    os.setpgid(0, 0)
-    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    for number in (signal.SIGINT, signal.SIGPIPE):
-        signal.signal(number, signal.SIG_DFL)
+    environment = {
+        name.removeprefix(BOT_VARIABLE): value
+        for name, value in os.environ.items()
+        if name.startswith(BOT_VARIABLE)
+    }
     try:
-        os.execvp(command[0], command)
+        os.dup2(1, 2)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.setsid()
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)
+        os.execvpe(command[0], command, environment)
     except OSError as error:
         os.write(2, os.fsencode(f"cannot run {command[0]}: {error.strerror}\n"))
-    os._exit(NOT_FOUND)
+    finally:
+        os._exit(_NOT_FOUND)
 
 
-def _children() -> list[int]:
-    found = []
-    for name in os.listdir("/proc") if sys.platform == "linux" else ():  # noqa: PTH208
-        try:
-            with open(f"/proc/{int(name)}/stat", "rb") as stat:  # noqa: PTH123
-                if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                    found.append(int(name))
-        except (OSError, ValueError, IndexError):
-            continue
-    return found
+def _report(word: str) -> None:
+    os.write(2, f"{word}\n".encode())
+
+
+def _wait(bot: int, signals: int, watch: _Watch) -> int:
+    """The bot's status, or that of a kill if it passes a cap or the arena lets go."""
+    while 0 not in (ready := select.select([0, signals], [], [], _until(watch.due))[0]):
+        if ready:
+            os.read(signals, 512)
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            if ended[0] == bot:
+                code = os.waitstatus_to_exitcode(ended[1])
+                if code and (cap := watch.passed(or_reached=True)):
+                    _report(cap)
+                return code if code >= 0 else 128 - code
+            if not _until(watch.due):
+                os.kill(os.getpid(), signal.SIGCHLD)  # the rest can wait until we have looked
+                break
+        if not _until(watch.due) and (cap := watch.passed()):
+            _report(cap)
+            break
+    return _KILLED
+
+
+def _until(moment: float) -> float:
+    return max(moment - monotonic(), 0)
 
 
 def _kill(pid: int) -> None:
     for target in (-pid, pid):
-        try:  # noqa: SIM105
+        try:
             os.kill(target, signal.SIGKILL)
         except OSError:
             pass
 
 
-def _wait(bot: int, signals: int) -> int:
-    """The bot's status, or that of a kill if the arena lets go first."""
-    while 0 not in select.select([0, signals], [], [])[0]:
-        os.read(signals, 512)
-        pid = -1
-        while pid:
-            pid, status = os.waitpid(-1, os.WNOHANG)
-            if pid == bot:
-                code = os.waitstatus_to_exitcode(status)
-                return code if code >= 0 else 128 - code
-    return 128 + signal.SIGKILL
+def _kill_descendants(bot: int) -> None:
+    _kill(bot)
+    while children := [pid for pid in all_pids() if _parent(pid) == os.getpid()]:
+        for child in children:
+            _kill(child)
+        for child in children:
+            os.waitpid(child, 0)
 
 
-def main(command: list[str]) -> int:
+def main(words: list[str]) -> int:
+    split = words.index("--")
+    options = dict(word.split("=", 1) for word in words[:split])
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans, detached ones too, become our children
     signals, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    _confine(options)
+    watch = _Watch(options)
     bot = os.fork()
     if bot == 0:
-        _become(command)
-    status = _wait(bot, signals)
-    _kill(bot)
-    while children := _children():
-        for child in children:
-            _kill(child)
-        for child in children:
-            os.waitpid(child, 0)
-    return status
+        _become(words[split + 1 :])
+    try:
+        _report(STARTED)
+        return _wait(bot, signals, watch)
+    finally:
+        if os.getpid() != 1:
+            _kill_descendants(bot)
 
 
 if __name__ == "__main__":

@@ -8,91 +8,148 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
+from arena.bots import keeper, sandbox
+from arena.bots.caps import Caps
 from arena.bots.install import Program
 from arena.bots.output import Output
 from arena.bots.usage import Meter
-from arena.errors import Failure
-from arena.records import Cause, FaultKind, Limits, Usage
-from arena.text import one_line
+from arena.records import Cause, Limits, Usage
 
-_KEEPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")))
+_LIFELINE, _PRINTED, _REPORT = 0, 1, 2
 _GRACE_SECONDS = 2
-_SETTINGS = {
-    "PYTHONUNBUFFERED": "1",
-    "PYTHONUTF8": "1",
-    "PYTHONHASHSEED": "0",  # so that a bot which iterates over a set is reproducible
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "GRPC_VERBOSITY": "NONE",
-}
+# A bot that prints without end costs us one gulp a pause, and waits for the rest on its own time.
+_PAUSE_SECONDS = 0.005
+_GULP_BYTES = 1 << 20
+_SIP_BYTES = 1 << 16  # also what a pipe holds at first
 
 
 class Process(asyncio.SubprocessProtocol):
-    """A running bot and all its descendants."""
+    """A running bot and all its descendants. `end` is done when none is left."""
 
     _transport: asyncio.SubprocessTransport
     _meter: Meter
 
-    def __init__(self, output: Output) -> None:
+    def __init__(self, caps: Caps, kept: bool, output: Output) -> None:
+        self.end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._caps, self._kept = caps, kept
         self._output = output
-        self._ended = asyncio.Event()
+        self._last_words, self._report = Output(), Output()
+        self._widened = False
 
     @classmethod
     async def launch(
         cls, program: Program, limits: Limits, address: str, token: str, output: Output
     ) -> Process:
-        environment = {**os.environ, **_SETTINGS, "ARENA_ADDRESS": address, "ARENA_TOKEN": token}
-        process = cls(output)
+        """Raises `Failure` if this machine is at fault, and `CannotStart` if the command is."""
+        caps = Caps.of_bot(limits)
+        environment = {**dict(program.environment), "ARENA_ADDRESS": address, "ARENA_TOKEN": token}
+        how = sandbox.for_bot(program.command, program.folder, caps, environment)
+        process, strangers = cls(caps, how.kept, output), keeper.all_pids()
         try:
             # No preexec_fn and no user: either can crash the child while gRPC is live.
-            process._transport, _ = await asyncio.get_running_loop().subprocess_exec(
+            transport, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: process,
-                *_KEEPER,
-                *program.command,
-                stderr=subprocess.STDOUT,
-                cwd=program.folder,
-                env=environment,
+                *how.words,
+                stderr=subprocess.PIPE if how.kept else subprocess.STDOUT,
+                cwd=how.folder,
+                env=how.environment,
                 start_new_session=True,
             )
-        except OSError as error:
-            raise Failure(f"This machine could not start a process: {error}") from None
-        process._meter = Meter(process._transport.get_pid())
+        except (OSError, ValueError) as error:
+            raise sandbox.spawn_error(how, error) from None
+        process._meter = Meter(transport.get_pid(), strangers, wrappers=1 + caps.sandbox)
         return process
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.SubprocessTransport)
+        self._transport = transport
+
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self._output.add(data)
+        if fd == _REPORT:
+            self._report.add(data)
+            return
+        self._keep(data)
+        if len(data) >= _SIP_BYTES // 2:
+            self._widen()
+            self.drain()
+        if isinstance(pipe := self._transport.get_pipe_transport(fd), asyncio.ReadTransport):
+            pipe.pause_reading()
+            asyncio.get_running_loop().call_later(_PAUSE_SECONDS, pipe.resume_reading)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._ended.set()
+        self.end.set_result(None)
+
+    def drain(self) -> None:
+        """Take in what it has printed so far, without waiting for a pause to end."""
+        if (descriptor := self._descriptor()) is not None:
+            with contextlib.suppress(BlockingIOError):
+                for _ in range(_GULP_BYTES // _SIP_BYTES):
+                    self._keep(os.read(descriptor, _SIP_BYTES))
 
     def usage(self) -> Usage | None:
         return self._meter.usage()
 
     async def ended(self, within: float) -> bool:
         """Wait for it to end by itself, and say whether it did."""
-        if within and not self._ended.is_set():
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._ended.wait(), within)
-        return self._ended.is_set()
+        if within:
+            await asyncio.wait([self.end], timeout=within)
+        return self.end.done()
 
     async def kill(self) -> None:
-        if lifeline := self._transport.get_pipe_transport(0):
+        if lifeline := self._transport.get_pipe_transport(_LIFELINE):
             lifeline.close()
-        if not await self.ended(_GRACE_SECONDS):
-            with contextlib.suppress(OSError):
-                os.killpg(self._transport.get_pid(), signal.SIGKILL)
-        self._transport.close()
+        if not self._kept:
+            sandbox.kill_tree(self._transport.get_pid())
+        elif not self._caps.sandbox:
+            self._signal(signal.SIGCONT)  # a bot may have stopped its keeper
+        # Without the sandbox, a keeper that is merely slow must live to kill detached children.
+        if not await self.ended(_GRACE_SECONDS) and self._caps.sandbox:
+            self._signal(signal.SIGKILL)
+        if self._transport.get_returncode() is None:
+            self.end.add_done_callback(lambda _: self._transport.close())
+        else:
+            self._transport.close()
+
+    @property
+    def capped(self) -> bool:
+        """Whether its keeper has ruled that it reached a cap."""
+        return bool({keeper.MEMORY, keeper.TASKS, keeper.SPACE} & set(self._reported()))
+
+    def check_set_up(self) -> None:
+        """Raise `Failure` if the bot's own command was never reached."""
+        if self._kept and keeper.STARTED not in self._reported():
+            raise sandbox.not_set_up(self._report.last)
 
     def death(self) -> Cause:
-        """Why it ended by itself."""
+        """Why it ended by itself. Raises `Failure` if it never began."""
+        self.check_set_up()
         status = self._transport.get_returncode() or 0
-        number = status - 128 if status > 128 else -status
-        if number in tuple(signal.Signals):
-            message = f"was killed by {signal.Signals(number).name} ({signal.strsignal(number)})"
-        else:
-            message = f"exited with status {status}"
-            if lines := self._output.last.strip().splitlines():
-                message += f": {one_line(lines[-1], 300)}"
-        return Cause(FaultKind.CRASH, message, self._output.last)
+        return self._caps.cause(status, self._report.last, self._last_words.last)
+
+    def _reported(self) -> list[str]:
+        return self._report.last.splitlines()
+
+    def _keep(self, data: bytes) -> None:
+        self._output.add(data)
+        self._last_words.add(data)  # `_output` also holds those of the launches before
+
+    def _signal(self, number: int) -> None:
+        if self._transport.get_returncode() is None:
+            with contextlib.suppress(OSError):
+                os.killpg(self._transport.get_pid(), number)
+
+    def _descriptor(self) -> int | None:
+        pipe = self._transport.get_pipe_transport(_PRINTED)
+        if os.name != "posix" or pipe is None or pipe.is_closing():
+            return None
+        return int(pipe.get_extra_info("pipe").fileno())
+
+    def _widen(self) -> None:
+        """Only for a bot that prints much: all of a user's pipes share one allowance."""
+        if sys.platform == "linux" and not self._widened and (descriptor := self._descriptor()):
+            import fcntl
+
+            self._widened = True
+            with contextlib.suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _GULP_BYTES)

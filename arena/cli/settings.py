@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from arena import quantities
+from arena.bots import sandbox
+from arena.cli.output import note
 from arena.errors import BadInput
 from arena.records import Limits, Settings
 from arena.tournament.workers import cpu_count
@@ -69,6 +72,7 @@ class Choices:
             _duration("--time-bank", self.time_bank, usual.time_bank, 0.0),
             _duration("--start-time", self.start_time, usual.start_time, 0.1),
             _size("--memory", self.memory, usual.memory),
+            _sandboxed(self.sandbox or "auto"),
         )
 
     def worker_count(self) -> int:
@@ -77,6 +81,25 @@ class Choices:
 
 def whole(flag: str, value: int | None, default: int, least: int, most: int) -> int:
     return default if value is None else _within(flag, value, least, most, "{:,}".format)
+
+
+def _sandboxed(choice: str) -> bool:
+    if choice == "off":
+        return False
+    problem = sandbox.problem()
+    if problem and choice == "on":
+        raise BadInput(f"--sandbox on cannot be met. {problem}")
+    if problem:
+        _warn_once(problem)
+    return not problem
+
+
+@cache
+def _warn_once(problem: str) -> None:
+    note(
+        "Warning: bots will run without a sandbox, and can do whatever you can "
+        f"(--sandbox off hides this warning). {problem}"
+    )
 
 
 def _duration(flag: str, text: str | None, default: float, least: float) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from dataclasses import replace
 from time import monotonic
+from typing import Any
 
 from arena.bots.install import Program
 from arena.bots.output import Output
@@ -16,7 +17,7 @@ from arena.referee.clock import Stopwatch
 from arena.referee.link import Link
 from arena.referee.lobby import Lobby
 
-_START_TICK = 0.05
+_TICK = 0.05
 _EXIT_SECONDS = 1.0
 
 
@@ -39,8 +40,13 @@ class Launched:
         return self._link
 
     async def stop(self, breach: Cause | None) -> Cause:
-        if breach is None and self._process and await self._process.ended(_EXIT_SECONDS):
-            cause = self._process.death()
+        process = self._process
+        if process and breach is None:
+            await _wait(process, process.end, _EXIT_SECONDS)
+        if process:
+            process.drain()
+        if process and (process.capped or (breach is None and process.end.done())):
+            cause = process.death()
         else:
             hung_up = "closed its side of the stream, or sent a message far above 1 MiB"
             cause = replace(breach or Cause(FaultKind.ILLEGAL, hung_up), detail=self._output.last)
@@ -62,6 +68,8 @@ class Launched:
         return self._process.usage() if self._process else None
 
     def take_output(self) -> str:
+        if self._process:
+            self._process.drain()
         return self._output.take()
 
     async def _start(self) -> Link:
@@ -74,19 +82,31 @@ class Launched:
         except CannotStart as error:
             await self.close()
             raise CannotStart(f"could not start: it {error.reason}", self._output.last) from None
+        except BaseException:
+            await self.close()
+            raise
         finally:
             arrival.cancel()
 
     async def _arrive(self, process: Process, arrival: asyncio.Future[Link]) -> Link:
-        stopwatch, ticked = Stopwatch(_START_TICK, Usage(0, 0, True)), monotonic()
-        while not (await asyncio.wait([arrival], timeout=_START_TICK))[0]:
-            if await process.ended(0):
-                raise CannotStart(process.death().message)
-            before, ticked = ticked, monotonic()
-            stopwatch.tick(ticked - before, process.usage())
-            if stopwatch.used > self.limits.start_time:
-                raise CannotStart(
-                    f"had not said Hello to the referee after {duration(self.limits.start_time)} "
-                    "(--start-time allows more)"
-                )
-        return arrival.result()
+        await _wait(process, arrival, self.limits.start_time)
+        if arrival.done():
+            return arrival.result()
+        if process.end.done():
+            raise CannotStart(process.death().message)
+        process.check_set_up()
+        raise CannotStart(
+            f"had not said Hello to the referee after {duration(self.limits.start_time)} "
+            "(--start-time allows more)"
+        )
+
+
+async def _wait(process: Process, event: asyncio.Future[Any], seconds: float) -> None:
+    """Until `event`, or the process's end, or `seconds` that were not spent waiting for a CPU."""
+    stopwatch, ticked = Stopwatch(_TICK, Usage(0, 0, True)), monotonic()
+    either = {event, process.end}
+    while stopwatch.used <= seconds:
+        if (await asyncio.wait(either, timeout=_TICK, return_when=asyncio.FIRST_COMPLETED))[0]:
+            return
+        before, ticked = ticked, monotonic()
+        stopwatch.tick(ticked - before, process.usage())
