@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from random import Random
+from typing import ClassVar
 
 from arena_sdk.rules import facts
 from arena_sdk.rules.cards import (
@@ -27,11 +29,14 @@ from arena_sdk.rules.cards import (
 )
 from arena_sdk.rules.events import Event
 from arena_sdk.rules.moves import IllegalMove, Move, chancellor_choices, plays, why_illegal
+from arena_sdk.rules.sampling import Sampler
 from arena_sdk.rules.view import Player, RoundResult, View
 
 # The two commonest facts, where they are quickest to find.
 _DEALT = [[facts.dealt(seat, card) for card in CARDS] for seat in range(6)]
 _DREW = [[facts.drew(seat, card) for card in CARDS] for seat in range(6)]
+# For checking a view, which must not use up the caller's random numbers.
+_ANY_DRAW = Random(0)
 
 
 class Round:
@@ -63,6 +68,8 @@ class Round:
         "winners",
     )
 
+    _sampler: ClassVar[Sampler | None] = None  # the latest: a search samples one view many times
+
     def __init__(
         self,
         rules: Rules,
@@ -81,6 +88,31 @@ class Round:
         if tokens and len(tokens) != rules.players:
             raise ValueError(f"`tokens` must have a number for each of {rules.players} seats")
         self._deal(rules, deck, starter, tuple(tokens) or (0,) * rules.players, absent)
+
+    @staticmethod
+    def sample(view: View, rng: Random) -> Round:
+        """A round that could lie behind `view`: its `view(view.seat)` is that very view.
+
+        Every deck that agrees with what the seat has seen is equally likely, and so is every
+        choice of another seat's Chancellor. Nothing is read into why anybody chose a move.
+        """
+        sampler = Round._sampler
+        if sampler is None or sampler.view is not view:
+            sampler = Round._sampler = _checked_sampler(view)
+        return Round._drawn(sampler, rng)
+
+    @staticmethod
+    def _drawn(sampler: Sampler, rng: Random) -> Round:
+        deck, script = sampler.draw(rng)
+        drawn = Round.__new__(Round)
+        drawn._deal(sampler.view.rules, deck, sampler.starter, sampler.tokens, sampler.absent)
+        for action in script:
+            if isinstance(action, int):
+                drawn.forfeit(action)
+            else:
+                drawn._apply(action)
+        drawn._tokens = sampler.tokens  # those of a round that is over already include its prize
+        return drawn
 
     def _deal(
         self,
@@ -350,6 +382,19 @@ class Round:
                 self.spy_bonus = spies[0]
                 tokens[spies[0]] += 1
         self._tokens = tuple(tokens)
+
+
+def _checked_sampler(view: View) -> Sampler:
+    try:
+        sampler = Sampler(view)
+        if Round._drawn(sampler, _ANY_DRAW).view(view.seat) == view:
+            return sampler
+    except (IndexError, ValueError):
+        pass
+    raise ValueError(
+        "no round could lie behind this view, whose events do not lead to its other fields; "
+        "to make up a view, use arena_sdk.testing.make_view"
+    )
 
 
 @lru_cache(maxsize=1 << 14)
