@@ -83,6 +83,7 @@ class Session:
         self._timed: int | None = None
         self._stopwatch: Stopwatch | None = None
         self._overdue = False
+        self._late: Cause | None = None  # falls on the next open turn to be answered
 
     def connect(self, next_id: int) -> None:
         """Go on with a process that knows none of the open games."""
@@ -134,14 +135,15 @@ class Session:
             self.breach = Cause(FaultKind.TIMEOUT, "ran out of time, and could not be interrupted")
             return []
         rulings: list[Ruling] = []
-        first = flight[0]
+        if self._stopwatch:
+            self._settle(self._stopwatch.used, answers[0])
         for answer in answers:
             seat = flight.popleft()
             if seat is not None:
                 move = answer.move
                 rulings.append((seat, move if move or answer.HasField("move") else _why(answer)))
-        if first is not None and self._stopwatch:
-            rulings[0] = self._settle(self._stopwatch.used, *rulings[0])
+        if self._late and rulings:
+            rulings[0], self._late = (rulings[0][0], self._late), None
         self._stop_clock()
         self.moves += len(answers)
         if not flight:
@@ -164,12 +166,11 @@ class Session:
             self._stopwatch = Stopwatch(tick_length(self._limits.move_time), measure())
             return []
         self._stopwatch.tick(elapsed, measure())
-        seat, used = self._flight[0], self._stopwatch.used
-        limit = self._limits.move_time + (seat.bank if seat else self._limits.time_bank)
+        used, (_, limit) = self._stopwatch.used, self._timed_seat()
         if used > hard_limit(limit):
             message = f"was still silent after {duration(used)}, with a limit of {duration(limit)}"
             self.breach = Cause(FaultKind.TIMEOUT, message)
-        elif used > limit and seat and not self._overdue:
+        elif used > limit and not self._overdue:
             self._overdue = True
             return [pb.PlayResponse(time_up=pb.TimeUp(turn=self._timed)).SerializeToString()]
         return []
@@ -250,16 +251,24 @@ class Session:
     def _shared(self) -> bool:
         return sum(seat is not None for seat in self._flight) > 1
 
-    def _settle(self, used: float, seat: Seat, result: int | Cause) -> Ruling:
-        limit = self._limits.move_time + seat.bank
-        seat.bank = max(0.0, min(seat.bank, limit - used))
-        if not self._overdue:
-            return seat, result
-        if isinstance(result, int):
+    def _timed_seat(self) -> tuple[Seat, float]:
+        """Whose game the running clock belongs to, and its limit."""
+        seat = next(seat for seat in self._flight if seat is not None)
+        bank = seat.bank if seat is self._flight[0] else self._limits.time_bank
+        return seat, self._limits.move_time + bank
+
+    def _settle(self, used: float, answer: pb.Answer) -> None:
+        """Charge for the oldest turn, which `answer` ends."""
+        seat, limit = self._timed_seat()
+        if seat is self._flight[0]:
+            seat.bank = max(0.0, min(seat.bank, limit - used))
+        if self._overdue and answer.HasField("failure"):
+            why = _why(answer)
+            message = f"used up its {duration(limit)} and {why.message}"
+            self._late = Cause(FaultKind.TIMEOUT, message, why.detail)
+        elif self._overdue:
             message = f"answered after {duration(used)}, with a limit of {duration(limit)}"
-            return seat, Cause(FaultKind.TIMEOUT, message)
-        message = f"used up its {duration(limit)} and {result.message}"
-        return seat, Cause(FaultKind.TIMEOUT, message, result.detail)
+            self._late = Cause(FaultKind.TIMEOUT, message)
 
     def _clear_suspects(self, rulings: list[Ruling]) -> None:
         for seat, result in rulings:
@@ -276,7 +285,7 @@ class Session:
         self._flight.clear()
         self._stop_clock()
         self._connected = self._answers_well = False
-        self.breach = None
+        self.breach = self._late = None
         return seats
 
     def _stop_clock(self) -> None:

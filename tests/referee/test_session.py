@@ -113,6 +113,15 @@ def test_after_a_crash_games_are_restored_one_at_a_time_and_only_a_lone_turn_is_
     assert peer.session.unexplained == []
 
 
+def test_a_turn_that_is_sent_again_is_on_the_clock_too():
+    peer = Peer(2)
+    peer.read()
+    peer.crash()
+    earlier, latest = peer.read()
+    assert peer.wait(1.2)
+    assert peer.answer([earlier]) + peer.answer([latest]) == [(0, "timeout")]
+
+
 def test_after_three_crashes_that_no_turn_repeats_turns_go_one_at_a_time():
     peer = Peer(2)
     for _ in range(3):
