@@ -13,6 +13,7 @@ from arena.cli.settings import Choices
 from arena.cli.tables import print_tournament
 from arena.cli.workers import open_workers
 from arena.errors import Failure
+from arena.records import Settings
 from arena.results.standings import tournament_table
 from arena.store import tournaments
 from arena.store.database import Database
@@ -22,19 +23,18 @@ from arena.tournament import run, schedule
 from arena.tournament.workers import Workers
 
 
-def start(choices: Choices, place: str, style: TableFormat) -> None:
-    settings = choices.settings()
+def start(
+    choices: Choices, settings: Settings, workers: Workers, place: str, style: TableFormat
+) -> None:
     field = find_field(choices.bots or (), options.stored_bots(place))
-    schedule.check_field(len(field.bots) + len(field.unreadable), settings)
     for line in field.notes:
         note(line)
+    schedule.check_field(len(field.bots) + len(field.unreadable), settings)
     with options.database(place, writing=True) as db:
-        with open_workers(choices) as workers:
-            name = choices.name or ""
-            tournament_id = run.create(db, field, settings, workers, seed=choices.seed, name=name)
-            tournament = _load(db, tournament_id)
-            _announce(tournament)
-            _play(db, tournament, workers, place)
+        name = choices.name or ""
+        tournament_id = run.create(db, field, settings, workers, seed=choices.seed, name=name)
+        tournament = _load(db, tournament_id)
+        _play(db, tournament, workers, place)
         _show(db, tournament_id, style, place)
     if not tournament.plan.tables:
         raise Failure(
@@ -80,6 +80,7 @@ def _announce(tournament: StoredTournament) -> None:
 def _play(db: Database, tournament: StoredTournament, workers: Workers, place: str) -> None:
     how = f"To continue: {options.command('tournament', 'resume', tournament.id, db=place)}"
     try:
+        _announce(tournament)
         with watching(tournament.plan.games) as watcher:
             run.play(db, tournament.id, workers, watcher)
     except KeyboardInterrupt:

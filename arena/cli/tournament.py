@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from arena.cli import options
 from arena.cli.options import DEFAULT_DB, TableFormat
@@ -14,6 +14,7 @@ commands = Typer()
 
 @commands.command()
 def run(
+    context: Context,
     bots: Annotated[
         list[str] | None,
         Argument(
@@ -44,9 +45,8 @@ def run(
 
     With no bots named, it plays random, cautious, greedy and counting.
     """
-    from arena.cli import running
-    from arena.cli.config import with_config
     from arena.cli.settings import Choices
+    from arena.cli.workers import open_workers
 
     choices = Choices(
         bots=bots or None,
@@ -66,7 +66,23 @@ def run(
         cluster=cluster,
         name=name,
     )
-    running.start(with_config(choices, config) if config else choices, db, style)
+    if config:
+        from arena.cli.config import with_config
+
+        found = with_config(choices, config)
+        choices = found.choices
+        db = db if _was_typed(context, "db") else found.db or db
+        style = style if _was_typed(context, "style") else found.format or style
+    settings = choices.settings()
+    with open_workers(choices) as pool:
+        from arena.cli import running  # slow to import, so the workers start meanwhile
+
+        running.start(choices, settings, pool, db, style)
+
+
+def _was_typed(context: Context, parameter: str) -> bool:
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 @commands.command()

@@ -114,6 +114,8 @@ class LocalWorkers:
             program = install(snapshot, self._scratch / "bots", limits)
         except CannotStart as error:
             return error
+        except OSError as error:
+            raise Failure(f"Cannot lay out a bot in {self._scratch}: {error.strerror}.") from None
         self._programs[snapshot.digest] = program
         return self._pool.submit(worker.try_start, program, limits).result()
 
