@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 
 from arena.errors import BadInput
-from arena.records import Fault
+from arena.records import Fault, Unit
 from arena.store.games import StoredGame
 from arena.store.tournaments import StoredTournament
 from arena.transcript import Replay
@@ -21,7 +21,11 @@ def view_at_fault(game: StoredGame, fault: Fault) -> View:
 
 def bot_seed(tournament: StoredTournament, game: StoredGame, seat: int) -> int:
     """What the `rng` of the bot in `seat` started from."""
-    return Dealer(tournament.seed, game.rules, game.seats).bot_seed(game.deal, seat)
+    plan = tournament.plan
+    deal, table, rotation = plan.locate(game.id - tournament.first_game)
+    entrants = tuple(plan.entrants[bot] for bot in plan.tables[table])
+    unit = Unit(tournament.seed, tournament.settings, entrants, table, rotation, range(deal + 1))
+    return Dealer(tournament.seed, game.rules, game.seats).bot_seed(unit.cards_of(deal), seat)
 
 
 def check_seat(game: StoredGame, seat: int) -> None:
