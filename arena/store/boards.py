@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -29,14 +29,14 @@ def efforts(session: Session, tournament_id: int) -> dict[int, tuple[int, float]
 
 
 def tournament_board(session: Session, tournament_id: int) -> Board:
-    standings = select(tables.Standing).join(tables.Entrant)
+    standings = select(tables.Standing).join(tables.Entrant).order_by(col(tables.Entrant.id))
     tallies = select(tables.TournamentTally).filter_by(tournament_id=tournament_id)
     return Board(
         {
             row.entrant_id: _score(row)
             for row in session.exec(standings.where(tables.Entrant.tournament_id == tournament_id))
         },
-        {_table(row.bots): Tally(**row.sums) for row in session.exec(tallies)},
+        _tallies(session.exec(tallies)),
     )
 
 
@@ -64,15 +64,14 @@ def enter_ladder(session: Session, rules: Rules) -> int:
 
 def ladder_board(session: Session, ladder_id: int, among: Collection[int] | None = None) -> Board:
     """The whole board, or the part that only the versions `among` make up."""
-    ratings = session.exec(select(tables.Rating).filter_by(ladder_id=ladder_id))
-    tallies = session.exec(select(tables.LadderTally).filter_by(ladder_id=ladder_id))
-    board = Board({row.version_id: _score(row) for row in ratings})
-    if among is not None:
-        board.scores = {bot: score for bot, score in board.scores.items() if bot in among}
-    for row in tallies:
-        if board.scores.keys() >= set(table := _table(row.bots)):
-            board.tallies[table] = Tally(**row.sums)
-    return board
+    ratings = select(tables.Rating).filter_by(ladder_id=ladder_id)
+    scores = {
+        row.version_id: _score(row)
+        for row in session.exec(ratings.order_by(col(tables.Rating.version_id)))
+        if among is None or row.version_id in among
+    }
+    rows = session.exec(select(tables.LadderTally).filter_by(ladder_id=ladder_id))
+    return Board(scores, _tallies(row for row in rows if scores.keys() >= set(_table(row.bots))))
 
 
 def save_ladder_board(session: Session, ladder_id: int, board: Board) -> None:
@@ -106,6 +105,13 @@ def _score(row: tables.ScoreColumns) -> Score:
 
 def _table(bots: str) -> tuple[int, ...]:
     return tuple(map(int, bots.split(",")))
+
+
+def _tallies(
+    rows: Iterable[tables.TournamentTally | tables.LadderTally],
+) -> dict[tuple[int, ...], Tally]:
+    """In an order of our own, since sums of floats depend on it, and collations differ."""
+    return dict(sorted((_table(row.bots), Tally(**row.sums)) for row in rows))
 
 
 def _tally_rows(board: Board, **owner: int) -> list[dict[str, Any]]:

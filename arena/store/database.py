@@ -4,42 +4,65 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sqlite3
-import time
+import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import sqlalchemy
-from sqlalchemy import URL, Connection, Engine, event, exc
+from sqlalchemy import URL, Engine, event, exc
 from sqlmodel import Session
 
 from arena.errors import BadInput, Failure
 from arena.store import schema
-from arena.text import one_line
+from arena.store.postgres import Postgres
+from arena.store.sqlite import Sqlite
 
-_LOCK_WAIT_SECONDS = 600
-# SQLite waits without looking at signals, so it is given short spells, and we retry between them.
-_SPELL_SECONDS = 0.25
+_POSTGRES = ("postgresql", "postgres", "postgresql+psycopg")
+_MEANT_FOR_POSTGRES = re.compile(r"^postgres(ql)?:|\bpassword\s*=")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class Backend(Protocol):
+    """What differs between kinds of database.
+
+    A transaction of `engine` with the execution option `writing` excludes all other such.
+    """
+
+    engine: Engine
+    label: str
+
+    def prepare(self) -> None:
+        """Make a database that is ours, or empty, fit to be written."""
+
+    def reading(self) -> contextlib.AbstractContextManager[None]:
+        """Surrounds each read, and raises `Failure` if its view was not consistent."""
+
+    def why(self, error: BaseException) -> str:
+        """The cause and the cure of the driver's `error`."""
 
 
 class Database:
-    """Any number of processes may share one. Writers take turns; readers block nobody."""
+    """Any number of processes may share one. Writers take turns; readers block nobody.
 
-    def __init__(self, engine: Engine, label: str) -> None:
-        self.engine = engine
-        self.label = label
+    `label` names it to a user, and holds no password.
+    """
+
+    def __init__(self, backend: Backend) -> None:
+        self.engine, self.label = backend.engine, backend.label
+        self._backend = backend
+        event.listen(self.engine, "before_cursor_execute", _with_storable_text, retval=True)
 
     @contextlib.contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent view of the database."""
-        with self._session("read", writing=False) as session:
+        with self._backend.reading(), self._session("read", writing=False) as session:
             yield session
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction, with no other writer until it ends."""
         with self._session("write to", writing=True) as session:
+            session.connection()  # takes the lock now, not at the first statement
             yield session
             session.commit()
 
@@ -49,129 +72,94 @@ class Database:
     @contextlib.contextmanager
     def _session(self, verb: str, writing: bool) -> Iterator[Session]:
         engine = self.engine.execution_options(writing=writing)
+        driver: Any = engine.dialect.dbapi
         try:
             with Session(engine, expire_on_commit=False) as session:
                 yield session
-        except (exc.IntegrityError, exc.ProgrammingError):
-            raise  # our own mistake, which a traceback helps to mend
-        except exc.DatabaseError as error:
-            raise Failure(f"Cannot {verb} {self.label}: {_why(error)}.") from None
+        except (exc.DBAPIError, driver.Error) as error:
+            cause = getattr(error, "orig", error)
+            mistake = isinstance(cause, driver.IntegrityError | driver.ProgrammingError)
+            if mistake and not Postgres.is_denial(cause):
+                raise  # our own, which a traceback helps to mend
+            raise Failure(f"Cannot {verb} {self.label}: {self._backend.why(cause)}.") from None
 
 
 def open_database(place: str, *, writing: bool) -> Database:
     """Open a path or a URL, and bring its tables up to date. `writing` may create it."""
     url = _url(place)
-    label = url.database or "" if url.drivername == "sqlite" else url.render_as_string()
-    if url.drivername == "sqlite":
-        _check_path(Path(label), writing)
-    db = Database(_engine(url), label)
-    try:
-        with db.engine.connect() as connection:
-            current = schema.is_current(connection, label)
-        if writing or not current:
-            with db.engine.connect() as connection:
-                _prepare(connection)
-            with db.engine.execution_options(writing=True).begin() as connection:
-                if not schema.is_current(connection, label):
-                    schema.upgrade(connection)
-    except (exc.DBAPIError, sqlite3.Error) as error:
-        db.close()
-        raise BadInput(f"Cannot use {label} as the database: {_why(error)}.") from None
+    backend: Backend = Postgres(url) if url.drivername in _POSTGRES else Sqlite.at(url, writing)
+    db = Database(backend)
+    driver: Any = db.engine.dialect.dbapi
+    with contextlib.ExitStack() as on_error:
+        on_error.callback(db.close)
+        try:
+            _bring_up_to_date(backend, writing)
+        except (exc.DBAPIError, driver.Error) as error:
+            why = backend.why(getattr(error, "orig", error))
+            raise BadInput(f"Cannot use {db.label} as the database: {why}.") from None
+        on_error.pop_all()
     return db
 
 
 def empty_database() -> Database:
     """What stands in for a database that has yet to be made."""
-    engine = sqlalchemy.create_engine(
-        "sqlite://", poolclass=sqlalchemy.StaticPool, connect_args={"check_same_thread": False}
-    )
-    with engine.begin() as connection:
+    db = Database(Sqlite.in_memory())
+    with db.engine.begin() as connection:
         schema.upgrade(connection)
-    return Database(engine, "an empty database")
+    return db
+
+
+def without_password(place: str) -> str:
+    """`place` as it may be shown, and typed again."""
+    url = _url(place)
+    return Postgres.label_of(url) if url.drivername in _POSTGRES else place
+
+
+def _bring_up_to_date(backend: Backend, writing: bool) -> None:
+    with backend.engine.connect() as connection:
+        current = schema.is_current(connection, backend.label)
+    if writing or not current:
+        backend.prepare()
+    if not current:
+        with backend.engine.execution_options(writing=True).begin() as connection:
+            if not schema.is_current(connection, backend.label):  # another may have been quicker
+                schema.upgrade(connection)
 
 
 def _url(place: str) -> URL:
-    if "://" not in place:
+    """No error repeats `place`: in a URL that cannot be read, any part may be the password."""
+    if "://" not in place and not _MEANT_FOR_POSTGRES.search(place):
         return URL.create("sqlite", database=os.path.expanduser(place))  # noqa: PTH111
     with contextlib.suppress(exc.ArgumentError, ValueError):
         url = sqlalchemy.make_url(place)
         if url.drivername == "sqlite" and url.database:
             return url
-    raise BadInput("--db takes the path of a file, or a URL that starts with sqlite:///.")
-
-
-def _check_path(path: Path, writing: bool) -> None:
-    try:
-        if path.is_dir():
-            raise BadInput(f"--db names a folder. Name a file, such as {path / 'arena.db'}.")
-        if not writing and not path.exists():
-            raise BadInput(f"There is no database at {path}. `arena tournament run` makes one.")
-        if not path.parent.is_dir():
-            raise BadInput(f"Cannot make {path}: there is no folder {path.parent}. Create it.")
-        if writing and not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise BadInput(
-                f"{path} cannot be written. Change its permissions, or use another --db."
-            )
-    except OSError as error:
-        raise BadInput(f"Cannot use {path} as the database: {error.strerror}.") from None
-
-
-def _engine(url: URL) -> Engine:
-    engine = sqlalchemy.create_engine(
-        url,
-        poolclass=sqlalchemy.QueuePool,
-        max_overflow=-1,
-        connect_args={"timeout": 10, "isolation_level": None, "check_same_thread": False},
+        if url.drivername in _POSTGRES and place.count("@") > 1:
+            raise BadInput("--db has more than one @. In a user name or password, write it as %40.")
+        if url.drivername in _POSTGRES and not _UNSTORABLE.search(place):
+            return url
+    raise BadInput(
+        "--db takes the path of a file, or a URL such as postgresql://USER@HOST:PORT/DATABASE."
     )
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: Any) -> None:
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA synchronous = NORMAL")
 
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        if connection.get_execution_options().get("writing"):
-            _patiently(connection, "BEGIN IMMEDIATE")
-        else:
-            connection.exec_driver_sql("BEGIN")
+def _with_storable_text(
+    connection: object, cursor: object, statement: str, values: Any, context: Any, many: bool
+) -> tuple[str, Any]:
+    """PostgreSQL raises at a NUL, and both at a lone surrogate, even in a name that is looked up.
 
-    return engine
+    They are spelled out as `arena.text.printable` does it, so both kinds hold the same text.
+    """
+    if context is not None and context.execution_options.get("textless"):
+        return statement, values
+    return statement, _storable(values)
 
 
-def _prepare(connection: Connection) -> None:
-    _patiently(connection, "PRAGMA journal_mode = WAL")
-
-
-def _patiently(connection: Connection, statement: str) -> None:
-    """Run a statement that needs SQLite's write lock."""
-    raw: Any = connection.connection.driver_connection
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    raw.execute(f"PRAGMA busy_timeout = {_SPELL_SECONDS * 1000:.0f}")
-    try:
-        while True:
-            try:
-                raw.execute(statement).fetchall()
-                return
-            except sqlite3.DatabaseError as error:
-                busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-                if not busy or time.monotonic() > deadline:
-                    raise exc.OperationalError(statement, None, error) from None
-                time.sleep(0.01)
-    finally:
-        raw.execute("PRAGMA busy_timeout = 10000")
-
-
-def _why(error: Exception) -> str:
-    reason = one_line(str(getattr(error, "orig", error)))
-    for words, advice in (
-        ("not a database", "it is not an arena database. Choose another with --db"),
-        ("disk is full", "the disk is full. Free some space; all that was stored is safe"),
-        ("disk I/O", f"{reason}. Is the disk full? All that was stored is safe"),
-        ("readonly", "it, or its folder, is read-only. Change that, or use another --db"),
-        ("unable to open", "it cannot be opened. Check the permissions of it and its folder"),
-        ("malformed", "it is damaged. Restore it from a copy, or use another --db"),
-    ):
-        if words in reason:
-            return advice
-    return reason
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub(lambda found: ascii(found[0])[1:-1], value)
+    if isinstance(value, dict):
+        return {key: _storable(each) for key, each in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_storable, value))
+    return value

@@ -14,7 +14,7 @@ from sqlmodel import Session, col, select
 from arena.errors import BadInput
 from arena.records import Cause, Fault, FaultKind, Outcome
 from arena.store import tables
-from arena.store.tournaments import StoredTournament
+from arena.store.tournaments import MOST, StoredTournament
 from arena_sdk.rules import Rules
 
 _PAGE = 3000  # a whole number of deals at any table size
@@ -38,13 +38,14 @@ class StoredGame:
 
 def load(session: Session, game_id: int) -> StoredGame:
     """Raises `BadInput` if there is no such game."""
-    for game in load_many(session, [game_id] if 0 < game_id < 2**63 else []):
+    for game in load_many(session, [game_id]):
         return game
     raise BadInput(f"There is no game {game_id}. See: arena games")
 
 
 def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     """Those of a few thousand `ids` that exist, in the order given."""
+    ids = [game_id for game_id in ids if 0 < game_id < 2**63]
     game, seat, entrant, tournament = tables.Game, tables.Seat, tables.Entrant, tables.Tournament
     seats: dict[int, list[Any]] = defaultdict(list)
     for row in _rows(
@@ -57,7 +58,7 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
         seats[row[0]].append(row[1:])
     faults: dict[int, list[Fault]] = defaultdict(list)
     query = select(tables.Fault).where(col(tables.Fault.game_id).in_(ids))
-    for fault in session.exec(query.order_by(col(tables.Fault.move))):
+    for fault in session.exec(query.order_by(col(tables.Fault.move), col(tables.Fault.seat))):
         cause = Cause(FaultKind(fault.kind), fault.message, fault.detail, fault.restarted)
         faults[fault.game_id].append(Fault(fault.seat, fault.move, cause))
     columns = (game.id, tournament.id, game.deal, game.transcript)
@@ -96,6 +97,8 @@ def find(
     limit: int | None = None,
 ) -> Iterator[StoredGame]:
     """Games, newest tournament first. With `bot` and `faults`, those in which that bot faulted."""
+    if tournament is not None and not 0 < tournament <= MOST:
+        return
     source, newest = tables.Fault if faults else tables.Seat, col(tables.Entrant.tournament_id)
     query = _select(source.game_id, newest).distinct().join_from(source, tables.Entrant)
     query = query.order_by(newest.desc(), source.game_id)
@@ -103,7 +106,7 @@ def find(
         query = query.where(col(tables.Entrant.tournament_id) == tournament)
     if bot is not None:
         query = query.where(col(tables.Entrant.name) == bot)
-    ids = iter(session.connection().scalars(query.limit(limit)).all())
+    ids = iter(session.connection().scalars(query.limit(limit and min(limit, MOST))).all())
     while page := list(islice(ids, _PAGE)):
         yield from load_many(session, page)
 
@@ -120,9 +123,9 @@ def outcomes(
         faults: dict[int, tuple[tuple[int, FaultKind], ...]] = {}
         for game_id, number, kind in _rows(
             session,
-            _select(fault.game_id, fault.seat, fault.kind).where(
-                col(fault.game_id).between(start, end)
-            ),
+            _select(fault.game_id, fault.seat, fault.kind)
+            .where(col(fault.game_id).between(start, end))
+            .order_by(fault.game_id, fault.seat),
         ):
             faults[game_id] = (*faults.get(game_id, ()), (number, FaultKind(kind)))
         rows = _rows(

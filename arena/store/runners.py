@@ -2,26 +2,49 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import os
 import platform
+import secrets
 import time
+from collections.abc import Iterator
 
 import psutil
 
 # A process on another machine cannot be looked for, so it counts as gone once it falls silent.
-_SILENCE_SECONDS = 900
+SILENCE_SECONDS = 900
+
+_ours: set[str] = set()
 
 
-def this_process() -> str:
-    return json.dumps([platform.node(), *_identity(psutil.Process())])
+@contextlib.contextmanager
+def mark() -> Iterator[str]:
+    """A runner that lives as long as the block.
+
+    So a server that lost its database in mid-run, and could not clear the mark, can go on later.
+    """
+    runner = json.dumps([platform.node(), *_identity(psutil.Process()), secrets.token_hex(4)])
+    _ours.add(runner)
+    try:
+        yield runner
+    finally:
+        _ours.discard(runner)
+
+
+def other_machine(runner: str | None) -> str | None:
+    host: str | None = json.loads(runner)[0] if runner else None
+    return None if host == platform.node() else host
 
 
 def is_alive(runner: str | None, last_write: float) -> bool:
     if runner is None:
         return False
-    host, pid, started = json.loads(runner)
-    if host != platform.node():
-        return time.time() - last_write < _SILENCE_SECONDS
+    if other_machine(runner) is not None:
+        return time.time() - last_write < SILENCE_SECONDS
+    _, pid, started, *_ = json.loads(runner)
+    if pid == os.getpid():
+        return runner in _ours
     try:
         process = psutil.Process(pid)
         return process.status() != psutil.STATUS_ZOMBIE and abs(_identity(process)[1] - started) < 2

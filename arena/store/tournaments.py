@@ -14,6 +14,9 @@ from arena.store import runners, tables
 from arena_sdk.rules import Rules
 from arena_sdk.rules.deals import seed_hash
 
+MOST = 2**31 - 1
+"""The largest id, limit or offset that every kind of database takes."""
+
 
 class Status(StrEnum):
     RUNNING = "running"
@@ -59,12 +62,13 @@ class StoredTournament(Summary):
 def summaries(session: Session, limit: int | None = None, offset: int = 0) -> list[Summary]:
     """Newest first."""
     query = select(tables.Tournament).order_by(col(tables.Tournament.id).desc())
-    return [_summary(row) for row in session.exec(query.limit(limit).offset(offset))]
+    query = query.limit(limit and min(limit, MOST)).offset(min(offset, MOST))
+    return [_summary(row) for row in session.exec(query)]
 
 
 def load(session: Session, tournament_id: int) -> StoredTournament:
     """Raises `BadInput` if there is no such tournament."""
-    row = session.get(tables.Tournament, tournament_id) if 0 < tournament_id < 2**31 else None
+    row = session.get(tables.Tournament, tournament_id) if 0 < tournament_id <= MOST else None
     if row is None:
         raise BadInput(f"There is no tournament {tournament_id}. See: arena tournament list")
     query = select(tables.Entrant, tables.Version).outerjoin(tables.Version)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -14,7 +15,7 @@ from sqlmodel import Session, SQLModel, select
 from arena import text
 from arena.errors import Failure
 from arena.records import Plan, Settings, Snapshot, Unit, UnitResult, Withdrawal
-from arena.store import bots, runners, tables, tournaments
+from arena.store import bots, postgres, runners, tables, tournaments
 from arena.store.database import Database
 
 _LOG_LENGTH = 64_000
@@ -35,6 +36,8 @@ def create(
     next_game = func.max(tables.Tournament.first_game + tables.Tournament.planned_games)
     with db.write() as session:
         row = tables.Tournament(
+            # Not from a sequence, in which a transaction that fails leaves a gap.
+            id=(session.exec(select(func.max(tables.Tournament.id))).one() or 0) + 1,
             name=text.one_line(name, 200),
             seed=seed,
             edition=rules.edition,
@@ -70,23 +73,31 @@ def create(
 @contextlib.contextmanager
 def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
     """The sole right to play an unfinished tournament."""
-    with db.write() as session:
-        tournament = tournaments.load(session, tournament_id)
-        if tournament.status is not tournaments.Status.INTERRUPTED:
-            raise Failure(
-                f"Tournament {tournament_id} is {tournament.status} already. "
-                f"See it: arena tournament show {tournament_id}"
-            )
-        row = session.get_one(tables.Tournament, tournament_id)
-        row.runner, row.updated = runners.this_process(), time.time()
-    claimed = Claim(db, tournament, row.runner)
-    try:
-        yield claimed
-    except Exception:
-        # A process that ends needs no release, and one that was interrupted has no time for it.
-        with contextlib.suppress(Failure), claimed.write() as session:
-            session.get_one(tables.Tournament, tournament_id).runner = None
-        raise
+    with runners.mark() as runner:
+        with db.write() as session:
+            tournament = tournaments.load(session, tournament_id)
+            row = session.get_one(tables.Tournament, tournament_id)
+            if tournament.status is not tournaments.Status.INTERRUPTED:
+                raise Failure(_not_free(row, tournament.status))
+            row.runner, row.updated = runner, time.time()
+        claimed = Claim(db, tournament, runner)
+        try:
+            yield claimed
+        except Exception:
+            # A process that ends needs no release, and one that was interrupted has no time for it.
+            with contextlib.suppress(Failure), claimed.write() as session:
+                session.get_one(tables.Tournament, tournament_id).runner = None
+            raise
+
+
+def _not_free(row: tables.Tournament, status: tournaments.Status) -> str:
+    if machine := runners.other_machine(row.runner):
+        minutes = math.ceil((row.updated + runners.SILENCE_SECONDS - time.time()) / 60)
+        return (
+            f"Tournament {row.id} is running already, on {machine}. If it was stopped there, "
+            f"resume it there, or here in {text.counted(minutes, 'minute')}."
+        )
+    return f"Tournament {row.id} is {status} already. See it: arena tournament show {row.id}"
 
 
 class Claim:
@@ -157,10 +168,15 @@ def mark_finished(session: Session, tournament_id: int) -> None:
 
 
 def _bulk_insert(session: Session, table: type[SQLModel], rows: list[tuple[Any, ...]]) -> None:
-    """Rows in the order of the table's columns, straight to the driver: the ORM is too slow."""
-    if rows:
-        connection = session.connection()
-        connection.exec_driver_sql(str(insert(table).compile(dialect=connection.dialect)), rows)
+    """Rows with no text, in the order of the table's columns. The ORM is too slow for these."""
+    if not rows:
+        return
+    connection, statement = session.connection(), insert(table)
+    if connection.dialect.name == "postgresql":
+        postgres.copy(connection, statement.table.name, statement.table.columns.keys(), rows)
+    else:
+        sql = str(statement.compile(dialect=connection.dialect))
+        connection.exec_driver_sql(sql, rows, execution_options={"textless": True})
 
 
 def _withdraw(session: Session, entrant: int, withdrawal: Withdrawal) -> None:

@@ -1,0 +1,146 @@
+"""SQLite: one file, in WAL mode."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy
+from sqlalchemy import URL, Connection, Engine, event
+
+from arena.errors import BadInput, Failure
+from arena.text import one_line
+
+_LOCK_WAIT_SECONDS = 600
+# SQLite waits without looking at signals, so it is given short spells, and we retry between them.
+_SPELL_SECONDS = 0.25
+_OPTIONS: dict[str, Any] = {"timeout": 10, "isolation_level": None, "check_same_thread": False}
+_ADVICE = {
+    "not a database": "it is not an arena database. Choose another with --db",
+    "disk is full": "the disk is full. Free some space; all that was stored is safe",
+    "disk I/O": "disk I/O error. Is the disk full? All that was stored is safe",
+    "readonly": "it, or its folder, is read-only. Change that, or use another --db",
+    "unable to open": "it cannot be opened. Check the permissions of it and its folder",
+    "malformed": "it is damaged. Restore it from a copy, or use another --db",
+    "is locked": "another process keeps it locked. Stop that process, and try again",
+}
+
+
+class Sqlite:
+    def __init__(self, engine: Engine, label: str) -> None:
+        self.engine, self.label = engine, label
+        event.listen(engine, "connect", _configure)
+        event.listen(engine, "begin", _begin)
+
+    @staticmethod
+    def at(url: URL, writing: bool) -> Sqlite:
+        label = url.database or ""
+        _check_path(Path(label), writing)
+        if not writing and not os.access(Path(label).resolve().parent, os.W_OK):
+            return _InReadOnlyFolder(label)
+        engine = sqlalchemy.create_engine(
+            url, poolclass=sqlalchemy.QueuePool, max_overflow=-1, connect_args=_OPTIONS
+        )
+        return Sqlite(engine, label)
+
+    @staticmethod
+    def in_memory() -> Sqlite:
+        engine = sqlalchemy.create_engine(
+            "sqlite://", poolclass=sqlalchemy.StaticPool, connect_args=_OPTIONS
+        )
+        backend = Sqlite(engine, "an empty database")
+        event.remove(engine, "begin", _begin)  # all its readers share the one connection
+        return backend
+
+    def prepare(self) -> None:
+        with self.engine.connect() as connection:
+            _patiently(connection, "PRAGMA journal_mode = WAL")
+
+    def reading(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    def why(self, error: BaseException) -> str:
+        reason = one_line(str(error))
+        return next((advice for words, advice in _ADVICE.items() if words in reason), reason)
+
+
+class _InReadOnlyFolder(Sqlite):
+    """A reader needs two files beside the database, which exist only while a writer has it open.
+
+    Where it cannot make them, it reads without locks, and checks that nothing changed meanwhile.
+    """
+
+    def __init__(self, label: str) -> None:
+        self._path = Path(label).resolve()
+        engine = sqlalchemy.create_engine(
+            "sqlite://", creator=self._connect, poolclass=sqlalchemy.NullPool
+        )
+        super().__init__(engine, label)
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        locked, before = self._has_log(), self._path.stat().st_mtime_ns
+        yield
+        if not locked and self._path.stat().st_mtime_ns != before:
+            raise Failure(f"{self.label} changed while it was read. Try again.")
+
+    def _has_log(self) -> bool:
+        return Path(f"{self._path}-wal").exists()
+
+    def _connect(self) -> sqlite3.Connection:
+        mode = "mode=ro" if self._has_log() else "immutable=1"
+        connection: sqlite3.Connection
+        connection = sqlite3.connect(f"{self._path.as_uri()}?{mode}", uri=True, **_OPTIONS)
+        return connection
+
+
+def _check_path(path: Path, writing: bool) -> None:
+    try:
+        if path.is_dir():
+            raise BadInput(f"--db names a folder. Name a file, such as {path / 'arena.db'}.")
+        if not writing and not path.exists():
+            raise BadInput(f"There is no database at {path}. `arena tournament run` makes one.")
+        if not path.parent.is_dir():
+            raise BadInput(f"Cannot make {path}: there is no folder {path.parent}. Create it.")
+        if writing and not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise BadInput(
+                f"{path} cannot be written. Change its permissions, or use another --db."
+            )
+    except OSError as error:
+        raise BadInput(f"Cannot use {path} as the database: {error.strerror}.") from None
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = NORMAL")
+
+
+def _begin(connection: Connection) -> None:
+    if connection.get_execution_options().get("writing"):
+        _patiently(connection, "BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql("BEGIN")
+
+
+def _patiently(connection: Connection, statement: str) -> None:
+    """Run a statement that needs SQLite's write lock."""
+    raw: Any = connection.connection.driver_connection
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    raw.execute(f"PRAGMA busy_timeout = {_SPELL_SECONDS * 1000:.0f}")
+    try:
+        while True:
+            try:
+                raw.execute(statement).fetchall()
+                return
+            except sqlite3.DatabaseError as error:
+                busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                if not busy or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+    finally:
+        raw.execute("PRAGMA busy_timeout = 10000")

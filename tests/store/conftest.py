@@ -1,0 +1,22 @@
+"""Here `db`, and so `tournament`, are SQLite and PostgreSQL in turn."""
+
+import contextlib
+
+import pytest
+
+from arena.store.database import open_database
+from tests.postgres import postgres  # noqa: F401
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def place(request, tmp_path):
+    """What --db would be given, for a database with no tables yet."""
+    if request.param == "sqlite":
+        return str(tmp_path / "arena.db")
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def db(place):
+    with contextlib.closing(open_database(place, writing=True)) as database:
+        yield database

@@ -1,0 +1,69 @@
+"""What only a file can do wrong: full disks and read-only folders."""
+
+import contextlib
+import os
+import resource
+from pathlib import Path
+
+import pytest
+
+from arena.errors import Failure
+from arena.store import tournaments
+from arena.store.database import open_database
+from arena.tournament import run
+
+
+@pytest.fixture
+def place(tmp_path):
+    return str(tmp_path / "arena.db")
+
+
+def test_a_full_disk_loses_nothing_and_resume_gives_an_unbroken_runs_table(
+    tournament, db, place, arena
+):
+    class FillsTheDisk(run.Watcher):
+        stored = 0
+
+        def advanced(self, games):
+            self.stored += games
+            if games:
+                room = Path(f"{place}-wal").stat().st_size
+                resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+
+    flags = {"games": 20, "tokens": 1}
+    unbroken = tournament("random", "cautious", **flags)
+    number = tournament.create("random", "cautious", **flags)
+    usual, watcher = resource.getrlimit(resource.RLIMIT_FSIZE), FillsTheDisk()
+    try:
+        with pytest.raises(Failure, match=r"Cannot write to .*arena.db: .*disk full"):
+            run.play(db, number, tournament.workers, watcher)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert 0 < len(tournament.games(tournament=number)) == watcher.stored < 20
+    resumed = arena.json("tournament", "resume", number, "--workers", 1)
+    assert resumed["standings"] == unbroken["standings"]
+
+
+@pytest.fixture
+def read_only(monkeypatch, tmp_path):
+    """Root may write anywhere, so the answer about the folder is given for it."""
+    access = os.access
+    monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path and access(path, mode))
+
+
+def test_a_database_in_a_read_only_folder_is_read_and_no_file_is_made_beside_it(
+    tournament, db, place, tmp_path, read_only
+):
+    tournament.create("random", "cautious")
+    with contextlib.closing(open_database(place, writing=False)) as reader:
+        with reader.read() as session:
+            assert len(tournaments.summaries(session)) == 1, "what is only in the log is seen too"
+        db.close()
+        with reader.read() as session:
+            assert len(tournaments.summaries(session)) == 1
+            assert [path.name for path in tmp_path.iterdir()] == ["arena.db"]
+        with pytest.raises(Failure, match="is read-only"), reader.write() as session:
+            session.connection().exec_driver_sql("DELETE FROM effort")
+        with pytest.raises(Failure, match="changed while it was read"), reader.read():
+            tournament.create("random", "cautious")
+            db.close()
