@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import contextlib
 import re
+import reprlib
 import tomllib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from arena.quantities import size
 from arena.text import one_line
 
 MAX_TOML_BYTES = 1 << 18
-WINDOWS_CODE_PAGES = tuple(f"cp{n}" for n in (1252, 1251, 932, 936, 949, 1253, 1255, 1256))
+WINDOWS_CODE_PAGES = ("cp1252", "cp1251", "cp932", "cp936", "cp949", "cp950")
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -27,7 +28,18 @@ _MARKS = (
 _FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3,}|(?:[\x81-\x83][\x40-\xfc]){2,}")
 _SAMPLE = 1 << 16
 
-_STRING_OR_COMMENT = r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*'''
+_TOO_MUCH = "holds a value that is too long, or nested too deeply."
+_MOST_DOTS = 5000
+_LONGEST_NUMBER = 1000
+_STRING_OR_COMMENT = "|".join(
+    (
+        r'"""[\s\S]*?(?:"""|\Z)',
+        r"'{3}[\s\S]*?(?:'{3}|\Z)",
+        r'"(?:\\.|[^"\\\n])*"?',
+        r"'[^'\n]*'?",
+        "#.*",
+    )
+)
 _TYPESET = re.compile(
     rf"(?P<kept>{_STRING_OR_COMMENT})"
     r"|[“„”](?P<double>[^“„”\"\n]*)[“”\"]"
@@ -66,9 +78,13 @@ def guess_encoding(data: bytes, code_pages: Sequence[str] = WINDOWS_CODE_PAGES) 
     # The ASCII round the words, such as a program's code, would only mislead the guess.
     words = b" ".join(word for word in data[: 16 * _SAMPLE].split() if not word.isascii())
     foreign = sum(len(word) for word in _FOREIGN_WORD.findall(words) if len(set(word)) > 1)
-    if foreign * 2 > sum(byte > 127 for byte in words):
+    if foreign > max(3, sum(byte > 127 for byte in words) // 2):
         from charset_normalizer import from_bytes
 
+        # A few words fit several code pages, and then the commonest is the best guess.
+        for code_page in code_pages[1:]:
+            if from_bytes(words, cp_isolation=[code_page], threshold=0.05):
+                return code_page
         if best := from_bytes(words, cp_isolation=list(code_pages[1:])).best():
             return best.encoding
     return code_pages[0]
@@ -86,7 +102,9 @@ class Setting:
         return Misread(f"line {self.line}: {cause}")
 
     def must_be(self, kind: str) -> Misread:
-        return self.refused(f"{self.key} must be {kind}, not {one_line(repr(self.value), 60)}.")
+        return self.refused(
+            f"{self.key} must be {kind}, not {one_line(reprlib.repr(self.value), 60)}."
+        )
 
 
 def read_settings(data: bytes, keys: Collection[str]) -> Iterator[Setting]:
@@ -112,16 +130,17 @@ def read_settings(data: bytes, keys: Collection[str]) -> Iterator[Setting]:
 
 def _parse(text: str) -> dict[str, object]:
     # Parsing a key takes time and memory in the square of its dots.
-    if re.search(r"(?m)^[^#=\n.]*+(?:\.[^=\n.]*+){200}", text) or text.count(".") > 20_000:
-        raise Misread("is nested too deeply to be a file of settings.")
+    digits = max(map(len, re.findall("[0-9a-fA-F_]+", text)), default=0)
+    if text.count(".") > _MOST_DOTS or digits > _LONGEST_NUMBER:
+        raise Misread(_TOO_MUCH)
     try:
         with contextlib.suppress(tomllib.TOMLDecodeError):
             return tomllib.loads(text)
         return tomllib.loads(_TYPESET.sub(_as_typed, text))
     except tomllib.TOMLDecodeError as error:
         raise _explained(str(error), text.rstrip().split("\n")) from None
-    except (RecursionError, ValueError):
-        raise Misread("holds a value that is too long, or nested too deeply.") from None
+    except RecursionError:
+        raise Misread(_TOO_MUCH) from None
 
 
 def _as_typed(found: re.Match[str]) -> str:

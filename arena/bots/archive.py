@@ -24,6 +24,7 @@ MAX_ZIP_ENTRIES = 100_000
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DIRECTORY_RECORD = b"PK\x01\x02"
+_DEEPEST = 100
 _LONGEST_LINK = 4096
 _DAMAGE = (
     BadZipFile,
@@ -68,6 +69,8 @@ def _parts(info: ZipInfo, encoding: str) -> list[str]:
     """The names on the way to an entry. A folder's last is empty."""
     raw = _raw_name(info)
     path = (info.filename if raw is None else raw.decode(encoding, "replace")).replace("\\", "/")
+    if path.count("/") > _DEEPEST:
+        raise CannotStart(f"has an entry, {one_line(path, 100)}, that is too deep in folders")
     *folders, last = path.split("/")
     if ".." in (*folders, last) or re.match("/.|[A-Za-z]:/", path):
         raise CannotStart(f"has an entry, {one_line(path, 100)}, that points outside the zip")

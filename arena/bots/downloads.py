@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
 import shutil
@@ -11,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 
+from arena.bots import locks
 from arena.errors import Failure
 from arena.quantities import duration
 from arena.text import printable, shortened
@@ -26,9 +26,7 @@ def cached(kind: str, key: str, fill: Callable[[Path], Path]) -> Path:
         return folder
     work = folder.with_suffix(".part")
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with folder.with_suffix(".lock").open("ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locks.filling(folder):
             if not folder.is_dir():
                 shutil.rmtree(work, ignore_errors=True)
                 work.mkdir()
@@ -44,10 +42,8 @@ def cached(kind: str, key: str, fill: Callable[[Path], Path]) -> Path:
     return folder
 
 
-def run_fetcher(
-    command: Sequence[str], folder: Path, environment: Mapping[str, str], ours: re.Pattern[str]
-) -> str | None:
-    """What `command` printed if it failed. Output that matches `ours` is no fault of the bot's."""
+def run_fetcher(command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> str | None:
+    """What `command` printed, if it failed."""
     try:
         done = subprocess.run(
             command,
@@ -69,9 +65,14 @@ def run_fetcher(
         return None
     # An index's address may hold a password, and the bot's author may come to read this.
     text = re.sub(r"://[^/\s]*@", "://", printable(done.stdout.decode(errors="replace")))
-    if done.returncode < 0 or ours.search(text):
-        raise Failure(
-            "This machine could not fetch a bot's packages. Check its network and its disk, and "
-            f"run again. The package manager said:\n{shortened(text.strip(), 1000)}"
-        )
+    if done.returncode < 0:
+        raise host_failure(f"{text}\nIt was killed by signal {-done.returncode}.")
     return shortened(text, 8000)
+
+
+def host_failure(output: str) -> Failure:
+    """The fetch failed through no fault of the bot's, so it must not be withdrawn."""
+    return Failure(
+        "This machine could not fetch a bot's packages. Check its network and its disk, and run "
+        f"again. The package manager said:\n{shortened(output.strip(), 1000)}"
+    )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import fcntl
 import os
 import re
 import shutil
@@ -14,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from posixpath import normpath
 
-from arena.bots import node_packages, python_packages, scripts
+from arena.bots import locks, node_packages, python_packages, sandbox, scripts
 from arena.bots.manifest import Manifest, manifest_of, spelled
 from arena.bots.snapshot import check_paths
 from arena.errors import CannotStart, Failure
@@ -49,29 +48,19 @@ def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:
     folder = root.absolute() / sha256(key.encode()).hexdigest()[:16]
     environment = {"PYTHONPATH": str(folder / _WHEELS)} if _requirements(files) else {}
     try:
-        root.mkdir(parents=True, exist_ok=True)
-        with folder.with_suffix(".done").open("ab") as mark:
-            fcntl.flock(mark, fcntl.LOCK_EX)
-            if not os.fstat(mark.fileno()).st_size:
+        with locks.filling(folder):
+            if not (done := folder.with_suffix(".done")).exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 _lay_out(files, folder)
                 _add_dependencies(files, folder, shared=not manifest.build)
                 if manifest.build:
-                    _build(_resolved(manifest.build, files), folder, limits, environment)
-                mark.write(b"done")
+                    sandbox.run_build(_resolved(manifest.build, files), folder, limits, environment)
+                done.touch()
     except OSError as error:
         raise Failure(f"Could not unpack {snapshot.name} in {root}: {error}") from None
     return Program(
         folder, _command(manifest, files), manifest.concurrency, tuple(environment.items())
     )
-
-
-def _build(
-    command: tuple[str, ...], folder: Path, limits: Limits, environment: Mapping[str, str]
-) -> None:
-    from arena.bots.sandbox import run_build
-
-    run_build(command, folder, limits, environment)
 
 
 def _lay_out(files: Mapping[str, bytes], folder: Path) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from arena.text import listed, one_line
 
 _KEYS = ("command", "name", "build", "concurrency")
 _MOST_GAMES = 1 << 16
+_SHELL = ("cmd", "/c") if sys.platform == "win32" else ("/bin/sh", "-c")
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`*?~\n]|^\s*(?:\w+=|exec\s|cd\s)")
 _QUOTED_AS_IS = re.compile(r"'[^']*'|\"[^\"$`]*\"")
 _WINDOWS_SEPARATOR = re.compile(r"(?<=[\w.])\\(?=\w)")
@@ -78,7 +80,7 @@ def _words(setting: Setting) -> tuple[str, ...]:
 
 def _split(line: str, setting: Setting) -> tuple[str, ...]:
     if _NEEDS_A_SHELL.search(_QUOTED_AS_IS.sub("", line)):
-        return ("/bin/sh", "-c", line)
+        return (*_SHELL, line)
     if not re.search("['\"]", line):
         line = _WINDOWS_SEPARATOR.sub("/", line)
     try:
@@ -94,7 +96,7 @@ def _name(setting: Setting) -> str:
 
 
 def _concurrency(setting: Setting) -> int:
-    text = str(setting.value).strip()
+    text = str(setting.value).strip() if isinstance(setting.value, int | str) else ""
     if not (re.fullmatch("[0-9]{1,9}", text) and 1 <= int(text) <= _MOST_GAMES):
         raise setting.must_be(f"a whole number from 1 to {_MOST_GAMES:,}")
     return int(text)

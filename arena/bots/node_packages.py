@@ -27,8 +27,8 @@ _NPM = ("ci", "--ignore-scripts", "--no-audit", "--no-fund", "--include=dev", "-
 # A package from the registry may itself name a repository, which npm would clone and build.
 _NO_GIT = {"npm_config_git": "false", "npm_config_update_notifier": "false"}
 _HOST_TROUBLE = re.compile(
-    r"code (ECONN\w+|ENOTFOUND|EAI_AGAIN|E\w*TIMEDOUT|E\w+TIMEOUT|E\w+UNREACH|ENOSPC|EACCES|EROFS"
-    r"|ENOTCACHED|E5\d\d|E40[17]|E429|\w*CERT\w*|UNABLE_TO_\w+)$",
+    r"^npm (error|ERR!) code (ECONN\w+|ENOTFOUND|EAI_AGAIN|E\w*TIME(D)?OUT|E\w+UNREACH|ENOSPC"
+    r"|EACCES|EROFS|ENOTCACHED|E5\d\d|E40[17]|E429|\w*CERT\w*|UNABLE_TO_\w+)$",
     re.MULTILINE,
 )
 
@@ -95,8 +95,10 @@ def _install(project: dict[str, Any], work: Path) -> Path:
             raise _refusal("needs npm, which this machine lacks. Install Node.js")
         for name, content in project.items():
             (work / name).write_text(json.dumps(content))
-        output = downloads.run_fetcher([npm, *_NPM], work, _NO_GIT, _HOST_TROUBLE)
+        output = downloads.run_fetcher([npm, *_NPM], work, _NO_GIT)
         if output is not None:
+            if _HOST_TROUBLE.search(output):
+                raise downloads.host_failure(output)
             said = re.findall(r"npm (?:error|ERR!) (?!code )(.+)", output)
             cause = one_line(said[0] if said else output, 300)
             raise _refusal(f"could not be installed: {cause}", output)

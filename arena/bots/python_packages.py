@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import shutil
 import sys
@@ -26,9 +27,10 @@ _PIP = (
     *(sys.executable, "-I", "-m", "pip", "install", "--only-binary=:all:", "--no-input"),
     *("--disable-pip-version-check", "--no-warn-conflicts", "--no-user", "--progress-bar=off"),
 )
+# An index that is down looks like one that lacks the package, except in pip's log.
 _HOST_TROUBLE = re.compile(
-    r"Retrying \(Retry\(total=0|Max retries exceeded|Could not fetch URL|Read timed out"
-    r"|Connection broken|HTTP error \d|too many 5\d\d|No space left|Disk quota|No module named pip"
+    r"Could not fetch URL (?!.*: 40[34] Client Error)|Max retries exceeded|Read timed out"
+    r"|Connection broken|HTTP error \d|No space left|Disk quota|No module named pip"
 )
 
 
@@ -45,16 +47,14 @@ def requirements(text: str) -> list[str]:
 
 
 def _requirement(line: str, number: int) -> str | None:
-    try:
+    with contextlib.suppress(ValueError, SyntaxError, KeyError, RecursionError):
         requirement = Requirement(line if len(line) <= _LONGEST_LINE else "")
-    except (ValueError, SyntaxError, RecursionError):
-        requirement = None
-    if requirement and canonicalize_name(requirement.name) in _PROVIDED:
-        return None
-    if requirement and not requirement.url:
         # With no dot left in the name, pip cannot take it for a file such as `a.tar.gz`.
         requirement.name = canonicalize_name(requirement.name)
-        if re.fullmatch(r"[\w\[\],.*+!<=>~-]+", str(requirement).partition(";")[0]):
+        marker, requirement.marker = requirement.marker, None
+        if requirement.name in _PROVIDED or (marker and not marker.evaluate()):
+            return None
+        if re.fullmatch(r"[\w\[\],.*+!<=>~-]+", str(requirement)):
             return str(requirement)
     raise CannotStart(
         f"cannot be built: requirements.txt line {number}, `{one_line(line, 100)}`, is not a "
@@ -71,8 +71,12 @@ def fetch(wanted: list[str]) -> Path:
 def _install(wanted: list[str], work: Path) -> Path:
     target = work / "packages"
     target.mkdir()
-    command = [*_PIP, "--target", str(target), "--", *wanted]
-    if (output := downloads.run_fetcher(command, work, {}, _HOST_TROUBLE)) is not None:
+    log = work / "log"
+    log.touch()
+    command = [*_PIP, f"--log={log}", f"--target={target}", "--", *wanted]
+    if (output := downloads.run_fetcher(command, work, {})) is not None:
+        if _HOST_TROUBLE.search(output + log.read_text("utf-8", "replace")):
+            raise downloads.host_failure(output)
         raise CannotStart(f"cannot be built: requirements.txt {_cause(output)}", output)
     # Other versions of these, brought in by another package, would hide the ones the SDK needs.
     for path in _PROVIDED_PATHS:

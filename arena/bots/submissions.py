@@ -55,7 +55,9 @@ class Intake:
                 # A folder that holds just one submission so far: that keeps its own name.
                 is_one, folder, skipped = False, given, []
             if is_one:
-                bot = self._keep(snapshot.from_folder(_name_of(given), folder, skipped))
+                bot = self._keep(
+                    snapshot.from_folder(_name_of(given), _home(folder, skipped), skipped)
+                )
                 how = f"one bot, {bot.name}, started by {_entry_point(bot)}"
             else:
                 how = f"a folder of {counted(self._add_each(folder, skipped), 'bot')}"
@@ -155,25 +157,26 @@ def _is_one_bot(folder: Folder, *, alone: bool, zipped: bool) -> bool:
     mains = scripts.mains(sources)
     main = spelled("bot.py", sources) or next(iter(mains or sources), None)
     if main is None:
+        only_folders = all(isinstance(each, Folder) for each in members)
+        return zipped and only_folders and sum(map(_holds_bot, members)) == 1
+    modules = scripts.imports(sources[main])
+    others = [each for each in members if each.name != main]
+    parts = [each for each in others if each.name.removesuffix(".py") in modules]
+    if any(each.name in mains or _holds_bot(each) for each in others if each not in parts):
         return False
-    parts = {main, *(f"{module}.py" for module in scripts.imports(sources[main]))}
-    if set(mains) - parts or any(_holds_bot(entry) for entry in members):
-        return False
-    if main.lower() == "bot.py":
-        return True
-    has_parts = any(
-        each.name != main and {each.name, f"{each.name}.py"} & parts for each in members
-    )
-    return has_parts or (zipped and len(sources) == 1)
+    return main.lower() == "bot.py" or bool(parts) or (zipped and len(sources) == 1)
 
 
 def _holds_bot(entry: Entry) -> bool:
     if isinstance(entry, Link) or not (isinstance(entry, Folder) or _is_zip(entry)):
         return False
-    with contextlib.suppress(CannotStart):
+    try:
         inside = _unwrapped(entry, []).entries
-        return _has(inside, "bot.py") or _has(inside, "bot.toml")
-    return False
+    except CannotStart:
+        return False
+    sources = (e for e in inside if scripts.is_script(e.name) and not e.name.startswith("test_"))
+    named = _has(inside, "bot.py") or _has(inside, "bot.toml")
+    return named or any(scripts.defines_bot(_source(each)) for each in sources)
 
 
 def _source(entry: Entry) -> bytes:

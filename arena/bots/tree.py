@@ -6,10 +6,12 @@ import os
 import posixpath
 import stat
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 
 from arena.errors import CannotStart
@@ -45,7 +47,7 @@ class Folder:
     @cached_property
     def entries(self) -> list[Entry]:
         """In order of name. Two may share one, if they were only spelled differently."""
-        return sorted(self.listing(), key=lambda entry: entry.name)
+        return sorted(self.listing(), key=attrgetter("name"))
 
 
 Entry = File | Link | Folder
@@ -69,7 +71,8 @@ def follow(root: Folder, path: str, link: Link) -> File | Folder:
     found: Entry | None = root
     for part in unicodedata.normalize("NFC", target).split("/"):
         entries = found.entries if isinstance(found, Folder) else []
-        found = next((entry for entry in entries if entry.name == part), None)
+        index = bisect_left(entries, part, key=attrgetter("name"))
+        found = entries[index] if index < len(entries) and entries[index].name == part else None
     if found is None or isinstance(found, Link) or path.startswith(f"{target}/"):
         raise CannotStart(f"has a link, {one_line(path, 100)}, that leads to no file. Remove it")
     return found
