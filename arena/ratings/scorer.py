@@ -12,8 +12,8 @@ from arena.records import Board, Outcome, Score, Tally
 _HISTORY_STEP = 1.15
 _MOST_PATTERNS = 10_000
 
-# One deal at one table: its bots, and for each rotation their ranks, in that order of bots.
-_Pattern = tuple[tuple[int, ...], tuple[tuple[int, ...], ...]]
+# One deal at one table: for each of its games, the bots and their ranks, by seat.
+_Pattern = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]
 
 
 def by_deal(outcomes: Iterable[Outcome], players: int) -> Iterator[list[Outcome]]:
@@ -28,7 +28,8 @@ class Scorer:
     def __init__(self, board: Board, players: int, parameters: Parameters) -> None:
         self._board, self._players, self._parameters = board, players, parameters
         self._rater = Rater(parameters)
-        self._patterns: Counter[_Pattern] = Counter()  # few occur, so they are summed in bulk
+        self._patterns: Counter[_Pattern] = Counter()  # they recur, so they are summed in bulk
+        self._games: dict[int, int] = {}  # by bot, with those that are yet to be summed
 
     def score(self, bot: int) -> Score:
         if bot not in self._board.scores:
@@ -37,22 +38,23 @@ class Scorer:
         return self._board.scores[bot]
 
     def add(self, deal: list[Outcome]) -> None:
-        table = tuple(sorted(deal[0].bots))
-        scores = {bot: self.score(bot) for bot in table}
-        rotations = []
+        scores, played, table = self._board.scores, self._games, deal[0].bots
+        for bot in table:
+            if bot not in played:
+                played[bot] = self.score(bot).games
+        pattern = []
         for _, bots, ranks, faults in deal:
             seated = [scores[bot] for bot in bots]
             self._rater.rate(seated, ranks)
-            for seat, score in enumerate(seated):
-                score.seat_games[seat] += 1
-                score.seat_wins[seat] += ranks[seat] == 1
+            pattern.append((bots, ranks))
             for seat, kind in faults:
                 seated[seat].faults[kind] = seated[seat].faults.get(kind, 0) + 1
-            rotations.append(tuple([ranks[bots.index(bot)] for bot in table]))
-        for score in scores.values():
-            if not score.history or score.games > score.history[-1][0] * _HISTORY_STEP:
-                score.history.append((score.games, score.mu, score.sigma))
-        self._patterns[table, tuple(rotations)] += 1
+        for bot in table:
+            score = scores[bot]
+            games = played[bot] = played[bot] + len(deal)
+            if not score.history or games > score.history[-1][0] * _HISTORY_STEP:
+                score.history.append((games, score.mu, score.sigma))
+        self._patterns[tuple(pattern)] += 1
         if len(self._patterns) > _MOST_PATTERNS:
             self._sum_patterns()
 
@@ -61,10 +63,17 @@ class Scorer:
         return self._board
 
     def _sum_patterns(self) -> None:
-        for (table, rotations), count in self._patterns.items():
+        for pattern, count in self._patterns.items():
+            table = tuple(sorted(pattern[0][0]))
             if table not in self._board.tallies:
                 self._board.tallies[table] = _empty_tally(len(table))
+            rotations = [[ranks[bots.index(bot)] for bot in table] for bots, ranks in pattern]
             _add(self._board.tallies[table], rotations, count)
+            for bots, ranks in pattern:
+                for seat, bot in enumerate(bots):
+                    score = self._board.scores[bot]
+                    score.seat_games[seat] += count
+                    score.seat_wins[seat] += count * (ranks[seat] == 1)
         self._patterns.clear()
 
 
@@ -83,7 +92,7 @@ def _empty_tally(size: int) -> Tally:
     )
 
 
-def _add(tally: Tally, rotations: tuple[tuple[int, ...], ...], count: int) -> None:
+def _add(tally: Tally, rotations: list[list[int]], count: int) -> None:
     bots, games = range(len(tally.points)), len(rotations)
     points, wins = [0.0 for _ in bots], [0.0 for _ in bots]
     for ranks in rotations:

@@ -1,0 +1,42 @@
+"""Our arithmetic gives the figures of the `trueskill` package."""
+
+import random
+
+import pytest
+
+from arena.ratings.scorer import Scorer
+from arena.ratings.skill import Parameters, Rater, trueskill
+from arena.records import Board, FaultKind, Outcome, Score
+
+
+@pytest.mark.parametrize(
+    ("players", "games", "tau"), [(2, 1000, 0), (3, 300, 0.1), (4, 2000, 0), (6, 200, 0)]
+)
+def test_a_long_run_with_ties_and_upsets_agrees_with_the_package(players, games, tau):
+    rng = random.Random(players)
+    parameters = Parameters(Parameters.for_table(players).draw_probability, tau=tau)
+    env, rater = trueskill.TrueSkill(**vars(parameters)), Rater(parameters)
+    theirs = [env.create_rating() for _ in range(8)]
+    ours = [Score(parameters.mu, parameters.sigma, [], []) for _ in theirs]
+    for _ in range(games):
+        bots = rng.sample(range(8), players)
+        ranks = [round(rng.gauss(bot / 2, 1.5)) for bot in bots]
+        rater.rate([ours[bot] for bot in bots], ranks)
+        rated = env.rate([(theirs[bot],) for bot in bots], ranks)
+        for bot, (rating,) in zip(bots, rated, strict=True):
+            theirs[bot] = rating
+            assert abs(ours[bot].mu - rating.mu) + abs(ours[bot].sigma - rating.sigma) < 1e-8
+
+
+def test_a_board_is_carried_on_where_it_was_left():
+    deal = [Outcome(0, (7, 3), (1, 2)), Outcome(1, (3, 7), (2, 1), ((0, FaultKind.CRASH),))]
+    whole, resumed = Board(), Board()
+    for board, deals in ((whole, 30), (resumed, 20), (resumed, 10)):
+        scorer = Scorer(board, 2, Parameters.for_table(2))
+        for _ in range(deals):
+            scorer.add(deal)
+        scorer.close()
+    assert resumed == whole
+    assert (whole.scores[7].seat_games, whole.scores[7].seat_wins) == ([30, 30], [30, 30])
+    assert (whole.scores[3].wins, whole.scores[3].faults) == (0, {"crash": 30})
+    assert [games for games, _, _ in whole.scores[3].history[:3]] == [2, 4, 6]
