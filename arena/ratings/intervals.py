@@ -1,4 +1,4 @@
-"""What the games can and cannot tell apart, at 95%.
+"""What the games can and cannot tell apart, at 95%. docs/ratings.md has the reasoning.
 
 The unit is the deal, since the rotations of one deal share their cards.
 """
@@ -6,20 +6,21 @@ The unit is the deal, since the rotations of one deal share their cards.
 from __future__ import annotations
 
 import math
-import random
-from collections import defaultdict
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from itertools import combinations
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 from arena.records import Board, Tally
 
 _CONFIDENCE = 0.95
-_Z = NormalDist().inv_cdf((1 + _CONFIDENCE) / 2)
-_DRAWS = 10_000
+_NORMAL = NormalDist()
+_Z = _NORMAL.inv_cdf((1 + _CONFIDENCE) / 2)
 
 Table = tuple[int, ...]
 
@@ -27,120 +28,213 @@ Table = tuple[int, ...]
 class Contrast(Enum):
     """Over which games two bots are compared."""
 
-    MEAN_SCORE = "all their games"
+    MEAN_SCORE = "all their games, provided that every two bots have met"
     SHARED_OPPONENTS = "their games together, and against the same opponents"
 
 
-class Difference(NamedTuple):
-    """How far one bot's mean score is above another's, and the standard error of that."""
+@dataclass(frozen=True)
+class Evidence:
+    """`leads` has, for each two bots that can be compared, by how many standard errors the first
+    outscored the second. Above `bar`, it is no luck. `worse` has the bots that each is shown to
+    be better than."""
 
+    leads: Mapping[tuple[int, int], float]
+    bar: float
+    worse: Mapping[int, set[int]]
+
+
+class _Showing(NamedTuple):
+    """One bot's mean score at one table, and its covariance with that of each bot there."""
+
+    deals: int
     mean: float
-    error: float
+    covariance: Mapping[int, float]
+
+
+_Showings = Mapping[Table, _Showing]  # one bot's, by its opponents
 
 
 def rank_ranges(
     board: Board, order: Sequence[int], contrast: Contrast
 ) -> dict[int, tuple[int, int]]:
     """For the bots in `order` of rating, ranks that hold all their true ranks at once."""
-    above = dict.fromkeys(order, 0)
-    below = dict.fromkeys(order, 0)
-    critical = critical_value(len(order))
-    for (first, second), (mean, error) in differences(board, order, contrast).items():
-        if abs(mean) > critical * error:
-            better, worse = (first, second) if mean > 0 else (second, first)
-            below[better] += 1
-            above[worse] += 1
+    worse = weigh(board, order, contrast).worse
+    above = Counter(bot for beaten in worse.values() for bot in beaten)
     return {
-        bot: (min(rank, 1 + above[bot]), max(rank, len(order) - below[bot]))
+        bot: (min(rank, 1 + above[bot]), max(rank, len(order) - len(worse[bot])))
         for rank, bot in enumerate(order, 1)
     }
 
 
-def differences(
-    board: Board, bots: Sequence[int], contrast: Contrast
-) -> dict[tuple[int, int], Difference]:
-    """For each pair of `bots`, in the order given, that has games to be compared on."""
-    tables: dict[int, dict[Table, Table]] = defaultdict(dict)  # by bot, then by its opponents
-    for table in board.tallies:
-        for bot in table:
-            tables[bot][tuple(other for other in table if other != bot)] = table
-    found = {}
-    for first, second in combinations(bots, 2):
-        mine, theirs = tables[first], tables[second]
-        if contrast is Contrast.SHARED_OPPONENTS:
-            mine, theirs = (
-                {rest: table for rest, table in mine.items() if second in rest or rest in theirs},
-                {rest: table for rest, table in theirs.items() if first in rest or rest in mine},
-            )
-        if mine and theirs:
-            weights: dict[Table, dict[int, float]] = defaultdict(dict)
-            for bot, own, sign in ((first, mine, 1), (second, theirs, -1)):
-                for table in own.values():
-                    weights[table][table.index(bot)] = sign / len(own)
-            found[first, second] = _combine(board.tallies, weights)
-    return found
-
-
-@cache
-def critical_value(bots: int) -> float:
-    """How many standard errors keep all pairs' intervals true at once: Tukey's, by simulation."""
-    if bots < 3:
-        return _Z
-    # From `random()` alone, whose sequence is the one thing that Python promises to keep.
-    draw = random.Random(bots).random
-    quantile = NormalDist().inv_cdf
-    spans = []
-    for _ in range(_DRAWS):
-        top = (1 - draw()) ** (1 / bots)
-        bottom = top * (1 - (1 - draw()) ** (1 / (bots - 1)))
-        spans.append(quantile(top) - quantile(bottom))
-    return sorted(spans)[int(_CONFIDENCE * _DRAWS)] / math.sqrt(2)
+def weigh(board: Board, bots: Sequence[int], contrast: Contrast) -> Evidence:
+    """Compare every two of `bots`, so that all that is shown is true together at 95%."""
+    showings = _showings(board)
+    met = {pair for table in board.tallies for pair in combinations(table, 2)}
+    if showings and _is_round_robin(board, showings, met, contrast):
+        leads, bar = _by_mean_score(showings, bots), _tukey(len(bots))
+    else:
+        leads = _by_shared_opponents(showings, bots)
+        bar = _sidak(len(leads))
+    leads |= {(second, first): -lead for (first, second), lead in leads.items()}
+    return Evidence(leads, bar, _chained(bots, [pair for pair in leads if leads[pair] > bar]))
 
 
 def win_intervals(board: Board) -> dict[int, tuple[float, float]]:
     """Wilson's interval for each win rate, on as many independent games as its deals are worth."""
-    seats: dict[int, list[tuple[Tally, int]]] = defaultdict(list)
+    deals: Counter[int] = Counter()
+    spread: dict[int, float] = defaultdict(float)
     for table, tally in board.tallies.items():
-        for index, bot in enumerate(table):
-            seats[bot].append((tally, index))
-    intervals = {}
-    for bot, score in board.scores.items():
-        if not score.games:
-            intervals[bot] = (0.0, 1.0)
-            continue
-        rate = score.wins / score.games
-        deals = sum(tally.deals for tally, _ in seats[bot])
-        spread = sum(_spread(t.deals, t.wins[i], t.win_squares[i]) for t, i in seats[bot])
-        # One imagined even deal keeps a short, clean record from looking certain.
-        worth = (rate * (1 - rate) * deals + 0.25) / (spread + 0.25) * deals
+        for bot, wins, squares in zip(table, tally.wins, tally.win_squares, strict=True):
+            deals[bot] += tally.deals
+            spread[bot] += tally.deals * _covariance(tally, wins, wins, squares, 1 / len(table))
+    intervals = dict.fromkeys(board.scores, (0.0, 1.0))
+    for bot, count in deals.items():
+        rate = board.scores[bot].wins / board.scores[bot].games
+        # Two imagined deals, one won and one lost, keep a few alike from looking certain.
+        worth = (rate * (1 - rate) * count + 0.5) / (spread[bot] + 0.5) * count
         intervals[bot] = _wilson(rate, worth)
     return intervals
 
 
-def _combine(
-    tallies: Mapping[Table, Tally], weights: Mapping[Table, Mapping[int, float]]
-) -> Difference:
-    mean = variance = doubt = 0.0
-    for table, weight in weights.items():
-        tally = tallies[table]
-        total = sum(w * tally.points[i] for i, w in weight.items())
-        squares = sum(w * v * tally.products[i][j] for i, w, j, v in _pairs(weight))
-        mean += total / tally.deals
-        variance += _spread(tally.deals, total, squares, sum(weight.values()) / 2) / tally.deals**2
-        # One imagined deal, as lopsided as can be, keeps a few alike from looking certain.
-        doubt = max(doubt, (sum(map(abs, weight.values())) / 2 / tally.deals) ** 2)
-    return Difference(mean, math.sqrt(variance + 2 * doubt))
+def _showings(board: Board) -> dict[int, _Showings]:
+    showings: dict[int, dict[Table, _Showing]] = defaultdict(dict)
+    for table, tally in board.tallies.items():
+        for bot, points, products in zip(table, tally.points, tally.products, strict=True):
+            covariance = {
+                other: _covariance(tally, points, theirs, product, 0.5) / tally.deals
+                for other, theirs, product in zip(table, tally.points, products, strict=True)
+            }
+            opponents = tuple(other for other in table if other != bot)
+            showings[bot][opponents] = _Showing(tally.deals, points / tally.deals, covariance)
+    return dict(showings)
 
 
-def _pairs(weight: Mapping[int, float]) -> Iterable[tuple[int, float, int, float]]:
-    return [(i, w, j, v) for i, w in weight.items() for j, v in weight.items()]
+def _covariance(tally: Tally, first: float, second: float, products: float, even: float) -> float:
+    """In one deal, from sums over all. A lone deal has none, so it is measured from `even`."""
+    if tally.deals == 1:
+        return (first - even) * (second - even)
+    return (products - first * second / tally.deals) / (tally.deals - 1)
 
 
-def _spread(deals: int, total: float, squares: float, even: float = 0.5) -> float:
-    """`deals` times the variance of one. A lone deal has none, so it is measured from `even`."""
-    if deals == 1:
-        return (total - even) ** 2
-    return max(0.0, squares - total**2 / deals) * deals / (deals - 1)
+def _is_round_robin(
+    board: Board, showings: Mapping[int, _Showings], met: set[tuple[int, int]], contrast: Contrast
+) -> bool:
+    """Whether the bots faced fields so alike that their mean scores can be compared."""
+    if contrast is Contrast.MEAN_SCORE:
+        return len(met) == math.comb(len(showings), 2)
+    players = len(next(iter(board.tallies)))
+    complete = len(board.tallies) == math.comb(len(showings), players)
+    return complete and len({tally.deals for tally in board.tallies.values()}) == 1
+
+
+def _by_mean_score(
+    showings: Mapping[int, _Showings], bots: Sequence[int]
+) -> dict[tuple[int, int], float]:
+    means, unplayed = _means_over_every_table(showings)
+    covariance: dict[tuple[int, int], float] = defaultdict(float)
+    deals = {}
+    for bot, own in showings.items():
+        deals[bot] = sum(showing.deals for showing in own.values())
+        covariance[bot, bot] = unplayed[bot]
+        for showing in own.values():
+            for other, value in showing.covariance.items():
+                covariance[bot, other] += value / len(own) / len(showings[other])
+    return {
+        (first, second): _lead(
+            means[first] - means[second],
+            covariance[first, first] + covariance[second, second] - 2 * covariance[first, second],
+            min(deals[first], deals[second]),
+        )
+        for first, second in combinations([bot for bot in bots if bot in showings], 2)
+    }
+
+
+def _means_over_every_table(
+    showings: Mapping[int, _Showings],
+) -> tuple[dict[int, float], dict[int, float]]:
+    """Each bot's mean score had every table been played, and the variance that this guess adds.
+
+    A score is credited with the strength of the opponents. Whatever then still differs from table
+    to table, beyond the luck of the deals, would differ at the unplayed tables too.
+    """
+    plain = {bot: fmean([each.mean for each in own.values()]) for bot, own in showings.items()}
+    total, others = sum(plain.values()), len(plain) - 1
+    means, shares, misfit, freedom = {}, {}, 0.0, 0
+    for bot, own in showings.items():
+        credited = [
+            showing.mean + sum(map(plain.__getitem__, opponents)) / len(opponents)
+            for opponents, showing in own.items()
+        ]
+        centre = fmean(credited)
+        means[bot] = centre - (total - plain[bot]) / others
+        luck = fmean([showing.covariance[bot] for showing in own.values()])
+        misfit += sum((score - centre) ** 2 for score in credited) - luck * (len(own) - 1)
+        freedom += len(own) - 1
+        shares[bot] = 1 / len(own) - 1 / math.comb(others, len(next(iter(own))))
+    variance = max(0.0, misfit) / max(1, freedom)
+    return means, {bot: variance * share for bot, share in shares.items()}
+
+
+def _by_shared_opponents(
+    showings: Mapping[int, _Showings], bots: Sequence[int]
+) -> dict[tuple[int, int], float]:
+    """Like is set against like, and weighs as much as the deals behind it."""
+    leads = {}
+    for first, second in combinations([bot for bot in bots if bot in showings], 2):
+        deals = gap = variance = 0.0
+        for opponents, mine in showings[first].items():
+            if second in opponents:
+                opponents = tuple(sorted(first if bot == second else bot for bot in opponents))
+            if theirs := showings[second].get(opponents):
+                weight = 2 / (1 / mine.deals + 1 / theirs.deals)
+                apart = mine.covariance[first] + theirs.covariance[second]
+                deals += weight
+                gap += weight * (mine.mean - theirs.mean)
+                variance += weight**2 * (apart - 2 * mine.covariance.get(second, 0.0))
+        if deals:
+            leads[first, second] = _lead(gap / deals, variance / deals**2, deals)
+    return leads
+
+
+def _lead(gap: float, variance: float, deals: float) -> float:
+    """`gap` in standard errors, as those would be if the bots were equal.
+
+    Then the gap itself would be noise, so it counts towards the variance. So does one imagined
+    deal, as lopsided as can be, which keeps a few alike from looking certain.
+    """
+    return gap / math.sqrt(max(0.0, variance) + gap**2 / deals + 1 / deals**2)
+
+
+def _chained(bots: Sequence[int], shown: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
+    """A bot is better than all that its inferiors are better than. In a circle, none is."""
+    worse: dict[int, set[int]] = {bot: set() for bot in bots}
+    for better, bot in shown:
+        worse[better].add(bot)
+    for middle in bots:
+        for beaten in worse.values():
+            if middle in beaten:
+                beaten |= worse[middle]
+    return {bot: {other for other in worse[bot] if bot not in worse[other]} for bot in bots}
+
+
+@cache
+def _tukey(bots: int) -> float:
+    """The bar that the widest gap among so many equal bots stays under, 95% of the time."""
+    if bots < 3:
+        return _Z
+    tops = [step / 10 for step in range(-60, 80)]
+
+    def within(thousandths: int) -> float:
+        span, cdf = thousandths / 1000 * math.sqrt(2), _NORMAL.cdf
+        heights = (_NORMAL.pdf(top) * (cdf(top) - cdf(top - span)) ** (bots - 1) for top in tops)
+        return bots * sum(heights) / 10
+
+    return bisect(range(8000), _CONFIDENCE, key=within) / 1000
+
+
+def _sidak(pairs: int) -> float:
+    """The same for so many gaps, however they are correlated."""
+    return _NORMAL.inv_cdf((1 + _CONFIDENCE ** (1 / max(1, pairs))) / 2)
 
 
 def _wilson(rate: float, games: float) -> tuple[float, float]:

@@ -6,11 +6,13 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from arena.ratings.intervals import critical_value, differences
-from arena.results.standings import Table
+from arena.ratings.intervals import Evidence, weigh
+from arena.results.standings import Standing, Table
 from arena.text import listed
 
 _HOPELESS = 1_000_000
+_NAMED = 3
+_LIKELY = 0.84  # standard errors to spare, so that a gap shows four times in five
 
 
 class Meeting(NamedTuple):
@@ -44,30 +46,39 @@ def verdict(table: Table, *, final: bool) -> str:
     rows = table.standings
     if len(rows) < 2 or not rows[0].score.games:
         return "Too few games were rated to name a winner." if rows else ""
-    leader, verb = rows[0], "wins" if final else "leads"
-    rivals = [row for row in rows[1:] if row.rank_range[0] == 1]
-    if not rivals and leader.rank_range == (1, 1):
-        return f"{leader.bot} {verb}, and is better than every other bot with 95% confidence."
-    rivals = rivals or [rows[1]]
-    names = [row.bot for row in rivals[:3]] + [f"{len(rivals) - 3} more"] * (len(rivals) > 3)
-    doubt = f"{leader.bot} {verb} on rating, but the games cannot tell it from {listed(names)}."
-    more = _games_to_settle(table, leader.key, [row.key for row in rivals])
+    leader, *others = rows
+    evidence = weigh(table.board, [row.key for row in rows], table.contrast)
+    opening = f"{leader.bot} {'wins' if final else 'leads'}"
+    rivals = [row for row in others if row.key not in evidence.worse[leader.key]]
+    if not rivals:
+        return f"{opening}, and is better than every other bot with 95% confidence."
+    if betters := [row for row in rivals if leader.key in evidence.worse[row.key]]:
+        return f"{opening} on rating, but {_names(betters)} scored better, with 95% confidence."
+    doubt = f"{opening} on rating, but the games cannot tell it from {_names(rivals)}."
+    contenders = [row.key for row in (leader, *rivals)]
+    if any((leader.key, row.key) not in evidence.leads for row in rivals):
+        return f"{doubt} To settle the top, play them in one tournament, at every table."
+    more = _games_to_settle(table, evidence, contenders)
     if more is None:
         return f"{doubt} Too little separates them to say how many more games would."
-    return f"{doubt} If the gap is real, about {more:,} more games a table would settle the top."
+    return f"{doubt} If the gap is real, about {more:,} more games a table should settle the top."
 
 
-def _games_to_settle(table: Table, leader: int, rivals: list[int]) -> int | None:
-    """Until the narrowest gap, as it stands, would reach the bar. Errors shrink as 1/sqrt(n)."""
-    gaps = [
-        differences(table.board, [leader, rival], table.contrast).get((leader, rival))
-        for rival in rivals
-    ]
-    narrowest = min(abs(gap.mean) / gap.error if gap else 0.0 for gap in gaps)
+def _names(rows: list[Standing]) -> str:
+    rest = len(rows) - _NAMED
+    return listed([row.bot for row in rows[:_NAMED]] + [f"{rest} more"] * (rest > 0))
+
+
+def _games_to_settle(table: Table, evidence: Evidence, contenders: list[int]) -> int | None:
+    """Until the best scorer's narrowest lead would clear the bar. Leads grow as sqrt(games)."""
+    narrowest, best = max(
+        (min(evidence.leads.get((bot, other), 0.0) for other in contenders if other != bot), bot)
+        for bot in contenders
+    )
     if narrowest < 1e-6:
         return None
-    played = [tally.games for bots, tally in table.board.tallies.items() if leader in bots]
-    growth = (critical_value(len(table.standings)) / narrowest) ** 2
+    played = [tally.games for bots, tally in table.board.tallies.items() if best in bots]
+    growth = ((evidence.bar + _LIKELY) / narrowest) ** 2
     more = max(10.0, sum(played) / len(played) * (growth - 1))
     step = 10 ** max(1, int(math.log10(more)) - 1)
     return math.ceil(more / step) * step if more < _HOPELESS else None
