@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from hashlib import sha256
 from typing import Any
 
 from sqlmodel import Session
@@ -15,10 +16,10 @@ from arena.results.standings import tournament_table
 from arena.store import games
 from arena.store.tournaments import Status
 from arena.transcript import Replay
-from arena_sdk.rules import Card, Move
+from arena_sdk.rules import Card, Move, Round
 
 FORMAT = 1
-_NAMES = {card: card.name.lower() for card in Card}
+CARD_NAMES = {card: card.name.lower() for card in Card}
 
 
 def export_lines(session: Session, tournament_id: int) -> Iterator[str]:
@@ -46,7 +47,14 @@ def export_lines(session: Session, tournament_id: int) -> Iterator[str]:
         }
     )
     for game in games.in_rating_order(session, tournament):
-        yield _line({**documents.game(game), "rounds": rounds(game)})
+        played = rounds(game)
+        yield _line({**documents.game(game), "checksum": checksum(played), "rounds": played})
+
+
+def checksum(played: list[Document]) -> str:
+    """Gives away a changed move even if it is legal, and changes nothing that follows."""
+    text = json.dumps(played, separators=(",", ":"), sort_keys=True)
+    return sha256(text.encode()).hexdigest()[:16]
 
 
 def rounds(game: games.StoredGame) -> list[Document]:
@@ -56,7 +64,7 @@ def rounds(game: games.StoredGame) -> list[Document]:
     for move in replay:
         state = replay.game
         if len(played) < len(state.decks):
-            deck = [_NAMES[card] for card in state.decks[-1]]
+            deck = [CARD_NAMES[card] for card in state.decks[-1]]
             played.append({"starter": state.starter, "deck": deck, "moves": []})
         seat, moves = state.round.turn, played[-1]["moves"]
         if move is None:
@@ -66,20 +74,28 @@ def rounds(game: games.StoredGame) -> list[Document]:
         else:
             moves.append({"seat": seat, **move_fields(move)})
     for document, ended in zip(played, replay.game.ended, strict=True):
-        document["winners"] = list(ended.winners)
-        if game.rules.edition != "classic":
-            document["spy_bonus"] = [] if ended.spy_bonus is None else [ended.spy_bonus]
+        document.update(round_ending(ended))
     return played
 
 
+def round_ending(ended: Round) -> Document:
+    fields = {"winners": list(ended.winners)}
+    if ended.rules.edition != "classic":
+        fields["spy_bonus"] = [] if ended.spy_bonus is None else [ended.spy_bonus]
+    return fields
+
+
 def move_fields(move: Move) -> Document:
-    fields: dict[str, Any] = {"card": _NAMES[move.card]}
+    fields: dict[str, Any] = {"card": CARD_NAMES[move.card]}
     if move.target is not None:
         fields["target"] = move.target
     if move.guess is not None:
-        fields["guess"] = _NAMES[move.guess]
+        fields["guess"] = CARD_NAMES[move.guess]
     if move.keep is not None:
-        fields |= {"keep": _NAMES[move.keep], "bottom": [_NAMES[card] for card in move.bottom]}
+        fields |= {
+            "keep": CARD_NAMES[move.keep],
+            "bottom": [CARD_NAMES[card] for card in move.bottom],
+        }
     return fields
 
 

@@ -1,0 +1,1 @@
+"""Checks an export against its own seed, with no database."""
