@@ -1,0 +1,86 @@
+"""`arena compare`, with real bots."""
+
+import contextlib
+
+import pytest
+
+from arena.cli import comparing
+from tests.support import write_bot
+
+SHORT = ("--tokens", 1, "--seed", "a test")
+
+
+@pytest.fixture
+def compare(arena, workers, monkeypatch):
+    """On the workers that are warm already."""
+    monkeypatch.setattr(comparing, "open_workers", lambda _: contextlib.nullcontext(workers))
+    return lambda *words, **options: arena.json("compare", *words, *SHORT, **options)
+
+
+def test_a_better_bot_is_found_early_whatever_the_workers_and_nothing_is_stored(
+    arena, compare, monkeypatch
+):
+    result, mirrored = compare("greedy", "random"), compare("random", "greedy")
+    assert (result["verdict"], mirrored["verdict"]) == ("better", "worse")
+    assert 0.5 < result["interval"][0] < result["win_rate"] < result["interval"][1]
+    assert result["games"] == mirrored["games"] == result["new"]["games"] < 1000
+    assert (result["new"], result["old"]) == (mirrored["old"], mirrored["new"])
+    monkeypatch.undo()
+    done = arena("compare", "greedy", "random", *SHORT, "--workers", 1, "--concurrency", 7)
+    assert done.stdout.startswith("greedy is better than random.\n")
+    assert f"Win rate: {result['win_rate']:.1%}" in done.stdout
+    assert f"{result['games']} games  {result['interval'][0]:6.1%} to" in done.stderr
+    assert list(arena.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("table", [(), ("--players", 3, "--field", "random")], ids=str)
+def test_a_bot_ties_every_deal_with_itself(compare, table):
+    result = compare("random", "random", "--margin", 0.1, *table)
+    assert (result["verdict"], result["win_rate"]) == ("equal", 0.5)
+    assert (result["new"]["bot"], result["old"]["bot"]) == ("random (new)", "random (old)")
+    assert result["new"]["wins"] == result["old"]["wins"] > 0
+
+
+def test_with_more_seats_each_plays_counting_and_the_most_games_are_never_passed(compare):
+    result = compare("greedy", "random", "--players", 3, "--games", 35)
+    assert (result["verdict"], result["games"]) == ("undecided", 30)
+    assert [(each["bot"], each["games"]) for each in result["field"]] == [("counting", 60)]
+    lead = (result["new"]["wins"] - result["old"]["wins"]) / result["new"]["games"]
+    assert result["win_rate"] == pytest.approx(0.5 + lead / 2, abs=1e-6)
+
+
+def test_forfeits_are_losses_and_are_explained(arena, compare):
+    play = "return view.legal_moves[0] if self.rng.random() < 0.7 else 1 / 0"
+    write_bot(arena.folder / "shaky.py", play)
+    done = arena("compare", "shaky.py", "random", *SHORT, "--games", 50)
+    assert "ZeroDivisionError" in done.stderr
+    assert "arena bot check shaky.py" in done.stderr
+    faults = compare("shaky.py", "random", "--games", 50)["new"]["faults"]["error"]
+    assert f"shaky lost {faults} games by its own fault." in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"), [({"play": "1 / 0"}, "forfeited"), ({"top": "1 / 0"}, "ZeroDivision")]
+)
+def test_a_withdrawal_leaves_no_verdict_and_names_the_right_bot(arena, compare, source, reason):
+    write_bot(arena.folder / "broken.py", **source)
+    result = compare("random", "broken.py", "--field", "greedy", code=1)
+    assert result["verdict"] == "undecided"
+    assert [each["bot"] for each in result["withdrawn"]] == ["broken"]
+    assert reason in result["withdrawn"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["gredy"], "Did you mean 'greedy'?"),
+        (["greedy", "--margin", "2"], "give 0.02"),
+        (["greedy", "--margin", "nan"], "--margin"),
+        (["greedy", "--players", "4", "--games", "7"], "at least 8"),
+        (["greedy", "--field", "random", "--field", "random"], "raise --players"),
+    ],
+)
+def test_bad_input_is_refused_before_any_bot_starts(arena, words, message):
+    done = arena("compare", "random", *words, code=2)
+    assert message in done.stderr
+    assert done.stdout == ""
