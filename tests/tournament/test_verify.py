@@ -33,7 +33,7 @@ return self.rng.choice(view.legal_moves)
 
 
 class Dropping:
-    """Workers at whose two-seat tables a remote bot gets fresh deals, and leaves before the last."""
+    """Workers at which a remote bot gets fresh deals, and leaves before the last."""
 
     def __init__(self, workers):
         self.size, self.admit, self._workers = workers.size, workers.admit, workers
