@@ -94,8 +94,8 @@ class _InReadOnlyFolder(Sqlite):
 
     def _connect(self) -> sqlite3.Connection:
         mode = "mode=ro" if self._has_log() else "immutable=1"
-        connection: sqlite3.Connection
-        connection = sqlite3.connect(f"{self._path.as_uri()}?{mode}", uri=True, **_OPTIONS)
+        uri = f"{self._path.as_uri()}?{mode}"
+        connection: sqlite3.Connection = sqlite3.connect(uri, uri=True, **_OPTIONS)
         return connection
 
 
