@@ -44,7 +44,8 @@ _TYPESET = re.compile(
     rf"(?P<kept>{_STRING_OR_COMMENT})"
     r"|[“„”](?P<double>[^“„”\"\n]*)[“”\"]"
     r"|[\u2018\u2019](?P<single>[^\u2018\u2019'\n]*)[\u2018\u2019']"
-    r"|[\xa0\u2000-\u200b\u202f\u3000\ufeff]"
+    r"|[\xa0\u2000-\u200b\u202f\u3000\ufeff]|^```\w*$",
+    re.MULTILINE,
 )
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 _BARE_VALUE = re.compile(r"\s*([\w-]+)\s*[=:]\s*([^\"'\[{#=\s][^\"#]*)")
@@ -144,7 +145,7 @@ def _parse(text: str) -> dict[str, object]:
 
 
 def _as_typed(found: re.Match[str]) -> str:
-    """Undoes the curly quotes and the wide spaces that word processors and web pages put in."""
+    """Undoes the curly quotes, odd spaces and fences of word processors and web pages."""
     if found["double"] is not None:
         return f'"{found["double"]}"'
     if found["single"] is not None:

@@ -54,19 +54,24 @@ def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:
                 _lay_out(files, folder)
                 _add_dependencies(files, folder, shared=not manifest.build)
                 if manifest.build:
-                    sandbox.run_build(_resolved(manifest.build, files), folder, limits, environment)
+                    build = tuple(map(_in_utf8, _resolved(manifest.build, files)))
+                    sandbox.run_build(build, folder, limits, environment)
                 done.touch()
     except OSError as error:
         raise Failure(f"Could not unpack {snapshot.name} in {root}: {error}") from None
-    return Program(
-        folder, _command(manifest, files), manifest.concurrency, tuple(environment.items())
-    )
+    command = tuple(map(_in_utf8, _command(manifest, files)))
+    return Program(folder, command, manifest.concurrency, tuple(environment.items()))
+
+
+def _in_utf8(text: str) -> str:
+    """What reaches the system as UTF-8, which is what bots run in, whatever our own locale."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
 
 
 def _lay_out(files: Mapping[str, bytes], folder: Path) -> None:
     folder.mkdir()
     for path, content in files.items():
-        file = folder / path
+        file = folder / _in_utf8(path)
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             with file.open("xb") as stream:

@@ -66,7 +66,7 @@ def parse(data: bytes) -> Manifest:
 def _words(setting: Setting) -> tuple[str, ...]:
     value = setting.value
     if isinstance(value, str):
-        words = _split(value.strip(), setting)
+        words = _split(value.replace("\xa0", " ").strip(), setting)
     elif isinstance(value, list) and all(isinstance(word, str) for word in value):
         words = tuple(value)
     else:

@@ -84,7 +84,7 @@ def _json(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
     try:
         value = json.loads(decode(files[name][:_LARGEST_LOCK]))
     except (ValueError, RecursionError) as error:
-        raise CannotStart(f"cannot be built: {name} is not JSON: {error}") from None
+        raise CannotStart(f"could not be built: {name} is not JSON: {error}") from None
     return value if isinstance(value, dict) else {}
 
 
@@ -114,4 +114,4 @@ def _not_from_the_registry(name: str) -> CannotStart:
 
 
 def _refusal(cause: str, output: str = "") -> CannotStart:
-    return CannotStart(f"cannot be built: package-lock.json {cause}", output)
+    return CannotStart(f"could not be built: package-lock.json {cause}", output)

@@ -52,12 +52,13 @@ def _requirement(line: str, number: int) -> str | None:
         # With no dot left in the name, pip cannot take it for a file such as `a.tar.gz`.
         requirement.name = canonicalize_name(requirement.name)
         marker, requirement.marker = requirement.marker, None
-        if requirement.name in _PROVIDED or (marker and not marker.evaluate()):
+        provided = requirement.name in _PROVIDED or requirement.name in sys.stdlib_module_names
+        if provided or (marker and not marker.evaluate()):
             return None
         if re.fullmatch(r"[\w\[\],.*+!<=>~-]+", str(requirement)):
             return str(requirement)
     raise CannotStart(
-        f"cannot be built: requirements.txt line {number}, `{one_line(line, 100)}`, is not a "
+        f"could not be built: requirements.txt line {number}, `{one_line(line, 100)}`, is not a "
         "package's name. Write lines like numpy or numpy==2.1.0, with no URLs, paths or pip options"
     )
 
@@ -77,10 +78,11 @@ def _install(wanted: list[str], work: Path) -> Path:
     if (output := downloads.run_fetcher(command, work, {})) is not None:
         if _HOST_TROUBLE.search(output + log.read_text("utf-8", "replace")):
             raise downloads.host_failure(output)
-        raise CannotStart(f"cannot be built: requirements.txt {_cause(output)}", output)
+        raise CannotStart(f"could not be built: requirements.txt {_cause(output)}", output)
     # Other versions of these, brought in by another package, would hide the ones the SDK needs.
-    for path in _PROVIDED_PATHS:
+    for path in (*_PROVIDED_PATHS, *sys.stdlib_module_names):
         shutil.rmtree(target / path, ignore_errors=True)
+        (target / f"{path}.py").unlink(missing_ok=True)
     return target
 
 
@@ -89,7 +91,7 @@ def _cause(output: str) -> str:
         python = "{}.{}".format(*sys.version_info)
         return (
             f"needs {one_line(missing[1], 100)}, of which there is no wheel for Python {python} on "
-            "this machine. Check the name and the version, and list no standard modules"
+            "this machine. Check the name and the version"
         )
     error = re.search(r"ERROR: (.+)", output)
     return f"could not be installed: {one_line(error[1] if error else output, 300)}"

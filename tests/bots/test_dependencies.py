@@ -32,14 +32,14 @@ def wheels(tmp_path, monkeypatch):
 
 @pytest.fixture
 def registry(monkeypatch, tmp_path):
-    """The files of a registry on loopback. It is out of order for any other path."""
+    """The files of a registry on loopback. `None` is not found, and any other path is down."""
     files = {}
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(200 if self.path in files else 503)
+            self.send_response(200 if files.get(self.path) else 404 if self.path in files else 503)
             self.end_headers()
-            self.wfile.write(files.get(self.path, b""))
+            self.wfile.write(files.get(self.path) or b"")
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         address = f"http://127.0.0.1:{server.server_port}/"
@@ -95,6 +95,7 @@ def test_requirements_are_names_less_what_every_bot_has():
         scikit_learn[extra]>=1
         pywin32; sys_platform == "win32"
         grpcio==1.0
+        random
         protobuf<4
         loveletter-arena-sdk @ git+https://example.invalid/arena
         -e git+https://example.invalid/a#egg=loveletter_arena
@@ -123,7 +124,10 @@ def test_a_url_a_path_or_an_option_is_refused_with_its_line(line):
 
 
 def test_a_bot_plays_with_its_wheels_which_are_fetched_once(arena, wheels):
-    write(wheels, wheel("odds", {"odds.py": "HALF = 0.5"}, "Requires-Dist: grpcio\n"))
+    write(
+        wheels,
+        wheel("odds", {"odds.py": "HALF = 0.5", "enum.py": "1 / 0"}, "Requires-Dist: grpcio\n"),
+    )
     write(wheels, wheel("grpcio", {"grpc/__init__.py": "raise ImportError('too old')"}))
     bot = {"bot.py": b"from odds import HALF\n" + BOT, "requirements.txt": "odds".encode("utf-16")}
     write(arena.folder / "ada", bot)
@@ -142,8 +146,11 @@ def test_a_package_with_no_wheel_is_never_built(wheels, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_an_index_that_is_down_is_not_the_bots_fault(registry, tmp_path):
+def test_a_missing_package_is_the_bots_fault_but_an_index_that_is_down_is_not(registry, tmp_path):
     with pytest.raises(Failure, match="This machine could not fetch"):
+        install(python_bot("odds"), tmp_path / "bots", Limits())
+    registry["/odds/"] = None
+    with pytest.raises(CannotStart, match="needs odds"):
         install(python_bot("odds"), tmp_path / "bots", Limits())
 
 

@@ -27,6 +27,7 @@ def installed(tmp_path):
     [
         ('"python main.py -x"', (*LOADER, "main.py", "-x")),
         ("'py -3 .\\main.py'", (*LOADER, "./main.py")),
+        ('"python\xa0main.py"', (*LOADER, "main.py")),
         ('"main.py"', (*LOADER, "main.py")),
         ('["python3.9", "raw.py"]', (sys.executable, "raw.py")),
         ('"python3 -m raw"', (sys.executable, "-m", "raw")),

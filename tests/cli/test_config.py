@@ -41,8 +41,9 @@ def test_a_config_reads_the_same_however_it_was_saved(config, encoding, line_end
     assert config(TEXT.replace("\n", line_end).encode(encoding)).choices == READ
 
 
-def test_a_word_processors_quotes_and_spaces_are_read_as_typed(config):
-    assert config(TEXT.replace('"random"', "“random”").replace(" = ", "\xa0= ")).choices == READ
+def test_text_pasted_from_a_page_is_read_as_it_was_typed(config):
+    typeset = TEXT.replace('"random"', "“random”").replace(" = ", "\xa0= ")
+    assert config(f"```toml\n{typeset}```").choices == READ
 
 
 def test_flags_win(config):
