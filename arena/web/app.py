@@ -2,23 +2,82 @@
 
 from __future__ import annotations
 
-from fastapi import FastAPI
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from http import HTTPStatus
+from importlib import metadata
 
-from arena.results import documents
-from arena.results.standings import ladder_table
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from arena.errors import BadInput, Failure
+from arena.results.live import LiveTables
+from arena.results.public import Missing
 from arena.store.database import Database
+from arena.text import one_line
+from arena.web import api, routes
+from arena.web.pages import render
+from arena.web.templating import ASSETS, policy
+
+_HEADERS = {
+    "Content-Security-Policy": policy("'self'") + "; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+_log = logging.getLogger(__name__)
 
 
 def create_app(db: Database) -> FastAPI:
-    app = FastAPI(title="Love Letter Arena", docs_url=None, redoc_url=None)
-
-    @app.get("/health")
-    def health() -> dict[str, str]:
-        return {"status": "ok"}
-
-    @app.get("/api/ratings")
-    def ratings() -> documents.Document:
-        with db.read() as session:
-            return documents.ladder(ladder_table(session))
-
+    app = FastAPI(
+        title="Love Letter Arena",
+        version=metadata.version("loveletter-arena"),
+        # FastAPI's own pages of docs load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.db, app.state.live_tables = db, LiveTables()
+    app.include_router(api.router)
+    app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=ASSETS))
+    app.add_middleware(GZipMiddleware, compresslevel=4)
+    app.middleware("http")(_dress)
+    for kind in (Failure, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refuse)
     return app
+
+
+async def _dress(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    response = await answer(request)
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    headers: Mapping[str, str] | None = None
+    match error:
+        case Missing():
+            status, why = 404, str(error)
+        case BadInput():
+            status, why = 400, str(error)
+        case RequestValidationError():
+            first = error.errors()[0]
+            status, why = 400, f"The value of '{first['loc'][-1]}' will not do. {first['msg']}."
+        case HTTPException(status_code=405):
+            status, why, headers = 405, "This site is read-only.", error.headers
+        case HTTPException():
+            status, why = error.status_code, "There is nothing at this address."
+        case _:
+            # The cause names the database's path or host, which is for the organiser alone.
+            _log.error("%s", error)
+            status, why = 503, "The database cannot be read just now. The server's log says why."
+    why, links = one_line(why), routes.links_for(request)
+    if request.scope["path"].startswith((links.api("/"), "/api/", "/health")):
+        return JSONResponse({"detail": why}, status, headers)
+    page = render("problem", links, status=HTTPStatus(status), why=why)
+    return HTMLResponse(page, status, headers)

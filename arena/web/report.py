@@ -1,0 +1,80 @@
+"""The site as static files, with a bounded choice of replays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from sqlmodel import Session
+
+from arena.records import short_version
+from arena.results import profiles, public
+from arena.results.live import LiveTables
+from arena.results.public import GameFilter
+from arena.store import boards, bots, browsing
+from arena.store.bots import StoredVersion
+from arena.store.games import StoredGame
+from arena.web.folder import write_folder
+from arena.web.links import FileLinks
+from arena.web.pages import PAGE_SIZE, Pages
+from arena.web.templating import ASSETS
+
+
+@dataclass(frozen=True)
+class Written:
+    index: Path
+    files: int
+    replays: int
+
+
+def write_report(session: Session, folder: Path, most_replays: int) -> Written:
+    current = [version for version in bots.versions(session) if version.current]
+    ratings = profiles.ladder_ratings(session, current)
+    best_first = [each.version for each in sorted(ratings, key=lambda each: -each.rating)]
+    replays = choose_replays(session, list(dict.fromkeys([*best_first, *current])), most_replays)
+    records = {(r.version.name, r.rules, short_version(r.version.digest)) for r in ratings}
+    links = FileLinks({game.id for game in replays}, records)
+    pages = Pages(session, links, LiveTables(), replays)
+    tournaments = browsing.game_ranges(session)
+
+    files: dict[str | None, Callable[[], str]] = {}
+    for asset in ASSETS.iterdir():
+        files[links.asset(asset.name)] = partial(asset.read_text, "utf-8")
+    for game in replays:
+        for seat in (None, *range(game.rules.players)):
+            files[links.game(game.id, seat)] = partial(pages.replay, game.id, seat)
+    files[links.games()] = partial(pages.games, GameFilter())
+    for version in current:
+        files[links.bot(version.name)] = partial(pages.bot, version.name)
+    for name, rules, _ in records:
+        files[links.bot(name, rules)] = partial(pages.bot, name, rules=rules)
+    files[links.bots()] = pages.bots
+    for number in tournaments:
+        files[links.tournament(number)] = partial(pages.tournament, number)
+    for page in range(1, max(1, math.ceil(len(tournaments) / PAGE_SIZE)) + 1):
+        files[links.tournaments(page)] = partial(pages.tournaments, page)
+    for ladder in boards.ladders(session):
+        files[links.ladder(ladder.rules)] = partial(pages.leaderboard, ladder.rules)
+    files[links.ladder()] = pages.leaderboard
+    write_folder(folder, {name: make for name, make in files.items() if name})
+    return Written(folder / links.ladder(), len(files), len(replays))
+
+
+def choose_replays(
+    session: Session, versions: Sequence[StoredVersion], most: int
+) -> list[StoredGame]:
+    """Each bot's latest loss, then each one's latest win, then forfeit; and so on, backwards."""
+    if not most:
+        return []
+    filters = [
+        *(GameFilter(bot=version.name, won=False) for version in versions),
+        *(GameFilter(bot=version.name, won=True) for version in versions),
+        *(GameFilter(bot=version.name, faults=True) for version in versions),
+    ]
+    queues = [public.find_game_ids(session, wanted, most).ids for wanted in filters]
+    in_turn = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues))))
+    return public.load_games(session, sorted(list(in_turn)[:most], reverse=True))

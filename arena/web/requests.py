@@ -1,0 +1,77 @@
+"""What a request asks for, in the terms that pages and JSON routes share."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from fastapi import Depends, Query, Request
+from sqlmodel import Session
+
+from arena.results.live import LiveTables
+from arena.results.public import GameFilter, Missing
+from arena.store import boards, bots
+from arena.store.database import Database
+from arena.web.links import ladder_key, slug
+from arena_sdk.rules import Rules
+
+
+def _database(request: Request) -> Database:
+    db: Database = request.app.state.db
+    return db
+
+
+def _live_tables(request: Request) -> LiveTables:
+    tables: LiveTables = request.app.state.live_tables
+    return tables
+
+
+Db = Annotated[Database, Depends(_database)]
+Live = Annotated[LiveTables, Depends(_live_tables)]
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+Seat = Annotated[int | None, Query(description="Show only what this seat saw.")]
+Ladder = Annotated[
+    str | None, Query(description="Edition, players and tokens, such as `classic-2-7`.")
+]
+Version = Annotated[str | None, Query(description="The current one, unless given.")]
+Before = Annotated[int | None, Query(ge=1, le=2**62, description="The last page's `next_before`.")]
+
+
+class GameQuery:
+    """The filters of a list of games. A form sends an empty value for one that is left out."""
+
+    def __init__(
+        self,
+        tournament: int | None = None,
+        bot: Annotated[str, Query(description="Its name or slug.")] = "",
+        opponent: Annotated[str, Query(description="Its name or slug. Needs `bot`.")] = "",
+        result: Annotated[Literal["", "won", "lost"], Query(description="Needs `bot`.")] = "",
+        faults: Annotated[bool, Query(description="Only forfeits; with `bot`, its own.")] = False,
+    ) -> None:
+        self._tournament, self._bot, self._opponent = tournament, bot, opponent
+        self._won, self._faults = (result == "won" if result else None), faults
+
+    def resolved(self, session: Session) -> GameFilter:
+        bot, opponent = (
+            bot_named(session, word) if word else None for word in (self._bot, self._opponent)
+        )
+        return GameFilter(self._tournament, bot, opponent, self._won, self._faults)
+
+
+Filters = Annotated[GameQuery, Depends()]
+
+
+def bot_named(session: Session, word: str) -> str:
+    """The name of the bot with this slug, or else with this very name."""
+    names = {slug(version.name): version.name for version in bots.versions(session)}
+    if word in names or word in names.values():
+        return names.get(word, word)
+    raise Missing(f"There is no bot called '{word}'.")
+
+
+def ladder_named(session: Session, key: str | None) -> Rules | None:
+    if key is None:
+        return None
+    ladders = {ladder_key(ladder.rules): ladder.rules for ladder in boards.ladders(session)}
+    if key not in ladders:
+        raise Missing(f"There is no ladder '{key}'. There are: {', '.join(ladders) or 'none'}.")
+    return ladders[key]

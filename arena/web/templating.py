@@ -1,0 +1,81 @@
+"""The templates' environment: everything is escaped, and figures are written one way."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from arena.records import FaultKind, short_version
+from arena.results.habits import Ending
+from arena.results.mistakes import MistakeKind
+from arena.results.public import GameFilter
+from arena.results.standings import describe_rules
+from arena.text import counted, printable
+from arena.web import charts
+from arena.web.links import slug
+
+ASSETS = Path(__file__).with_name("static")
+
+
+def policy(source: str) -> str:
+    """A Content-Security-Policy that allows nothing inline, and nothing but from `source`."""
+    allowed = [f"{kind}-src {source}" for kind in ("script", "style", "img", "connect")]
+    return "; ".join(["default-src 'none'", *allowed, "base-uri 'none'", "form-action 'self'"])
+
+
+def _percent(share: float, places: int = 1) -> str:
+    return f"{share:.{places}%}"
+
+
+def _figure(value: float, places: int = 0) -> str:
+    return f"{value:z,.{places}f}".replace("-", "−")
+
+
+def _move_time(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.0f} µs"
+
+
+def _moment(seconds: float) -> str:
+    when = datetime.fromtimestamp(seconds, UTC)
+    return f"{when.day} {when:%b %Y, %H:%M} UTC"
+
+
+def _harmless(value: object) -> object:
+    """Escaping leaves controls in, and with them a name could reorder the text around it."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+ENVIRONMENT = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_harmless,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+ENVIRONMENT.filters.update(
+    counted=counted,
+    figure=_figure,
+    moment=_moment,
+    move_time=_move_time,
+    percent=_percent,
+    rules=describe_rules,
+    slug=slug,
+    version=short_version,
+)
+ENVIRONMENT.globals.update(
+    charts=charts,
+    policy=policy,
+    Ending=Ending,
+    FaultKind=FaultKind,
+    GameFilter=GameFilter,
+    MistakeKind=MistakeKind,
+)
