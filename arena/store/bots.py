@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -58,6 +58,11 @@ def keep(session: Session, bot: Snapshot) -> tables.Version:
 def set_retired(session: Session, name: str, retired: bool) -> None:
     for version in session.exec(select(tables.Version).filter_by(name=name)):
         version.retired = retired
+
+
+def retired_names(session: Session, among: Collection[str]) -> set[str]:
+    name = col(tables.Version.name)
+    return set(session.exec(select(name).where(name.in_(among), tables.Version.retired)))
 
 
 def versions(session: Session) -> list[StoredVersion]:

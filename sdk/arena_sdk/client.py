@@ -15,7 +15,10 @@ instead_of_playing: Callable[[type[Bot]], None] | None = None
 
 
 def run(bot_class: type[Bot]) -> None:
-    """Play `bot_class` in every game that the arena gives it, and return when there are no more."""
+    """Play `bot_class` in every game that the arena gives it, and return when there are no more.
+
+    With ARENA_SERVER and ARENA_TOKEN set, play on that server's ladder until stopped.
+    """
     check_class(bot_class)
     if instead_of_playing is not None:
         instead_of_playing(bot_class)
@@ -37,6 +40,16 @@ def check_class(bot_class: object) -> None:
 
 def play(bot_class: type[Bot]) -> None:
     address, token = os.environ.get("ARENA_ADDRESS"), os.environ.get("ARENA_TOKEN")
+    # A competition's token is not sent in plain text, whichever variable names its server.
+    server = os.environ.get("ARENA_SERVER")
+    if address:
+        server = address if token and token.startswith("arena_") else None
+    if server:
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+        from arena_sdk import remote
+
+        remote.play(bot_class, server.strip())
+        return
     if not address or not token:
         file = shlex.quote(sys.argv[0] or "bot.py")
         print(

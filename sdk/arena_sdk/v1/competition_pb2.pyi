@@ -26,8 +26,11 @@ class SubmitRequest(google.protobuf.message.Message):
 
     NAME_FIELD_NUMBER: builtins.int
     PIECES_FIELD_NUMBER: builtins.int
+    LAST_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot's name, in the first message."""
+    last: builtins.bool
+    """Set it in the last message. An upload without it is taken to have been cut short."""
     @property
     def pieces(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FilePiece]: ...
     def __init__(
@@ -35,8 +38,9 @@ class SubmitRequest(google.protobuf.message.Message):
         *,
         name: builtins.str = ...,
         pieces: collections.abc.Iterable[global___FilePiece] | None = ...,
+        last: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name", "pieces", b"pieces"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["last", b"last", "name", b"name", "pieces", b"pieces"]) -> None: ...
 
 global___SubmitRequest = SubmitRequest
 
@@ -79,7 +83,7 @@ class SubmitResponse(google.protobuf.message.Message):
     """The start of the hash of its files, as the ladder shows it."""
     @property
     def steps(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___CheckStep]:
-        """What `arena bot check` found. Empty if these files were in play already."""
+        """What `arena bot check` found."""
 
     @property
     def replaced(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:

@@ -1,0 +1,1 @@
+"""A hosted competition: submissions, remote bots, and a ladder that runs itself."""

@@ -1,0 +1,121 @@
+"""An entrant's side of CompetitionService. The token is ARENA_TOKEN's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+
+from arena.errors import BadInput, Failure
+from arena.records import Snapshot
+from arena.server.messages import SERVICE, read_game
+from arena.store.games import StoredGame
+from arena.text import one_line
+from arena.workbench.check import Report, Step, Verdict
+from arena_sdk import channels
+from arena_sdk.v1 import competition_pb2 as pb
+
+_PIECE_BYTES = 1 << 19
+_LOOKUP_SECONDS = 120
+_OUR_MISTAKES = (
+    grpc.StatusCode.UNAUTHENTICATED,
+    grpc.StatusCode.PERMISSION_DENIED,
+    grpc.StatusCode.INVALID_ARGUMENT,
+    grpc.StatusCode.NOT_FOUND,
+)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What came of an upload. `replaced` are the owner's bots of other names that it put out."""
+
+    accepted: bool
+    bot: str
+    version: str
+    report: Report
+    replaced: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OwnGames:
+    """`bots` are the caller's among those seated. There are `more` than the limit allowed."""
+
+    games: list[StoredGame]
+    bots: frozenset[str]
+    more: bool
+
+
+def submit(server: str, bot: Snapshot) -> Receipt:
+    reply = _call(server, "Submit", _parts(bot), pb.SubmitResponse)
+    steps = [Step(s.name, Verdict(s.verdict), s.message, s.detail) for s in reply.steps]
+    report = Report(tuple(steps))
+    return Receipt(reply.accepted, reply.name, reply.version, report, tuple(reply.replaced))
+
+
+def list_games(
+    server: str, tournament: int | None, bot: str | None, faults: bool, limit: int | None
+) -> OwnGames:
+    asked = pb.ListGamesRequest(
+        bot=one_line(bot or ""),
+        tournament=_number("tournament", tournament, 32),
+        faults=faults,
+        limit=min(limit or 0, 2**32 - 1),
+    )
+    reply = _call(server, "ListGames", asked, pb.ListGamesResponse)
+    found = [read_game(game) for game in reply.games]
+    own = frozenset(game.seats[seat] for game, seeds in found for seat in seeds)
+    return OwnGames([game for game, _ in found], own, reply.more)
+
+
+def fetch_game(server: str, game_id: int) -> tuple[StoredGame, dict[int, int]]:
+    """One of the caller's games, and by each of the caller's seats, the seed of its `rng`."""
+    asked = pb.GetGameRequest(id=_number("game", game_id, 64) or 0)
+    return read_game(_call(server, "GetGame", asked, pb.GetGameResponse).game)
+
+
+def fetch_log(server: str, bot: str, tournament: int | None) -> tuple[int, str]:
+    """A tournament that `bot` entered, the latest unless one is given, and what it printed."""
+    asked = pb.GetLogRequest(bot=one_line(bot), tournament=_number("tournament", tournament, 32))
+    reply = _call(server, "GetLog", asked, pb.GetLogResponse)
+    return reply.tournament, reply.output
+
+
+def _number(noun: str, number: int | None, bits: int) -> int | None:
+    if number is not None and not 0 < number < 2**bits:
+        raise BadInput(f"There is no {noun} {number}.")
+    return number
+
+
+def _parts(bot: Snapshot) -> Iterator[bytes]:
+    yield pb.SubmitRequest(name=bot.name).SerializeToString()
+    for path, content in bot.files.items():
+        for start in range(0, len(content) or 1, _PIECE_BYTES):
+            piece = pb.FilePiece(path=path, content=content[start : start + _PIECE_BYTES])
+            yield pb.SubmitRequest(pieces=[piece]).SerializeToString()
+    yield pb.SubmitRequest(last=True).SerializeToString()
+
+
+def _call(server: str, method: str, request: Any, response: Any) -> Any:
+    try:
+        token, channel = channels.own_token(), channels.open_channel(server)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    path, metadata = f"/{SERVICE}/{method}", (("authorization", f"Bearer {token}"),)
+    with channel:
+        try:
+            if isinstance(request, Iterator):
+                upload: Any = channel.stream_unary(path, None, response.FromString)
+                return upload(request, metadata=metadata)
+            lookup: Any = channel.unary_unary(path, None, response.FromString)
+            return lookup(request.SerializeToString(), _LOOKUP_SECONDS, metadata)
+        except grpc.RpcError as error:
+            raise _explained(server, error) from None
+
+
+def _explained(server: str, error: grpc.RpcError) -> Failure:
+    code, details = error.code(), one_line(error.details() or "", 1000).rstrip(".")
+    if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+        return Failure(f"Cannot reach {server}: {channels.why_unreachable(details)}.")
+    return (BadInput if code in _OUR_MISTAKES else Failure)(f"{server} refused: {details}.")

@@ -1,0 +1,113 @@
+"""Where the server listens, with what TLS, and how much it puts up with."""
+
+from __future__ import annotations
+
+import os
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+
+from arena.errors import BadInput, Failure
+from arena.referee.session import MAX_MESSAGE_BYTES
+from arena_sdk.channels import is_loopback
+
+
+@dataclass(frozen=True)
+class Tls:
+    certificate: Path
+    key: Path
+
+    def check(self) -> None:
+        """Raises `BadInput` unless these are a certificate and its key."""
+        for flag, path in (("--tls-cert", self.certificate), ("--tls-key", self.key)):
+            try:
+                path.read_bytes()
+            except OSError as error:
+                raise BadInput(f"{flag}: cannot read {path}: {error.strerror}.") from None
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(self.certificate, self.key, password="")
+        except ssl.SSLError:
+            raise BadInput(
+                f"{self.certificate} and {self.key} are not a certificate and its key. Both must "
+                "be PEM, and the key must have no passphrase."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Listening:
+    """A port of 0 is any that is free. The limits hold for each of the two ports."""
+
+    host: str
+    port: int
+    grpc_port: int
+    tls: Tls | None = None
+    behind_proxy: bool = False
+    connections: int = 1000
+    handshake_seconds: float = 10.0
+
+    def check(self) -> None:
+        """Raises `BadInput`, before anything is opened, if tokens could cross a network bare."""
+        if self.tls:
+            self.tls.check()
+        elif not self.behind_proxy and not is_loopback(self.host):
+            raise BadInput(
+                f"--host {self.host} would carry tokens over the network in plain text. Give "
+                "--tls-cert and --tls-key, or --behind-proxy if a proxy in front does TLS."
+            )
+
+    def address(self, port: int) -> str:
+        host = self.host.strip("[]")
+        return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+    def grpc_options(self) -> list[tuple[str, int]]:
+        return [
+            ("grpc.max_allowed_incoming_connections", self.connections),
+            ("grpc.max_concurrent_streams", 16),
+            ("grpc.server_handshake_timeout_ms", round(1000 * self.handshake_seconds)),
+            ("grpc.max_connection_idle_ms", 60_000),
+            ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES),
+            # Only pings notice a client that has frozen, or a network that has gone.
+            ("grpc.keepalive_time_ms", 20_000),
+            ("grpc.keepalive_timeout_ms", 20_000),
+            ("grpc.http2.max_pings_without_data", 0),
+            ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+        ]
+
+    def open_site(self) -> socket.socket:
+        return self._bind("--port", self.port)
+
+    def open_grpc(self, server: grpc.aio.Server) -> int:
+        """Returns the port."""
+        # gRPC gives no reason when it cannot bind, and is content with one of a name's addresses.
+        with self._bind("--grpc-port", self.grpc_port) as probe:
+            host = probe.getsockname()[0]
+        address = f"[{host}]:{self.grpc_port}" if ":" in host else f"{host}:{self.grpc_port}"
+        try:
+            if self.tls is None:
+                return server.add_insecure_port(address)
+            pair = (self.tls.key.read_bytes(), self.tls.certificate.read_bytes())
+            return server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        except RuntimeError:
+            raise Failure(
+                f"gRPC cannot listen on {address}. Choose another --grpc-port; with TLS, use an "
+                "RSA or a P-256 key."
+            ) from None
+
+    def _bind(self, flag: str, port: int) -> socket.socket:
+        try:
+            found = socket.getaddrinfo(self.host.strip("[]"), port, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError):
+            raise BadInput(f"--host: there is no host '{self.host}'.") from None
+        family, *_, address = min(found, key=lambda each: each[0])
+        try:
+            return socket.create_server(address, family=family, dualstack_ipv6=address[0] == "::")
+        except OSError as error:
+            reason = os.strerror(error.errno or 0).lower()
+            raise Failure(
+                f"Cannot listen on {self.address(port)}: {reason}. Stop whatever has that port, "
+                f"or choose another with {flag}."
+            ) from None

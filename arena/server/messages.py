@@ -1,0 +1,61 @@
+"""Stored games, to and from the messages in which their owners fetch them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from arena.records import Cause, Fault, FaultKind
+from arena.store.games import StoredGame
+from arena_sdk.rules import Rules
+from arena_sdk.v1 import competition_pb2 as pb
+
+SERVICE = pb.DESCRIPTOR.services_by_name["CompetitionService"].full_name
+
+
+def pack_game(game: StoredGame, seeds: Mapping[int, int]) -> pb.PlayedGame:
+    """`seeds` are by the owner's seats. Of any other's fault, only the kind is told."""
+    return pb.PlayedGame(
+        id=game.id,
+        tournament=game.tournament,
+        edition=game.rules.edition,
+        tokens_to_win=game.rules.tokens,
+        deal=game.deal,
+        rated=game.rated,
+        seats=[
+            pb.PlayedSeat(
+                bot=bot, rank=game.ranks[seat], tokens=game.tokens[seat], seed=seeds.get(seat)
+            )
+            for seat, bot in enumerate(game.seats)
+        ],
+        faults=[
+            pb.PlayedFault(
+                seat=fault.seat,
+                move=fault.move,
+                kind=fault.cause.kind.value,
+                message=fault.cause.message if fault.seat in seeds else "",
+                detail=fault.cause.detail if fault.seat in seeds else "",
+            )
+            for fault in game.faults
+        ],
+        transcript=game.transcript,
+    )
+
+
+def read_game(game: pb.PlayedGame) -> tuple[StoredGame, dict[int, int]]:
+    seats = game.seats
+    stored = StoredGame(
+        game.id,
+        game.tournament,
+        Rules(len(seats), game.edition, game.tokens_to_win),
+        game.deal,
+        game.rated,
+        tuple(seat.bot for seat in seats),
+        tuple(seat.rank for seat in seats),
+        tuple(seat.tokens for seat in seats),
+        tuple(
+            Fault(each.seat, each.move, Cause(FaultKind(each.kind), each.message, each.detail))
+            for each in game.faults
+        ),
+        game.transcript,
+    )
+    return stored, {number: seat.seed for number, seat in enumerate(seats) if seat.HasField("seed")}

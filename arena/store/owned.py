@@ -1,0 +1,63 @@
+"""Reads what is an owner's to see: their own versions' games and output, in finished tournaments.
+
+It goes by version, not by name: the organiser may run a bot of their own under any name.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from arena.store import tables
+from arena.store.owners import Owner
+
+
+def game_ids(
+    session: Session, owner: Owner, bot: str | None, tournament: int | None, faults: bool, limit: int
+) -> list[int]:
+    """Newest tournament first. With `faults`, those in which the owner's bot faulted."""
+    source = tables.Fault if faults else tables.Seat
+    newest = col(tables.Entrant.tournament_id)
+    query = select(source.game_id, newest).distinct().join_from(source, tables.Entrant)
+    query = query.where(col(source.entrant_id).in_(_entrants(owner, bot, tournament)))
+    rows = session.exec(query.order_by(newest.desc(), col(source.game_id)).limit(limit))
+    return [game_id for game_id, _ in rows]
+
+
+def seats(session: Session, owner: Owner, ids: list[int]) -> dict[int, set[int]]:
+    """The owner's seats, in those of the games that have any."""
+    query = select(tables.Seat.game_id, tables.Seat.seat).where(
+        col(tables.Seat.game_id).in_(ids), col(tables.Seat.entrant_id).in_(_entrants(owner))
+    )
+    found: dict[int, set[int]] = {}
+    for game_id, seat in session.exec(query):
+        found.setdefault(game_id, set()).add(seat)
+    return found
+
+
+def latest_log(
+    session: Session, owner: Owner, bot: str, tournament: int | None
+) -> tuple[int, str] | None:
+    """A tournament that `bot` entered, the latest unless one is given, and what it printed."""
+    query = _entrants(owner, bot, tournament).order_by(col(tables.Entrant.id).desc()).limit(1)
+    entrant = session.exec(query).first()
+    if entrant is None:
+        return None
+    log = session.get(tables.Log, entrant)
+    return session.get_one(tables.Entrant, entrant).tournament_id, log.text if log else ""
+
+
+def _entrants(owner: Owner, bot: str | None = None, tournament: int | None = None) -> Any:
+    query = (
+        select(tables.Entrant.id)
+        .join(tables.Version)
+        .join(tables.Tournament, col(tables.Tournament.id) == tables.Entrant.tournament_id)
+        .where(tables.Version.owner_id == owner.id, col(tables.Tournament.finished).is_not(None))
+        .correlate(None)
+    )
+    if bot is not None:
+        query = query.where(tables.Version.name == bot)
+    if tournament is not None:
+        query = query.where(tables.Tournament.id == tournament)
+    return query

@@ -1,0 +1,94 @@
+"""Opens a channel to a hosted competition. A token never leaves this machine in plain text."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+import re
+import ssl
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import grpc
+
+TOKEN_PREFIX = "arena_"
+_ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})")
+_OPTIONS = (
+    # Only pings notice a server that has frozen, or a network that has gone.
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # Or a new channel would inherit the last one's failure, and its back-off.
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.max_receive_message_length", 64 << 20),
+)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def own_token() -> str:
+    """The token in ARENA_TOKEN. Raises `ValueError` with advice."""
+    token = os.environ.get("ARENA_TOKEN", "").strip()
+    if not token:
+        raise ValueError("Set ARENA_TOKEN to the token that the organiser gave you.")
+    if not re.fullmatch("[!-~]+", token):
+        raise ValueError("ARENA_TOKEN holds more than a token. Copy it again, and nothing else.")
+    return token
+
+
+def open_channel(server: str) -> grpc.Channel:
+    """TLS, trusting the file in ARENA_CA if that is set. Raises `ValueError` with advice.
+
+    With no ARENA_CA, a server on this machine is spoken to in plain text.
+    """
+    import grpc
+
+    found = _ADDRESS.fullmatch(server)
+    if not found or not 0 < int(found["port"]) < 1 << 16:
+        raise ValueError(
+            f"'{server}' is not a server's address. Write HOST:PORT with its gRPC port, such as "
+            "arena.example.org:50051."
+        )
+    local, trusted = is_loopback(found["host"]), _trusted()
+    # An http_proxy variable diverts even 127.0.0.1.
+    options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not local))]
+    if local and trusted is None:
+        return grpc.insecure_channel(f"dns:///{server}", options)
+    return grpc.secure_channel(f"dns:///{server}", grpc.ssl_channel_credentials(trusted), options)
+
+
+def why_unreachable(details: str) -> str:
+    """Advice, from gRPC's account of a connection that failed."""
+    for sign, advice in (
+        ("CERTIFICATE_VERIFY", "its certificate is not trusted. Set ARENA_CA to the organiser's"),
+        ("ostname", "its certificate is for another name. Use the name that the organiser gave"),
+        ("Peer name", "its certificate is for another name. Use the name that the organiser gave"),
+        ("WRONG_VERSION", "it does not speak TLS. Check the port, and if it is local, ARENA_CA"),
+        ("refused", "nothing is listening there. Check the address, and that the server is up"),
+        ("resolving", "there is no such host. Check the address"),
+    ):
+        if sign in details:
+            return advice
+    return (
+        "the connection failed. Check that this is its gRPC port, and for TLS on this machine, "
+        f"that ARENA_CA is set ({details})"
+    )
+
+
+def _trusted() -> bytes | None:
+    file = os.environ.get("ARENA_CA")
+    if not file:
+        return None
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(file)
+        return Path(file).read_bytes()
+    except ssl.SSLError:
+        raise ValueError(f"ARENA_CA names {file}, which holds no PEM certificate.") from None
+    except OSError as error:
+        raise ValueError(f"ARENA_CA names {file}: {error.strerror}.") from None
