@@ -1,15 +1,17 @@
-"""`arena bot list` and `logs`: the bots that are stored."""
+"""`arena bot list`, `logs` and `retire`: the bots that are stored."""
 
 from __future__ import annotations
 
 from collections import Counter
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from arena.cli import options
 from arena.cli.options import DEFAULT_DB, PlainFormat, TableFormat
+from arena.cli.submit import Server
 from arena.errors import BadInput, did_you_mean
+from arena.text import printable
 
 commands = Typer()
 BotName = Annotated[str, Argument(metavar="NAME", help="From `arena bot list`.")]
@@ -62,11 +64,54 @@ def list_(db: options.Db = DEFAULT_DB, style: options.Format = TableFormat.TABLE
 def logs(
     name: BotName,
     tournament: options.InTournament = None,
+    server: Server = None,
     db: options.Db = DEFAULT_DB,
     style: options.TextOrJson = PlainFormat.TABLE,
 ) -> None:
     """Show what a bot printed in its latest tournament."""
     from arena.cli.output import note, print_json
+
+    if server is None:
+        number, text = _stored_log(db, name, tournament)
+    else:
+        from arena.server.client import fetch_log
+
+        number, text = fetch_log(server, name, tournament)
+    if style is PlainFormat.JSON:
+        print_json({"bot": name, "tournament": number, "output": text})
+    elif text:
+        print(printable(text).rstrip("\n"))
+    else:
+        note(f"{name} printed nothing in tournament {number}.")
+
+
+@commands.command()
+def retire(
+    name: BotName,
+    undo: Annotated[bool, Option("--undo", help="Put it back.")] = False,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Take a bot off the ladder, and out of any final. Its games are kept."""
+    from arena.bots.snapshot import BUILT_IN, built_in
+    from arena.cli.output import note
+    from arena.store import bots, entries
+
+    with options.database(db, writing=name in BUILT_IN) as database, database.write() as session:
+        names = {version.name for version in bots.versions(session)}
+        if name in BUILT_IN and name not in names:
+            bots.keep(session, built_in(name))
+        elif name not in names:
+            hint = did_you_mean(name, names)
+            raise BadInput(f"There is no stored bot '{name}'.{hint} See: arena bot list")
+        retired = entries.retire(session, name, not undo)
+    if not undo:
+        back = options.command("bot", "retire", "--undo", name, db=db)
+        note(f"{name} is retired. To put it back: {back}")
+    else:
+        note(f"{name} stays off: its owner has replaced it." if retired else f"{name} is back.")
+
+
+def _stored_log(db: str, name: str, tournament: int | None) -> tuple[int, str]:
     from arena.store import bots, tournaments
 
     with options.database(db) as database, database.read() as session:
@@ -77,10 +122,4 @@ def logs(
             where = "any tournament" if tournament is None else f"tournament {tournament}"
             others = set(bots.entrant_names(session)) - {name}
             raise BadInput(f"No bot called '{name}' entered {where}.{did_you_mean(name, others)}")
-    number, text = found
-    if style is PlainFormat.JSON:
-        print_json({"bot": name, "tournament": number, "output": text})
-    elif text:
-        print(text.rstrip("\n"))
-    else:
-        note(f"{name} printed nothing in tournament {number}.")
+    return found

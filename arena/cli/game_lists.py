@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from arena.cli.options import TableFormat, command
 from arena.cli.output import Grid, print_result
@@ -40,14 +40,18 @@ def print_games(games: Sequence[StoredGame], more: bool, style: TableFormat) -> 
 
 
 def print_faults(
-    games: Sequence[StoredGame], bot: str | None, more: bool, style: TableFormat, source: list[str]
+    games: Sequence[StoredGame],
+    bots: Collection[str] | None,
+    more: bool,
+    style: TableFormat,
+    source: list[str],
 ) -> None:
-    """The faults of `bot`, or of all. `source` is the flags by which to find these games again."""
+    """The faults of `bots`, or of all. `source` is the flags that find these games again."""
     faults = [
         (game, fault)
         for game in games
         for fault in game.faults
-        if bot in (None, game.seats[fault.seat])
+        if bots is None or game.seats[fault.seat] in bots
     ]
     rows = [
         [game.id, game.seats[fault.seat], fault.cause.kind.value, fault.move, fault.cause.message]
@@ -66,17 +70,17 @@ def print_faults(
         lines.append(f"  See it: {command('bot', 'debug', name, game.id, *source)}")
     print_result(
         style,
-        [_document(game, bot) for game in games] if style is TableFormat.JSON else None,
+        [_document(game, bots) for game in games] if style is TableFormat.JSON else None,
         Grid(grid.columns, []) if style is TableFormat.TABLE else grid,
         above=lines if faults else ["No faults."],
         below=[_MORE] * more,
     )
 
 
-def _document(game: StoredGame, bot: str | None) -> documents.Document:
+def _document(game: StoredGame, bots: Collection[str] | None) -> documents.Document:
     document = documents.game(game)
     for entry, fault in zip(document["faults"], game.faults, strict=True):
-        if bot in (None, game.seats[fault.seat]):
+        if bots is None or game.seats[fault.seat] in bots:
             entry.update(
                 message=fault.cause.message, detail=fault.cause.detail, view=_view(game, fault)
             )
