@@ -63,17 +63,21 @@ def host(
     db = open_database(place, writing=not os.path.isfile(place))  # noqa: PTH113
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        with contextlib.closing(db), journal(), contextlib.suppress(_Terminated):
-            with serving(
+        with (
+            contextlib.closing(db),
+            journal(),
+            contextlib.suppress(_Terminated),
+            serving(
                 db, terms, listening, lambda: open_workers(choices), grpc_optional=grpc_optional
-            ) as server:
-                entrants = f"\nEntrants: {server.address}" if server.address else ""
-                print(f"Site: {server.site}{entrants}", flush=True)
-                log.info("Serving %s.", db.label)
-                try:
-                    server.ladder.run()
-                finally:
-                    log.info("Stopping.")
+            ) as server,
+        ):
+            entrants = f"\nEntrants: {server.address}" if server.address else ""
+            print(f"Site: {server.site}{entrants}", flush=True)
+            log.info("Serving %s.", db.label)
+            try:
+                server.ladder.run()
+            finally:
+                log.info("Stopping.")
     finally:
         signal.signal(signal.SIGTERM, before)
 

@@ -22,7 +22,9 @@ def create(
     ] = None,
     class_list: Annotated[
         Path | None,
-        Option("--from", metavar="FILE", help="A CSV class list: print a CSV of new owners' tokens."),
+        Option(
+            "--from", metavar="FILE", help="A CSV class list: print a CSV of new owners' tokens."
+        ),
     ] = None,
     column: Annotated[
         str | None,
@@ -53,7 +55,9 @@ def list_(db: options.Db = DEFAULT_DB, style: options.Format = TableFormat.TABLE
     for owner in everyone:
         bots = sorted({each.bot.name for each in in_play if each.owner_id == owner.id})
         created = timestamp(owner.created)
-        found.append({"owner": owner.name, "created": created, "tokens": owner.tokens, "bots": bots})
+        found.append(
+            {"owner": owner.name, "created": created, "tokens": owner.tokens, "bots": bots}
+        )
         rows.append([owner.name, created[:10], owner.tokens or "revoked", ", ".join(bots)])
     print_result(
         style,
@@ -88,10 +92,14 @@ def _create_one(text: str, place: str) -> None:
     except Misread as error:
         raise BadInput(str(error)) from None
     if name.lower().endswith(".csv"):
-        raise BadInput(f"For a class list, write: {options.command('token', 'create', '--from', text)}")
+        raise BadInput(
+            f"For a class list, write: {options.command('token', 'create', '--from', text)}"
+        )
     with options.database(place, writing=True) as db, db.write() as session:
         known = owners.find(session, name)
-        others = sum(each.tokens for each in owners.everyone(session) if known and each.id == known.id)
+        others = sum(
+            each.tokens for each in owners.everyone(session) if known and each.id == known.id
+        )
         token = owners.issue(session, name)
     print(token)
     if known and others:

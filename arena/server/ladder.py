@@ -66,21 +66,21 @@ class Ladder:
         """Only `KeyboardInterrupt` ends it: whatever else goes wrong is logged and tried again."""
         while True:
             try:
-                if (work := self._next()) is None:
-                    time.sleep(_POLL_SECONDS)
-                else:
-                    self._work(work)
+                self.catch_up(_LINGER_SECONDS)
+                time.sleep(_POLL_SECONDS)
             except Exception as error:
                 unexpected = not isinstance(error, Failure)
                 log.error("The ladder rests for %.0fs: %s", self._pause, error, exc_info=unexpected)
                 time.sleep(self._pause)
                 self._pause = min(2 * self._pause, _LONGEST_PAUSE)
 
-    def _work(self, work: Round | int | None) -> None:
-        """Play on one set of workers, for as long as they are needed and worth keeping."""
+    def catch_up(self, linger: float = 0) -> None:
+        """Play on one set of workers, until they are stale or have idled for `linger` seconds."""
+        if (work := self._next()) is None:
+            return
         with self._open_workers() as pool, in_process_workers(self._scratch) as here:
             workers, busy_at = Router(pool, here, self._terms.workers), time.monotonic()
-            while work is not None or time.monotonic() - busy_at < _LINGER_SECONDS:
+            while work is not None or time.monotonic() - busy_at < linger:
                 if work is None:
                     time.sleep(_POLL_SECONDS)
                 else:

@@ -70,7 +70,7 @@ def _guarded(name: str, method: Method, desk: Desk) -> Callable[[Any, Context], 
             # gRPC would send the exception's own text, which may quote SQL or a path.
             log.exception("%s from %s failed.", name, caller)
             code, reason = grpc.StatusCode.INTERNAL, "it failed there; its log says why"
-        await context.abort(code, reason)
+        return await context.abort(code, reason)
 
     return call
 

@@ -14,7 +14,12 @@ from arena.store.owners import Owner
 
 
 def game_ids(
-    session: Session, owner: Owner, bot: str | None, tournament: int | None, faults: bool, limit: int
+    session: Session,
+    owner: Owner,
+    bot: str | None,
+    tournament: int | None,
+    faults: bool,
+    limit: int,
 ) -> list[int]:
     """Newest tournament first. With `faults`, those in which the owner's bot faulted."""
     source = tables.Fault if faults else tables.Seat
