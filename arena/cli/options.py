@@ -105,18 +105,23 @@ def database(place: str, *, writing: bool = False) -> Iterator[Database]:
 def stored_bots(place: str) -> StoredBots:
     """The bots in the database, if there is one: looking for a bot does not create it."""
     from arena.store import bots
-    from arena.store.database import open_database
 
     if "://" not in place and not os.path.isfile(place):  # noqa: PTH113
         return {}
-    return bots.by_name(open_database(place, writing="://" in place))
+    # A closed database connects again if one of the bots is loaded.
+    with database(place, writing="://" in place) as db:
+        return bots.by_name(db)
 
 
-def command(*words: object, db: str = DEFAULT_DB) -> str:
-    """An `arena` command that can be pasted into a shell. A password in `db` is left out."""
-    if "://" in db:
-        from sqlalchemy import make_url
+def db_flags(place: str) -> list[str]:
+    """What a command needs in order to find this database again, but for a password."""
+    from arena.store.database import without_password
 
-        db = make_url(db).render_as_string()
-    flags = [] if db == DEFAULT_DB else ["--db", db]
-    return shlex.join(["arena", *map(str, words), *flags])
+    if place == (os.environ.get("ARENA_DB") or DEFAULT_DB):
+        return []
+    return ["--db", without_password(place) if "://" in place else place]
+
+
+def command(*words: object, db: str | None = None) -> str:
+    """An `arena` command that can be pasted into a shell."""
+    return shlex.join(["arena", *map(str, words), *(db_flags(db) if db else [])])

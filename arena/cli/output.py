@@ -94,7 +94,7 @@ def _markdown(part: str | Grid) -> str:
         return _MARKDOWN_SIGNS.sub(r"\\\1", one_line(str(value), 2000))
 
     if isinstance(part, str):
-        return escaped(part)
+        return re.sub(r"^(\d*)([-+.)])", r"\1\\\2", escaped(part))  # or it would start a list
     rule = [":--" if column in part.words else "--:" for column in part.columns]
     lines = [map(escaped, part.columns), rule, *(map(escaped, row) for row in part.rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -113,7 +113,7 @@ def _print_csv(grid: Grid) -> None:
 _READ_AS_VALUE = re.compile(
     r"""(?ix) [=+\-@] .*                                    # a formula
     | [$€£(]? [\d.,:/\ %()-]* \d [\d.,:/\ %()-]* (e[+-]?\d+ | [ap]m)?  # a number, date or time
-    | true | false
+    | true | false | \#(n/a|[a-z/0]+[!?])
     | (\d+[-/\ ]?)? (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6} [-/\ ]?\d+
     | \d+[-/\ ]? (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}
     """

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import errno
 import traceback
 from pathlib import Path
 
+from arena_sdk import caps
 from arena_sdk.rules import View
 from arena_sdk.rules.moves import why_illegal
 from arena_sdk.v1 import referee_pb2 as pb
 
 _SDK = str(Path(__file__).parent)
-_CAP_ERRORS = {errno.ENOMEM, errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EAGAIN, errno.EMFILE}
 
 
 class TimeUp(BaseException):
@@ -32,8 +31,8 @@ def raised(error: BaseException) -> pb.Failure:
     summary = "".join(report.format_exception_only()).strip().splitlines()[0]
     if isinstance(error, TimeUp):
         kind, message = pb.FAILURE_KIND_TIMEOUT, f"was interrupted{place}"
-    elif _is_a_cap(error):
-        kind, message = pb.FAILURE_KIND_RESOURCE, f"reached a cap{place}: {summary}"
+    elif cap := caps.reached(error):
+        kind, message = pb.FAILURE_KIND_RESOURCE, f"{cap}{place}: {summary}"
     else:
         kind, message = pb.FAILURE_KIND_ERROR, f"raised an exception{place}: {summary}"
     detail = "".join(report.format())[-8000:]
@@ -52,14 +51,6 @@ def _report(error: BaseException) -> traceback.TracebackException:
     if report.stack and isinstance(error, TimeUp):
         del report.stack[-1]  # the signal handler
     return report
-
-
-def _is_a_cap(error: BaseException) -> bool:
-    return (
-        isinstance(error, MemoryError)
-        or (isinstance(error, OSError) and error.errno in _CAP_ERRORS)
-        or (isinstance(error, RuntimeError) and "can't start new thread" in str(error))
-    )
 
 
 def _sendable(text: str, length: int) -> str:

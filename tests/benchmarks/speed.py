@@ -23,6 +23,7 @@ import psutil
 from arena_sdk.rules import Rules
 from arena_sdk.rules.deals import Dealer
 from arena_sdk.rules.game import Game
+from tests.cluster import loopback_cluster
 from tests.support import ARENA, ROOT, Arena, write_bot
 
 PAIR = ("random", "random")
@@ -105,9 +106,7 @@ def thinker(folder, games, *words):
 
 
 def on_dask(folder, games):
-    from tests.cluster import loopback_cluster
-
-    with loopback_cluster(folder, 2) as address:
+    with loopback_cluster(2) as address:
         return thinker(folder, games, "--cluster", address)
 
 

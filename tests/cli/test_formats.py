@@ -31,8 +31,8 @@ COMMANDS = [
     ("bot", "list"),
 ]
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(1)", "\t=1", " =1", "\n=1"]
-VALUES = ["007", "1e5", "1-2", "3/4", "12:30", "50%", "TRUE", "mar1", "1 May", "(5)"]
-BLOCKS = ["* item", "> quote", "# title", "    code"]
+VALUES = ["#N/A", "007", "1e5", "1-2", "3/4", "12:30", "50%", "TRUE", "mar1", "1 May", "(5)"]
+BLOCKS = ["1. one", "2) two", "- item", "+ item", "---", "* item", "> quote", "# title", "    code"]
 
 
 @pytest.fixture(scope="module")
