@@ -75,19 +75,19 @@ def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -
     yield Step("starts", Verdict.OK, "It was built and launched.")
     yield Step("connects", Verdict.OK, "It said Hello to the referee.")
 
-    sparring = Sparring(bot, limits, workers)
+    sparring, patience = Sparring(bot, limits, workers), max(limits.move_time, 1.0)
     first = sparring.play(rules, _BLOCKS[0])
     # Now, while no process that has played is fit to repeat the first deal: each gets a new one.
     repeats = [] if first.mishap else _repeat(sparring, first)
     if not _first_mishap(sparring.bouts):
-        _play_table(sparring, rules, _MAIN_SECONDS, [first])
+        _play_table(sparring, rules, _MAIN_SECONDS * patience, [first])
     if mishap := _first_mishap(sparring.bouts):
         name = "time" if mishap.cause.kind is FaultKind.TIMEOUT else "legal moves"
         yield _fault(name, Verdict.FAILED, "It", mishap)
         return
     yield Step("legal moves", Verdict.OK, f"{_played(sparring.bouts)} of {_table(rules)}.")
     yield from _repeatability(repeats)
-    yield from _other_tables(sparring, rules)
+    yield from _other_tables(sparring, rules, _OTHER_SECONDS * patience)
     yield _rare_positions(sparring.bouts)
     yield _time(sparring.bouts, limits)
     yield from _quiet_troubles(sparring.bouts)
@@ -115,12 +115,10 @@ def _play_table(
     return bouts
 
 
-def _other_tables(sparring: Sparring, asked: Rules) -> Iterator[Step]:
+def _other_tables(sparring: Sparring, asked: Rules, seconds: float) -> Iterator[Step]:
     for edition in ("classic", "2019"):
         sizes = [size for size in range(2, 7) if (size, edition) != (asked.players, asked.edition)]
-        tables = {
-            size: _play_table(sparring, Rules(size, edition, 1), _OTHER_SECONDS) for size in sizes
-        }
+        tables = {size: _play_table(sparring, Rules(size, edition, 1), seconds) for size in sizes}
         mishaps = {size: found for size in sizes if (found := _first_mishap(tables[size]))}
         name = f"{edition} tables"
         if mishaps:

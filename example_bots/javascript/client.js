@@ -21,9 +21,7 @@ export function run(play) {
   }
   const stream = connect(address).play();
   stream.write({ hello: { token, protocolVersion: PROTOCOL_VERSION, concurrency: CONCURRENCY } });
-
-  const send = (answers) => new Promise((sent) => stream.write({ answers: { answers } }, sent));
-  serve(stream, play, send).then(
+  serve(stream, play).then(
     () => process.exit(0),
     (error) => {
       console.error(`The stream to the referee broke: ${error.message}`);
@@ -46,7 +44,7 @@ function connect(address) {
   });
 }
 
-async function serve(stream, play, send) {
+async function serve(stream, play) {
   // Welcome needs no reply. Nor does TimeUp: the late turn gets its answer like any other.
   for await (const { batch } of stream) {
     const turns = batch?.turns ?? [];
@@ -55,8 +53,7 @@ async function serve(stream, play, send) {
     for (const turn of turns) {
       answers.push(answer(turn, play));
       if (turn === turns.at(-1) || performance.now() - since > LINGER_MS) {
-        // Node writes only while no code of ours runs, so wait until the answers have left.
-        await send(answers);
+        await send(stream, answers);
         answers = [];
         since = performance.now();
       }
@@ -64,19 +61,24 @@ async function serve(stream, play, send) {
   }
 }
 
+/** Node writes only while no code of ours runs, so wait for this before the next turn. */
+function send(stream, answers) {
+  // All but the last had to wait for it, so a late one is not the first's fault.
+  const heldUp = answers.length > 1;
+  return new Promise((sent) => stream.write({ answers: { answers, heldUp } }, sent));
+}
+
 function answer(turn, play) {
-  const failure = (kind, message, detail) => ({ turn: turn.id, failure: { kind, message, detail } });
   const moves = [...turn.view.legal.moves];
   try {
     const choice = play(turn.view, randomFor(turn));
     const move = moves.indexOf(choice);
     if (move >= 0) return { turn: turn.id, move };
-    return failure(
-      "FAILURE_KIND_ILLEGAL",
-      `play returned ${JSON.stringify(choice)}, which is not an item of view.legal.moves`,
-    );
+    const message = `returned ${JSON.stringify(choice)}, which is not an item of view.legal.moves`;
+    return { turn: turn.id, failure: { kind: "FAILURE_KIND_ILLEGAL", message } };
   } catch (error) {
-    return failure("FAILURE_KIND_ERROR", String(error), error?.stack);
+    const failure = { kind: "FAILURE_KIND_ERROR", message: `threw ${error}`, detail: error?.stack };
+    return { turn: turn.id, failure };
   }
 }
 
