@@ -1,0 +1,78 @@
+import re
+import shlex
+import subprocess
+import sys
+from itertools import islice
+
+import pytest
+
+from arena.bots.find import find_bot
+from arena.records import Limits
+from arena.workbench.check import check_steps
+from arena_sdk.rules import Rules
+from arena_sdk.testing import play_games
+from tests.benchmarks.tutorial import win_rate
+from tests.workbench import tutorial
+
+
+def test_the_tutorials_bot_is_made_tested_checked_and_rated(arena, workers, tournament):
+    printed = arena("bot", "new", "my bot").stdout
+    commands = [shlex.split(line) for line in re.findall("arena (.*)", printed)]
+    assert commands[:2] == [
+        ["bot", "check", "my bot"],
+        ["tournament", "run", "my bot", "random", "greedy"],
+    ]
+    folder = arena.folder / "my bot"
+    steps = list(
+        islice(check_steps(find_bot(str(folder), {}), Limits(), workers, Rules(2, tokens=1)), 5)
+    )
+    assert [step.verdict for step in steps] == ["ok"] * 5
+    result = tournament(folder, "random", games=20, tokens=3)
+    assert [row["bot"] for row in result["standings"]] == ["my bot", "random"]
+
+
+@pytest.mark.parametrize("edits", [0, len(tutorial.EDITS)])
+def test_the_bots_own_tests_pass_before_and_after_the_tutorial(arena, edits):
+    arena("bot", "new", "mine")
+    folder = arena.folder / "mine"
+    if edits:
+        (folder / "bot.py").write_text(tutorial.source(edits))
+        with (folder / "test_bot.py").open("a") as tests:
+            tests.write("\n\n".join(["", *tutorial.TESTS]))
+    done = subprocess.run(
+        [sys.executable, "-m", "unittest"], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert f"Ran {4 if edits else 3} tests" in done.stderr
+
+
+@pytest.mark.parametrize("edits", range(3))
+def test_the_tutorials_bot_plays_every_table_of_both_editions(edits):
+    bot = tutorial.bot_class(edits)
+    for edition in ("classic", "2019"):
+        for players in range(2, 7):
+            bots = {f"seat {seat}": bot for seat in range(players)}
+            assert play_games(bots, 6, seed="legal", edition=edition, tokens=1)
+
+
+def test_the_tutorial_starts_below_greedy_and_ends_above():
+    (first, first_margin), (last, last_margin) = (
+        win_rate(edits, 200) for edits in (0, len(tutorial.EDITS))
+    )
+    assert first + first_margin < 0.5 < last - last_margin
+
+
+@pytest.mark.parametrize("taken", ["mine/notes.txt", "mine"])
+def test_new_overwrites_nothing(arena, taken):
+    file = arena.folder / taken
+    file.parent.mkdir(exist_ok=True)
+    file.write_text("precious")
+    assert "exists already" in arena("bot", "new", "mine", code=2).stderr
+    assert [path for path in arena.folder.rglob("*") if path.is_file()] == [file]
+    assert file.read_text() == "precious"
+
+
+@pytest.mark.parametrize("name", ["greedy", "human", "", "mine.py", "a\x1b[2J", "x" * 300])
+def test_new_refuses_a_name_that_would_not_name_the_bot(arena, name):
+    assert "\x1b" not in arena("bot", "new", name, code=2).stderr
+    assert not any(arena.folder.iterdir())
