@@ -16,7 +16,7 @@ from arena.records import Snapshot
 from arena.text import one_line
 
 DEFAULT_FIELD = ("random", "cautious", "greedy", "counting")
-BUILT_IN = DEFAULT_FIELD
+BUILT_IN = (*DEFAULT_FIELD, "search")
 
 MAX_BYTES = 512 << 20
 MAX_FILES = 10_000
