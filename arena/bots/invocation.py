@@ -105,7 +105,7 @@ def confined(
     else:
         words += ["--unshare-user"]
     if user or _counts_processes_by_namespace():
-        options["processes"] = caps.tasks + 1  # the keeper is one
+        options["processes"] = caps.tasks
     words += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
     for temporary in keeper.TEMPORARY_FOLDERS:
         words += ["--size", str(caps.space)] if _sizes_folders(bwrap) else []

@@ -43,7 +43,7 @@ def read_proc(path: str) -> bytes:
     """A file under /proc, or nothing if its process has ended or will not tell."""
     try:
         with open(f"/proc/{path}", "rb", buffering=0) as file:
-            return file.read(8192)
+            return file.read()
     except (FileNotFoundError, ProcessLookupError, PermissionError):
         return b""
 
@@ -91,12 +91,14 @@ class _Watch:
         self._tasks = int(options.get(TASKS, 0))
         self._space = int(options.get(SPACE, 0))
         self._tree = Tree(os.getpid(), all_pids())
+        self._layout: dict[int, int] = {}
+        self._shared: dict[bytes, int] = {}
         self.due = monotonic() + _SHORTEST_WAIT
 
     def passed(self, *, or_reached: bool = False) -> str | None:
         """The cap that the bot is beyond."""
         statuses = {pid: _status(pid) for pid, depth in self._tree.depths().items() if depth}
-        tasks = sum(_sum(status, b"Threads") for status in statuses.values())
+        tasks = 1 + sum(_sum(status, b"Threads") for status in statuses.values())
         stored = 0
         for folder in TEMPORARY_FOLDERS if self._space else ():
             disk = os.statvfs(folder)
@@ -106,11 +108,37 @@ class _Watch:
             stored += used + (disk.f_files - disk.f_ffree) * _BYTES_PER_FILE
         if self._tasks and tasks + 2 * or_reached > self._tasks:  # the bot itself has just gone
             return TASKS
-        room = self._memory - stored - sum(map(_resident, statuses.values()))
-        if room < 0 and len(statuses) > 1:
-            room = self._memory - stored - sum(_share(*each) for each in statuses.items())
+        room = self._memory - stored - self._shared_size(statuses)
+        private = sum(map(_private, statuses.values()))
+        if private > room and len(statuses) > 1:
+            private = sum(_fair_share(*each) for each in statuses.items())
+        room -= private
         self.due = monotonic() + min(max(room / _FASTEST_GROWTH, _SHORTEST_WAIT), _LONGEST_WAIT)
         return MEMORY if room < 0 else None
+
+    def _shared_size(self, statuses: dict[int, bytes]) -> int:
+        """Shared mappings count in full: their pages stay when no process has them resident."""
+        layout = {pid: _sum(status, b"VmSize") for pid, status in statuses.items()}
+        if layout != self._layout:
+            self._layout, before, self._shared = layout, self._shared, {}
+            for pid in statuses:
+                for inode, extent in _shared_mappings(pid):
+                    known = (before.get(inode, 0), self._shared.get(inode, 0))
+                    self._shared[inode] = max(extent, *known)
+        mapped = sum(self._shared.values())
+        # The largest, as a sum would count a page for each process that has it.
+        return max([mapped, *(_sum(status, b"RssShmem") << 10 for status in statuses.values())])
+
+
+def _shared_mappings(pid: int) -> list[tuple[bytes, int]]:
+    found = []
+    maps = read_proc(f"{pid}/maps")
+    for line in maps.splitlines() if b" (deleted)" in maps else ():
+        if line.endswith(b" /dev/zero (deleted)"):
+            span, _, offset, _, inode = line.split()[:5]
+            start, end = span.split(b"-")
+            found.append((inode, int(offset, 16) + int(end, 16) - int(start, 16)))
+    return found
 
 
 def _status(pid: int) -> bytes:
@@ -125,17 +153,17 @@ def _status(pid: int) -> bytes:
     return status
 
 
-def _resident(status: bytes) -> int:
+def _private(status: bytes) -> int:
     """Pages of files are left out: the kernel shares them, and takes them back at need."""
-    return _sum(status, b"RssAnon", b"RssShmem", b"VmSwap", b"VmPTE") << 10
+    return _sum(status, b"RssAnon", b"VmSwap", b"VmPTE") << 10
 
 
-def _share(pid: int, status: bytes) -> int:
+def _fair_share(pid: int, status: bytes) -> int:
     """Counts once the pages that forked processes have in common. It is slow."""
     rollup = read_proc(f"{pid}/smaps_rollup")
     if b"Pss_Anon" not in rollup:
-        return _resident(_status(pid))
-    return _sum(rollup, b"Pss_Anon", b"Pss_Shmem", b"SwapPss") + _sum(status, b"VmPTE") << 10
+        return _private(_status(pid))
+    return (_sum(rollup, b"Pss_Anon", b"SwapPss") + _sum(status, b"VmPTE")) << 10
 
 
 def _prctl(option: int, value: int, pointer: object = None) -> None:

@@ -72,26 +72,27 @@ class Choices:
             _duration("--time-bank", self.time_bank, usual.time_bank, 0.0),
             _duration("--start-time", self.start_time, usual.start_time, 0.1),
             _size("--memory", self.memory, usual.memory),
-            _sandboxed(self.sandbox or "auto"),
+            self._sandboxed(),
         )
 
     def worker_count(self) -> int:
         return whole("--workers", self.workers, cpu_count(), 1, 1024)
 
+    def _sandboxed(self) -> bool:
+        if self.sandbox == "off":
+            return False
+        if self.sandbox == "on" and self.cluster:
+            return True  # no bot runs here, and each worker is asked for itself
+        problem = sandbox.problem()
+        if problem and self.sandbox == "on":
+            raise BadInput(f"--sandbox on cannot be met. {problem}")
+        if problem:
+            _warn_once(problem)
+        return not problem
+
 
 def whole(flag: str, value: int | None, default: int, least: int, most: int) -> int:
     return default if value is None else _within(flag, value, least, most, "{:,}".format)
-
-
-def _sandboxed(choice: str) -> bool:
-    if choice == "off":
-        return False
-    problem = sandbox.problem()
-    if problem and choice == "on":
-        raise BadInput(f"--sandbox on cannot be met. {problem}")
-    if problem:
-        _warn_once(problem)
-    return not problem
 
 
 @cache
