@@ -19,9 +19,9 @@ class Output:
     def add(self, data: bytes) -> None:
         room = _KEPT - len(self._head)
         self._head += data[:room]
-        tail = self._tail + data[room:]
-        self._tail = tail[-_KEPT:]
-        self._dropped += len(tail) - len(self._tail)
+        rest = data[room:]
+        self._dropped += max(len(self._tail) + len(rest) - _KEPT, 0)
+        self._tail = (self._tail + rest[-_KEPT:])[-_KEPT:]
         self._last = (self._last + data[-_LAST:])[-_LAST:]
 
     def take(self) -> str:

@@ -25,13 +25,19 @@ _SIP_BYTES = 1 << 16  # also what a pipe holds at first
 
 
 class Process(asyncio.SubprocessProtocol):
-    """A running bot and all its descendants. `end` is done when none is left."""
+    """A running bot and all its descendants.
+
+    `beginning` is done when the bot's own command has been reached, and `end` when none is left.
+    """
 
     _transport: asyncio.SubprocessTransport
     _meter: Meter
 
     def __init__(self, caps: Caps, kept: bool, output: Output) -> None:
-        self.end: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.beginning = asyncio.Future[None]()
+        self.end = asyncio.Future[None]()
+        if not kept:
+            self.beginning.set_result(None)
         self._caps, self._kept = caps, kept
         self._output = output
         self._last_words, self._report = Output(), Output()
@@ -44,7 +50,10 @@ class Process(asyncio.SubprocessProtocol):
         """Raises `Failure` if this machine is at fault, and `CannotStart` if the command is."""
         caps = Caps.of_bot(limits)
         environment = {**dict(program.environment), "ARENA_ADDRESS": address, "ARENA_TOKEN": token}
-        how = sandbox.for_bot(program.command, program.folder, caps, environment)
+        try:
+            how = sandbox.for_bot(program.command, program.folder, caps, environment)
+        except OSError as error:
+            raise sandbox.not_set_up(str(error)) from None
         process, strangers = cls(caps, how.kept, output), keeper.all_pids()
         try:
             # No preexec_fn and no user: either can crash the child while gRPC is live.
@@ -68,6 +77,8 @@ class Process(asyncio.SubprocessProtocol):
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == _REPORT:
             self._report.add(data)
+            if keeper.STARTED in self._reported() and not self.beginning.done():
+                self.beginning.set_result(None)
             return
         self._keep(data)
         if len(data) >= _SIP_BYTES // 2:
@@ -118,7 +129,7 @@ class Process(asyncio.SubprocessProtocol):
 
     def check_set_up(self) -> None:
         """Raise `Failure` if the bot's own command was never reached."""
-        if self._kept and keeper.STARTED not in self._reported():
+        if not self.beginning.done():
             raise sandbox.not_set_up(self._report.last)
 
     def death(self) -> Cause:

@@ -70,7 +70,7 @@ def _probe(_bwrap: str) -> str | None:
 
 
 def _cure() -> str:
-    for setting, refusing, allowing in _RESTRICTIONS:
+    for setting, refusing, allowing in _RESTRICTIONS if os.geteuid() else ():
         if keeper.read_proc(f"sys/{setting.replace('.', '/')}").strip() == refusing:
             return f"Allow it user namespaces: sudo sysctl -w {setting}={allowing}"
     return (
@@ -234,6 +234,8 @@ def _supervise(
             return f"wrote more than the cap of {size(BUILD_BYTES)}"
         if ended:
             return None
+        if not folder.exists():  # as after Ctrl-C, which reaches neither this thread nor the build
+            raise Failure(f"{folder} was removed while a bot was being built in it.")
         used += min(monotonic() - began, 20 * _BUILD_TICK)
         if used > BUILD_SECONDS:
             return f"was still running after {duration(BUILD_SECONDS)}"

@@ -19,6 +19,7 @@ from arena.referee.lobby import Lobby
 
 _TICK = 0.05
 _EXIT_SECONDS = 1.0
+_SET_UP_SECONDS = 60.0
 
 
 class Launched:
@@ -89,12 +90,13 @@ class Launched:
             arrival.cancel()
 
     async def _arrive(self, process: Process, arrival: asyncio.Future[Link]) -> Link:
+        await _wait(process, process.beginning, _SET_UP_SECONDS)  # our time, not the bot's
+        process.check_set_up()
         await _wait(process, arrival, self.limits.start_time)
         if arrival.done():
             return arrival.result()
         if process.end.done():
             raise CannotStart(process.death().message)
-        process.check_set_up()
         raise CannotStart(
             f"had not said Hello to the referee after {duration(self.limits.start_time)} "
             "(--start-time allows more)"

@@ -1,14 +1,17 @@
 """A build may write to its folder, and is held in as a bot is."""
 
 import os
+import shutil
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 from arena.bots import sandbox
-from arena.errors import CannotStart
+from arena.errors import CannotStart, Failure
 from tests.bots.boxes import SANDBOXED, need_sandbox, python, run
+from tests.hardship import wait_until
 
 
 @pytest.fixture(params=[True, False], ids=["on", "off"])
@@ -46,6 +49,17 @@ def test_a_build_is_bounded_in_size(tmp_path, limits, monkeypatch):
     monkeypatch.setattr(sandbox, "BUILD_BYTES", 1 << 20)
     error = failure("head -c 2M /dev/zero > large; sleep 100", tmp_path, limits)
     assert "wrote more than the cap of 1MB" in error.reason
+
+
+def test_a_build_stops_when_the_arena_clears_its_folder_away(tmp_path, limits):
+    folder = tmp_path / "bot"
+    folder.mkdir()
+    with ThreadPoolExecutor() as threads:
+        command = ["sh", "-c", "touch begun; sleep 100"]
+        build = threads.submit(sandbox.run_build, command, folder, limits, {})
+        wait_until((folder / "begun").exists)
+        shutil.rmtree(folder)
+        assert isinstance(build.exception(), Failure)
 
 
 def test_a_command_that_cannot_be_spawned_is_the_bots_fault(tmp_path, limits):

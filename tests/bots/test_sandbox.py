@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 
+import psutil
 import pytest
 
 from arena.bots import sandbox
@@ -233,3 +234,11 @@ def test_a_sandbox_that_fails_to_set_up_is_not_the_bots_fault(home, monkeypatch)
     with pytest.raises(Failure, match="No permissions"):
         sandbox.run_build(["true"], home, SANDBOXED, {})
     assert "No permissions" in sandbox.problem()
+
+
+@pytest.mark.parametrize("limits", [SANDBOXED, UNSANDBOXED], ids=["on", "off"])
+def test_a_detached_child_ends_with_the_bot_that_left_it(home, limits):
+    cause = run(("sh", "-c", "setsid sleep 100 & echo left; exit 3"), home, limits)
+    assert cause.message == "exited with status 3: left"
+    left = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(home)]
+    assert left == []

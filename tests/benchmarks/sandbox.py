@@ -1,0 +1,80 @@
+"""What the sandbox and a bot's output cost in CPU time: python -m tests.benchmarks.sandbox"""
+
+import asyncio
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from arena.bots import snapshot
+from arena.bots.install import Program, install
+from arena.bots.output import Output
+from arena.bots.process import Process
+from arena.records import Limits
+from arena.referee.lobby import Lobby
+from arena.tournament.launched import Launched
+
+LAUNCHES = 25
+SECONDS = 4
+
+
+def family():
+    return psutil.Process().children(recursive=True)
+
+
+def spent(processes):
+    """Seconds on a CPU, to the nanosecond."""
+    threads = [path for each in processes for path in Path(f"/proc/{each.pid}/task").iterdir()]
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+
+
+async def launch(program, limits, lobby):
+    """The arena's time and the new processes', until the bot has said Hello."""
+    bot, began = Launched(program, limits, lobby), time.process_time()
+    await bot.connect()
+    cost = time.process_time() - began + spent(family())
+    await bot.close()
+    return cost
+
+
+async def load(command, folder, lobby, measure):
+    """The share of a core that `measure` grows by while `command` runs in the sandbox."""
+    program, limits = Program(folder, command), Limits(sandbox=True)
+    process = await Process.launch(program, limits, lobby.address, "", Output())
+    await asyncio.sleep(1)
+    before = measure()
+    await asyncio.sleep(SECONDS)
+    share = (measure() - before) / SECONDS
+    await process.kill()
+    return share
+
+
+async def main(scratch):
+    lobby = Lobby()
+    await lobby.open(scratch)
+    program = install(snapshot.built_in("random"), scratch / "bots", Limits())
+    costs = {False: [], True: []}
+    for _ in range(LAUNCHES):
+        for sandbox, each in costs.items():
+            each.append(await launch(program, Limits(sandbox=sandbox), lobby))
+    off, on = map(statistics.median, costs.values())
+    print(f"a launch: {off * 1e3:.0f} ms without, {on * 1e3:.0f} ms with, {on / off:.2f} times")
+    idle = await load(("sleep", "100"), program.folder, lobby, lambda: spent(family()))
+    print(f"watching an idle bot: {idle:.2%} of a core")
+    for name, command in {
+        "short lines": (sys.executable, "-c", "while True: print('thinking')"),
+        "as fast as it can": ("yes",),
+    }.items():
+        share = await load(command, program.folder, lobby, time.process_time)
+        print(f"the referee, while a bot prints {name}: {share:.1%} of a core")
+    await lobby.close()
+
+
+if __name__ == "__main__":
+    os.environ["GRPC_VERBOSITY"] = "NONE"
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(main(Path(folder)))
