@@ -28,7 +28,7 @@ TEMPORARY_FOLDERS = ("/tmp", "/dev/shm")
 _NOT_FOUND = 127
 _KILLED = 128 + 9
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER = 1, 4, 22, 36
-_SECCOMP_MODE_FILTER = 2
+_SECCOMP_MODE_FILTER, _KCMP_VM = 2, 1
 _FASTEST_GROWTH = 4 << 30  # bytes a second: the nearer a bot is to its cap, the sooner we look
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.02, 0.25
 _BYTES_PER_FILE = 1024  # of the kernel's memory, for even an empty one
@@ -111,7 +111,8 @@ class _Watch:
         room = self._memory - stored - self._shared_size(statuses)
         private = sum(map(_private, statuses.values()))
         if private > room and len(statuses) > 1:
-            private = sum(_fair_share(*each) for each in statuses.items())
+            apart = (each for each in statuses.items() if not _borrows_memory(*each))
+            private = sum(_fair_share(*each) for each in apart)
         room -= private
         self.due = monotonic() + min(max(room / _FASTEST_GROWTH, _SHORTEST_WAIT), _LONGEST_WAIT)
         return MEMORY if room < 0 else None
@@ -156,6 +157,13 @@ def _status(pid: int) -> bytes:
 def _private(status: bytes) -> int:
     """Pages of files are left out: the kernel shares them, and takes them back at need."""
     return _sum(status, b"RssAnon", b"VmSwap", b"VmPTE") << 10
+
+
+def _borrows_memory(pid: int, status: bytes) -> bool:
+    """Between vfork and exec, a child shows all its parent's memory as its own."""
+    kcmp = {"x86_64": 312, "aarch64": 272, "riscv64": 272}.get(os.uname().machine)
+    parent = _sum(status, b"PPid")
+    return bool(kcmp) and ctypes.CDLL(None).syscall(kcmp, pid, parent, _KCMP_VM, None, None) == 0
 
 
 def _fair_share(pid: int, status: bytes) -> int:

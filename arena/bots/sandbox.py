@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import contextlib
 import errno
 import os
@@ -20,6 +21,7 @@ from typing import IO
 
 import psutil
 
+import arena_sdk
 from arena.bots import invocation, keeper, seccomp
 from arena.bots.caps import Caps
 from arena.bots.invocation import Invocation
@@ -97,11 +99,19 @@ def for_bot(
         return invocation.unconfined(command, folder, caps, environment)
     if sys.platform != "linux" or not seccomp.supported() or not shutil.which("bwrap"):
         _require()
+    _compile_sdk()
     socket = Path(environment["ARENA_ADDRESS"].removeprefix("unix:"))
     if user := invocation.spare_user():
         socket.chmod(0o666)  # its folder keeps other users out
         _let_others_read(folder, folder.stat().st_ino)
     return invocation.confined(command, folder, caps, environment, user, socket=socket)
+
+
+@cache
+def _compile_sdk() -> None:
+    """A bot cannot store bytecode, and would compile the SDK at every launch."""
+    if not sys.dont_write_bytecode:
+        compileall.compile_dir(Path(arena_sdk.__file__).parent, quiet=2)
 
 
 @lru_cache(maxsize=1024)

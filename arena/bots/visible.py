@@ -47,7 +47,7 @@ def packages() -> tuple[Path, ...]:
 
 @cache
 def system_and_python() -> tuple[Path, ...]:
-    paths = [
+    paths: list[str | Path] = [
         *_SYSTEM,
         *(path for pattern in _RUNTIME_SETTINGS for path in Path("/etc").glob(pattern)),
         sys.executable,

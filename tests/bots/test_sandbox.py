@@ -204,6 +204,19 @@ def test_pages_that_forked_processes_share_count_once(home):
     assert cause.message == "exited with status 0"
 
 
+def test_a_child_that_is_still_being_spawned_does_not_double_its_parents_memory(home):
+    code = """
+        import os
+        os.mkfifo("/tmp/slow")
+        os.system("(sleep 0.5; : > /tmp/slow) &")
+        hoard = b"x" * (40 << 20)
+        wait = (os.POSIX_SPAWN_OPEN, 0, "/tmp/slow", os.O_RDONLY, 0)
+        os.posix_spawnp("true", ["true"], {}, file_actions=[wait])
+    """
+    cause = run(python(code), home, Limits(memory=64 << 20, sandbox=True))
+    assert cause.message == "exited with status 0"
+
+
 @pytest.mark.parametrize("limits", [SANDBOXED, UNSANDBOXED], ids=["on", "off"])
 def test_the_meter_counts_the_time_of_a_bots_children(home, limits):
     code = """
