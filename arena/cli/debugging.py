@@ -46,8 +46,17 @@ class _Case:
     versions: Mapping[str, Snapshot]
 
 
-def debug(word: str, game_id: int, seat: int | None, move: int | None, place: str) -> None:
-    _debug(word, _stored_case(game_id, place), seat, move)
+def debug(
+    word: str, game_id: int, seat: int | None, move: int | None, server: str | None, place: str
+) -> None:
+    case = _stored_case(game_id, place) if server is None else _hosted_case(game_id, server)
+    _debug(word, case, seat, move)
+
+
+def _hosted_case(game_id: int, server: str) -> _Case:
+    from arena.server.client import fetch_game
+
+    return _Case(*fetch_game(server, game_id), Limits(), {})
 
 
 def _stored_case(game_id: int, place: str) -> _Case:

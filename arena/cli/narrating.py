@@ -64,9 +64,18 @@ def play(choices: Choices, place: str, style: PlainFormat) -> None:
         note(f"For the same cards again, add: --seed {seed}")
 
 
-def replay(game_id: int, seat: int | None, place: str, style: PlainFormat) -> None:
-    with options.database(place) as db, db.read() as session:
-        game = games.load(session, game_id)
+def replay(
+    game_id: int, seat: int | None, server: str | None, place: str, style: PlainFormat
+) -> None:
+    if server is None:
+        with options.database(place) as db, db.read() as session:
+            game = games.load(session, game_id)
+        own = set(range(len(game.seats)))
+    else:
+        from arena.server.client import fetch_game
+
+        game, seeds = fetch_game(server, game_id)
+        own = set(seeds)
     if seat is not None:
         check_seat(game, seat)
     moments = retell(game, seat)
@@ -78,8 +87,13 @@ def replay(game_id: int, seat: int | None, place: str, style: PlainFormat) -> No
     title = f"Game {game.id} of tournament {game.tournament}{witness}."
     _print(f"{title}\n{_heading(game.rules, game.seats)}", moments, game.seats)
     for fault in game.faults:
-        if seat in (None, fault.seat):
-            debug = options.command("bot", "debug", game.seats[fault.seat], game.id, db=place)
+        if fault.seat in own and seat in (None, fault.seat):
+            words = ["bot", "debug", game.seats[fault.seat], game.id]
+            debug = (
+                options.command(*words, "--server", server)
+                if server
+                else options.command(*words, db=place)
+            )
             print(printable(f"See the fault at move {fault.move}: {debug}"))
 
 

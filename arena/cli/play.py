@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 
 from arena.cli import options
 from arena.cli.options import DEFAULT_DB, PlainFormat
+from arena.cli.submit import Server
 
 commands = Typer()
 
@@ -58,10 +59,11 @@ def replay(
     seat: Annotated[
         int | None, Option(metavar="N", help="Only what this seat saw. Seats count from 0.")
     ] = None,
+    server: Server = None,
     db: options.Db = DEFAULT_DB,
     style: options.TextOrJson = PlainFormat.TABLE,
 ) -> None:
     """Tell a stored game in words."""
     from arena.cli import narrating
 
-    narrating.replay(game, seat, db, style)
+    narrating.replay(game, seat, server, db, style)

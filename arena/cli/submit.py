@@ -46,7 +46,7 @@ def submit(
     from arena.bots.find import find_bot
     from arena.bots.snapshot import bot_name
     from arena.cli.output import note, print_json
-    from arena.cli.workbench import _print_step as print_step
+    from arena.cli.workbench import print_step
     from arena.quantities import size
     from arena.server import client
 

@@ -11,6 +11,7 @@ from typer import Argument, Option, Typer
 
 from arena.cli import options
 from arena.cli.options import DEFAULT_DB, PlainFormat
+from arena.cli.submit import Server
 from arena.errors import Failure
 from arena.text import printable
 
@@ -84,7 +85,7 @@ def check(
         for step in check_steps(found, settings.limits, workers, settings.rules):
             steps.append(step)
             if style is PlainFormat.TABLE:
-                _print_step(step)
+                print_step(step)
     report = Report(tuple(steps))
     if style is PlainFormat.JSON:
         print_json({"bot": found.name, "passed": report.passed, **asdict(report)})
@@ -112,6 +113,7 @@ def debug(
         int | None,
         Option(metavar="N", help="Stop after this move of `arena replay`.  [default: its fault]"),
     ] = None,
+    server: Server = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """Run a Python bot in this process, through the views that it had in a stored game.
@@ -121,10 +123,10 @@ def debug(
     """
     from arena.cli import debugging
 
-    debugging.debug(bot, game, seat, move, db)
+    debugging.debug(bot, game, seat, move, server, db)
 
 
-def _print_step(step: Step) -> None:
+def print_step(step: Step) -> None:
     from arena.cli.output import console
 
     heading = _HEADING.format(step.verdict, step.name)

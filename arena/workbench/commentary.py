@@ -101,7 +101,9 @@ def in_words(moment: Moment, names: Sequence[str]) -> list[str]:
         case Happened(event, move, cause):
             lines = [f"{move or '':>4}  {describe(event, names)}"]
             if cause:
-                lines.append(f"{_MARGIN}It {cause.message.rstrip('.')}.")
+                # A server tells only the kind of another owner's fault.
+                what = cause.message.rstrip(".") or f"had a fault: {cause.kind}"
+                lines.append(f"{_MARGIN}It {what}.")
                 lines += [f"{_MARGIN}  | {line}" for line in cause.detail.splitlines()]
             return lines
         case Printed(seat, text):

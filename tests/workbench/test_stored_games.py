@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from arena.results.replays import bot_seed
+from arena.server.messages import pack_game, read_game
+from arena.store import tournaments
 from arena.store.database import open_database
 from tests.conftest import Tournaments
 from tests.support import Arena, write_bot
@@ -117,6 +120,26 @@ def test_a_breakpoint_stops_in_the_authors_own_file_up_to_the_chosen_move(
     arena("bot", "debug", file, game.id, "--seat", 1 - fault.seat, "--move", moves[2])
     assert [code.co_filename for code in stops] == [str(file)] * 3
     assert (sys.modules["__main__"], sys.path) == (main, path)
+
+
+def test_a_game_from_a_server_is_debugged_from_the_callers_own_seat(
+    arena, faulted, tmp_path, monkeypatch
+):
+    game, fault = faulted
+    db = open_database(str(arena.folder / "arena.db"), writing=False)
+    with contextlib.closing(db), db.read() as session:
+        seeds = {fault.seat: bot_seed(tournaments.load(session, 1), game, fault.seat)}
+    monkeypatch.setattr(
+        "arena.server.client.fetch_game", lambda *_: read_game(pack_game(game, seeds))
+    )
+    entrant, there = Arena(tmp_path), (game.id, "--server", "127.0.0.1:1")
+    write_bot(tmp_path / "mine.py", PLAY, more=HOOKS)
+    told = entrant("bot", "debug", "mine.py", *there).stdout
+    assert "parts from" not in told and told.endswith("KeyError: 'only I know'.\n")
+    assert "Give the path" in entrant("bot", "debug", "flaky", *there, code=2).stderr
+    other = entrant("bot", "debug", "mine.py", *there, "--seat", 1 - fault.seat, code=2)
+    assert "was not yours" in other.stderr
+    assert entrant("replay", *there).stdout.endswith(f"flaky {game.id} --server 127.0.0.1:1\n")
 
 
 @pytest.mark.parametrize(
