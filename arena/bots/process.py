@@ -7,21 +7,18 @@ import contextlib
 import os
 import signal
 import subprocess
-import sys
+from typing import cast
 
 from arena.bots import keeper, sandbox
 from arena.bots.caps import Caps
 from arena.bots.install import Program
 from arena.bots.output import Output
+from arena.bots.pipe import Reader
 from arena.bots.usage import Meter
 from arena.records import Cause, Limits, Usage
 
 _LIFELINE, _PRINTED, _REPORT = 0, 1, 2
 _GRACE_SECONDS = 2
-# A bot that prints without end costs us one gulp a pause, and waits for the rest on its own time.
-_PAUSE_SECONDS = 0.005
-_GULP_BYTES = 1 << 20
-_SIP_BYTES = 1 << 16  # also what a pipe holds at first
 
 
 class Process(asyncio.SubprocessProtocol):
@@ -31,6 +28,7 @@ class Process(asyncio.SubprocessProtocol):
     """
 
     _transport: asyncio.SubprocessTransport
+    _reader: Reader
     _meter: Meter
 
     def __init__(self, caps: Caps, kept: bool, output: Output) -> None:
@@ -41,7 +39,6 @@ class Process(asyncio.SubprocessProtocol):
         self._caps, self._kept = caps, kept
         self._output = output
         self._last_words, self._report = Output(), Output()
-        self._widened = False
 
     @classmethod
     async def launch(
@@ -73,30 +70,23 @@ class Process(asyncio.SubprocessProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.SubprocessTransport)
         self._transport = transport
+        printed = cast(asyncio.ReadTransport, transport.get_pipe_transport(_PRINTED))
+        self._reader = Reader(printed, self._keep)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        if fd == _REPORT:
-            self._report.add(data)
-            if keeper.STARTED in self._reported() and not self.beginning.done():
-                self.beginning.set_result(None)
+        if fd == _PRINTED:  # before the reader took over
+            self._keep(data)
             return
-        self._keep(data)
-        if len(data) >= _SIP_BYTES // 2:
-            self._widen()
-            self.drain()
-        if isinstance(pipe := self._transport.get_pipe_transport(fd), asyncio.ReadTransport):
-            pipe.pause_reading()
-            asyncio.get_running_loop().call_later(_PAUSE_SECONDS, pipe.resume_reading)
+        self._report.add(data)
+        if keeper.STARTED in self._reported() and not self.beginning.done():
+            self.beginning.set_result(None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.end.set_result(None)
 
     def drain(self) -> None:
-        """Take in what it has printed so far, without waiting for a pause to end."""
-        if (descriptor := self._descriptor()) is not None:
-            with contextlib.suppress(BlockingIOError):
-                for _ in range(_GULP_BYTES // _SIP_BYTES):
-                    self._keep(os.read(descriptor, _SIP_BYTES))
+        """Take in what it has printed so far."""
+        self._reader.drain()
 
     def usage(self) -> Usage | None:
         return self._meter.usage()
@@ -149,18 +139,3 @@ class Process(asyncio.SubprocessProtocol):
         if self._transport.get_returncode() is None:
             with contextlib.suppress(OSError):
                 os.killpg(self._transport.get_pid(), number)
-
-    def _descriptor(self) -> int | None:
-        pipe = self._transport.get_pipe_transport(_PRINTED)
-        if os.name != "posix" or pipe is None or pipe.is_closing():
-            return None
-        return int(pipe.get_extra_info("pipe").fileno())
-
-    def _widen(self) -> None:
-        """Only for a bot that prints much: all of a user's pipes share one allowance."""
-        if sys.platform == "linux" and not self._widened and (descriptor := self._descriptor()):
-            import fcntl
-
-            self._widened = True
-            with contextlib.suppress(OSError):
-                fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _GULP_BYTES)
