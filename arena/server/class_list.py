@@ -30,7 +30,7 @@ _HEADINGS = (
 )
 _SHARED = ("team", "teamname", "group")
 _REMARK = re.compile(
-    r"(?i)# |(grand |sub)?totals?(:|$| \d)|(generated|exported|printed) |(source|notes?):"
+    r"(?i)# |```|(grand |sub)?totals?(:|$| \d)|(generated|exported|printed) |(source|notes?):"
 )
 _SPOILED = re.compile(r"(?i)\d([.,]\d+)?e\+\d+|#(n/a|ref!|name\?|value!|div/0!)|#+")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([\d=+@-].*)')

@@ -1,0 +1,111 @@
+import threading
+from itertools import islice
+
+import grpc
+import pytest
+from grpc import StatusCode
+
+from arena.records import FaultKind, Settings
+from arena.server.messages import SERVICE
+from arena.server.remotes import GAMES_IN_FLIGHT
+from arena.store import competition
+from arena_sdk import channels
+from arena_sdk.remote import pauses
+from arena_sdk.v1 import competition_pb2 as pb
+from tests.server.support import (
+    Puppet,
+    channel_to,
+    hosted,
+    issue,
+    keep_built_ins,
+    quick_terms,
+    until,
+)
+
+
+@pytest.fixture
+def server(db, workers):
+    """With no built-in bots, so that remote ones meet only each other, for 10 and then 60 games."""
+    keep_built_ins(db)
+    usual = quick_terms().settings
+    terms = quick_terms(settings=Settings(usual.rules, usual.limits, games=60), ladder_games=11)
+    with hosted(db, workers, terms) as running:
+        yield running
+
+
+def test_remote_bots_play_fresh_deals_a_few_at_a_time_and_then_the_ladder_idles(
+    server, db, tournament
+):
+    puppets = [Puppet(server.address, issue(db, name)) for name in ("ada", "wei")]
+    server.ladder.catch_up()
+    played = tournament.games()
+    assert len({(game.tournament, game.deal) for game in played}) == len(played) == 70
+    assert not any(game.faults for game in played)
+    assert max(puppet.most_open for puppet in puppets) == GAMES_IN_FLIGHT
+    standings = tournament.ladder()["standings"]
+    assert {(row["bot"], row["remote"]) for row in standings} == {("ada", True), ("wei", True)}
+
+
+def test_a_drop_forfeits_the_games_in_flight_and_cancels_the_rest(server, db, tournament, arena):
+    Puppet(server.address, issue(db, "ada"), turns=70)
+    Puppet(server.address, issue(db, "wei"))
+    server.ladder.catch_up()
+    played = tournament.games(tournament=2)
+    lost = [(game, fault) for game in played for fault in game.faults]
+    assert 0 < len(lost) <= GAMES_IN_FLIGHT
+    assert len(played) < 60
+    for game, fault in lost:
+        assert (game.seats[fault.seat], fault.cause.kind) == ("ada", FaultKind.DISCONNECT)
+        assert (game.ranks[fault.seat], game.rated) == (2, True)
+    (arena.folder / "export").write_text(arena("tournament", "export", 2).stdout)
+    arena("tournament", "verify", "export")
+
+
+def test_a_stream_ends_for_good_when_its_bot_is_revoked_retired_or_replaced(server, db, arena):
+    tokens = {name: issue(db, name) for name in ("revoked", "retired", "replaced", "copied")}
+    puppets = {name: Puppet(server.address, token) for name, token in tokens.items()}
+    arena("token", "revoke", "revoked")
+    arena("bot", "retire", "retired")
+    successors = [
+        Puppet(server.address, tokens["replaced"], version="2"),
+        Puppet(server.address, tokens["copied"]),
+    ]
+    for puppet in puppets.values():
+        puppet.ended()
+        assert puppet.notices[-1].final
+    assert [puppet.code for puppet in successors] == [None, None]
+    assert Puppet(server.address, tokens["retired"]).ended() is StatusCode.FAILED_PRECONDITION
+
+
+def test_revoking_a_token_ends_an_upload_under_way(server, db, arena):
+    token, done = issue(db, "ada"), threading.Event()
+
+    def stalling():
+        yield pb.SubmitRequest(name="a").SerializeToString()
+        done.wait()
+
+    def pending():
+        with db.read() as session:
+            return competition.pending(session)
+
+    with channel_to(server.address) as channel:
+        start = channel.stream_unary(f"/{SERVICE}/Submit")
+        call = start.future(stalling(), 100, [("authorization", f"Bearer {token}")])
+        until(pending, "the upload")
+        arena("token", "revoke", "ada")
+        assert call.code() is StatusCode.UNAUTHENTICATED
+        done.set()
+
+
+def test_the_pauses_between_attempts_grow_to_a_minute():
+    waits = list(islice(pauses(), 12))
+    assert waits[0] <= 0.5 < 2 <= waits[3] <= 4 < 30 <= waits[-1] <= 60
+
+
+def test_a_token_goes_in_plain_text_only_to_this_machine(monkeypatch):
+    monkeypatch.delenv("ARENA_CA", raising=False)
+    monkeypatch.setattr(grpc, "insecure_channel", lambda *_: "plain")
+    monkeypatch.setattr(grpc, "secure_channel", lambda *_: "tls")
+    local = ["127.0.0.1:1", "localhost:1", "[::1]:1"]
+    distant = ["arena.invalid:1", "127.0.0.1.invalid:1", "192.0.2.1:1"]
+    assert [channels.open_channel(each) for each in local + distant] == 3 * ["plain"] + 3 * ["tls"]

@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+from arena.records import Entrant, Settings
+from arena.server.rounds import Candidate, next_round
+from arena.server.terms import Terms
+
+TERMS = Terms(Settings())
+
+
+def bot(name, remote=False, **facts):
+    known = {"games": 1000, "placed": True, "hosted": 1}
+    return Candidate(Entrant(name, name, remote), **known | facts)
+
+
+def hosts(*field, number=0):
+    chosen = next_round(field, TERMS, number)
+    return chosen and [each.name for each in chosen.hosts]
+
+
+def test_a_new_version_plays_the_whole_field_before_anybody_else_plays():
+    field = [bot("old"), bot("unclear", placed=False), bot("new", games=0, hosted=0)]
+    assert hosts(*field) == ["new"]
+    assert len(next_round(field, TERMS, 0).field) == 3
+
+
+def test_the_ladder_idles_when_ranks_are_clear_or_have_had_all_their_games():
+    assert hosts(bot("a"), bot("b")) is None
+    assert hosts(bot("a"), bot("b", placed=False)) == ["b"]
+    assert hosts(bot("a"), bot("b", placed=False, games=TERMS.ladder_games)) is None
+
+
+def test_a_remote_bot_gets_a_round_each_time_it_returns():
+    away = bot("far", remote=True, games=TERMS.ladder_games)
+    assert hosts(bot("a"), away) is None
+    assert hosts(bot("a"), replace(away, arrived=True)) == ["far"]
+
+
+def test_a_version_that_never_gets_a_game_does_not_starve_the_others():
+    assert "b" in hosts(bot("a", games=0, hosted=3), bot("b", placed=False))
+
+
+def test_a_slow_bot_shortens_its_rounds_and_sits_out_every_other():
+    field = [bot("a", placed=False), bot("b"), bot("slow", pace=10.0)]
+    with_it, without = (next_round(field, TERMS, number) for number in (0, 1))
+    assert (len(with_it.field), with_it.settings.games) == (3, 4)
+    assert (len(without.field), without.settings.games) == (2, TERMS.settings.games)
+
+
+def test_too_few_bots_for_a_table_play_nothing():
+    assert hosts(bot("alone", games=0, hosted=0)) is None

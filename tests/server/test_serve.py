@@ -1,0 +1,126 @@
+"""`arena serve` as something left running: what it refuses, and what it puts up with."""
+
+import contextlib
+import logging
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+
+from arena.bots import sandbox
+from arena.bots.find import find_bot
+from arena.cli import hosting
+from arena.cli.settings import Choices
+from arena.server.journal import journal
+from arena.server.listening import Listening
+from arena.server.serving import serving
+from arena.store import tournaments
+from tests.server.support import certificate, fetch, hosted, issue, put_in_play, quick_terms
+from tests.support import write_bot
+
+
+@pytest.fixture
+def taken():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield listener.getsockname()[1]
+
+
+def statuses(db):
+    with db.read() as session:
+        return [each.status for each in tournaments.summaries(session)]
+
+
+def test_plain_text_is_refused_off_loopback_unless_a_proxy_does_tls(arena, monkeypatch):
+    monkeypatch.setattr(hosting, "host", lambda *_, **__: print("would listen"))
+    assert "--behind-proxy" in arena("serve", "--host", "0.0.0.0", code=2).stderr
+    assert "would listen" in arena("serve", "--host", "0.0.0.0", "--behind-proxy").stdout
+
+
+def test_a_certificate_without_its_own_key_is_refused(arena):
+    one, other = certificate(arena.folder), certificate(arena.folder, "other")
+    flags = ["serve", "--tls-cert", one.certificate]
+    assert "both" in arena(*flags, code=2).stderr
+    assert "cannot read" in arena(*flags, "--tls-key", "missing", code=2).stderr
+    assert "and its key" in arena(*flags, "--tls-key", other.key, code=2).stderr
+
+
+@pytest.mark.parametrize(("busy", "free"), [("--port", "--grpc-port"), ("--grpc-port", "--port")])
+def test_a_port_in_use_is_a_clear_error(arena, taken, busy, free):
+    error = arena("serve", busy, taken, free, 0, code=1).stderr
+    assert f"127.0.0.1:{taken}: address already in use" in error
+    assert f"with {busy}" in error
+
+
+def test_with_no_tokens_it_is_only_a_site_and_leaves_the_organisers_work_alone(
+    db, tournament, taken
+):
+    tournament.create("random", "greedy")
+    where = Listening("127.0.0.1", 0, taken)
+    with serving(db, quick_terms(), where, pytest.fail, grpc_optional=True) as server:
+        server.ladder.catch_up()
+        assert b"ok" in fetch(server.site + "health")
+    assert statuses(db) == ["interrupted"]
+
+
+def test_with_no_sandbox_uploads_neither_arrive_nor_play_unless_it_is_off(arena, db, monkeypatch):
+    monkeypatch.setattr(sandbox, "problem", lambda: "bubblewrap is not installed.")
+    terms, waived = (hosting.terms(Choices(sandbox=each), *[None] * 5) for each in (None, "off"))
+    assert waived.unsafe is None
+    bot, token = write_bot(arena.folder / "mine.py"), issue(db, "ada")
+    put_in_play(db, "ada", find_bot(str(bot), {}))
+    with hosted(db, terms=terms) as server:
+        words = ["submit", bot, "--server", server.address]
+        assert "no working sandbox" in arena(*words, env={"ARENA_TOKEN": token}, code=1).stderr
+        server.ladder.catch_up()
+    assert statuses(db) == []
+
+
+def connect(server, port):
+    place = urlsplit(server.site if port == "site" else f"//{server.address}")
+    return socket.create_connection((place.hostname, place.port), timeout=30)
+
+
+def read_to_end(connection):
+    with contextlib.suppress(ConnectionError):
+        return b"".join(iter(lambda: connection.recv(1 << 16), b""))
+    return b""
+
+
+@pytest.mark.parametrize("port", ["site", "grpc"])
+def test_a_connection_that_says_nothing_is_dropped(db, port):
+    with hosted(db, handshake_seconds=0.2) as server, connect(server, port) as silent:
+        assert b"HTTP/1.1" not in read_to_end(silent)
+
+
+@pytest.mark.parametrize("port", ["site", "grpc"])
+def test_a_connection_past_the_limit_is_dropped_at_once(db, port):
+    with (
+        hosted(db, connections=2, handshake_seconds=200) as server,
+        connect(server, port),
+        connect(server, port),
+        connect(server, port) as third,
+    ):
+        assert read_to_end(third) == b""
+
+
+def test_a_token_that_strays_into_the_log_is_blanked(db, capsys):
+    with journal():
+        logging.getLogger("arena.server.any").info("A bot called %s\x1b", issue(db, "ada"))
+    assert capsys.readouterr().err.endswith("INFO A bot called [a token]\\x1b\n")
+
+
+def test_an_entrant_is_told_what_is_wrong_with_their_set_up(arena, db):
+    ours, other = certificate(arena.folder), certificate(arena.folder, "other")
+    with hosted(db, tls=ours) as server:
+
+        def told(code, address=server.address, **environment):
+            words = ["games", "--server", address]
+            return arena(*words, env={"ARENA_TOKEN": "x"} | environment, code=code).stderr
+
+        assert "Set ARENA_TOKEN" in told(2, ARENA_TOKEN="")
+        assert "HOST:PORT" in told(2, "127.0.0.1")
+        assert "no PEM certificate" in told(2, ARENA_CA=str(ours.key))
+        assert "ARENA_CA is set" in told(1)
+        assert "not trusted" in told(1, ARENA_CA=str(other.certificate))
+        assert "token is wrong" in told(2, ARENA_CA=str(ours.certificate))
+    assert "nothing is listening" in told(1)
