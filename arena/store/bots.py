@@ -9,6 +9,7 @@ from functools import partial
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.records import Snapshot
 from arena.store import tables
@@ -102,14 +103,26 @@ def by_name(db: Database) -> dict[str, Callable[[], Snapshot]]:
 
 def latest_log(session: Session, name: str, tournament: int | None) -> tuple[int, str] | None:
     """A tournament that `name` entered, the latest unless one is given, and what it printed."""
-    query = select(tables.Entrant).where(tables.Entrant.name == name)
+    query = select(tables.Entrant.id).where(tables.Entrant.name == name)
     if tournament is not None:
         query = query.where(tables.Entrant.tournament_id == tournament)
-    entrant = session.exec(query.order_by(col(tables.Entrant.id).desc()).limit(1)).first()
-    if entrant is None:
-        return None
-    log = session.get(tables.Log, entrant.id)
-    return entrant.tournament_id, log.text if log else ""
+    return last_log(session, query)
+
+
+def last_log(session: Session, entrants: SelectOfScalar[int]) -> tuple[int, str] | None:
+    """The tournament and the output of the last of `entrants` that ran, or else of the last."""
+    entrant, log = tables.Entrant, tables.Log
+    # A ladder's tournament may list a bot and give it no game.
+    ran = (col(tables.Effort.moves) > 0) | col(entrant.withdrawn).is_not(None)
+    query = (
+        select(entrant.tournament_id, log.text)
+        .join_from(entrant, tables.Effort)
+        .outerjoin(log, col(log.entrant_id) == entrant.id)
+        .where(col(entrant.id).in_(entrants.correlate(None)))
+        .order_by((ran | col(log.text).is_not(None)).desc(), col(entrant.id).desc())
+    )
+    found = session.exec(query.limit(1)).first()
+    return (found[0], found[1] or "") if found else None
 
 
 def entrant_names(session: Session) -> list[str]:

@@ -5,11 +5,10 @@ It goes by version, not by name: the organiser may run a bot of their own under 
 
 from __future__ import annotations
 
-from typing import Any
-
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
-from arena.store import tables
+from arena.store import bots, tables
 from arena.store.owners import Owner
 
 
@@ -45,15 +44,12 @@ def latest_log(
     session: Session, owner: Owner, bot: str, tournament: int | None
 ) -> tuple[int, str] | None:
     """A tournament that `bot` entered, the latest unless one is given, and what it printed."""
-    query = _entrants(owner, bot, tournament).order_by(col(tables.Entrant.id).desc()).limit(1)
-    entrant = session.exec(query).first()
-    if entrant is None:
-        return None
-    log = session.get(tables.Log, entrant)
-    return session.get_one(tables.Entrant, entrant).tournament_id, log.text if log else ""
+    return bots.last_log(session, _entrants(owner, bot, tournament))
 
 
-def _entrants(owner: Owner, bot: str | None = None, tournament: int | None = None) -> Any:
+def _entrants(
+    owner: Owner, bot: str | None = None, tournament: int | None = None
+) -> SelectOfScalar[int]:
     query = (
         select(tables.Entrant.id)
         .join(tables.Version)

@@ -44,7 +44,7 @@ class StopsAtOnce(run.Watcher):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, workers):
-    """Ada's bot always faults, Eve's never starts, and Wei's is fine. One tournament is unfinished."""
+    """Ada's bot always faults, Eve's never starts, Wei's works. A tournament is unfinished."""
     folder = tmp_path_factory.mktemp("access")
     with contextlib.closing(open_database(str(folder / "arena.db"), writing=True)) as db:
         tokens = {name: issue(db, name) for name in ("ada", "wei", "eve", "gone")}

@@ -1,0 +1,179 @@
+"""A real `arena serve` on loopback, first in a crowd and then left running.
+
+    python -m tests.benchmarks.hosting crowd [--remote 100] [--uploads 30]
+    python -m tests.benchmarks.hosting level [--minutes 10]
+
+Each prints its figures, and exits with 1 if the server fell short.
+"""
+
+import argparse
+import contextlib
+import itertools
+import os
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+from sqlmodel import func, select
+
+from arena.bots.snapshot import built_in
+from arena.server.messages import SERVICE
+from arena.store import tables
+from arena.store.database import open_database
+from arena_sdk.v1 import competition_pb2 as pb
+from tests.server.support import Puppet, channel_to, fetch, issue, served, until
+from tests.support import Arena
+
+LEVEL = 1.10
+"""The most that a figure may grow from the second third of the run to the last."""
+
+
+def upload(address, token, name, number):
+    """Submit a version of a working bot, and return whether it was accepted."""
+    (source,) = built_in("cautious").files.values()
+    piece = pb.FilePiece(path="bot.py", content=source + f"# {name} {number}\n".encode())
+    request = pb.SubmitRequest(name=name, pieces=[piece], last=True).SerializeToString()
+    with channel_to(address) as channel:
+        submit = channel.stream_unary(f"/{SERVICE}/Submit", None, pb.SubmitResponse.FromString)
+        return submit(iter([request]), metadata=[("authorization", f"Bearer {token}")]).accepted
+
+
+def totals(db):
+    """The games, the faults by kind, and the names of the bots that have moved."""
+    with db.read() as session:
+        games = session.exec(select(func.sum(tables.Tournament.games))).one() or 0
+        moved = select(tables.Entrant.name).join(tables.Effort).where(tables.Effort.moves > 0)
+        faults = Counter(session.exec(select(tables.Fault.kind)))
+        return games, faults, set(session.exec(moved.distinct()))
+
+
+@contextlib.contextmanager
+def polling(url):
+    """The seconds that each request took, or `None` where one failed."""
+    waits, done = [], threading.Event()
+
+    def poll():
+        while not done.wait(1):
+            began = time.monotonic()
+            try:
+                fetch(url)
+                waits.append(time.monotonic() - began)
+            except OSError:
+                waits.append(None)
+
+    thread = threading.Thread(target=poll)
+    thread.start()
+    try:
+        yield waits
+    finally:
+        done.set()
+        thread.join()
+
+
+def crowd(arena, db, remote, uploads):
+    """Every bot here answers at once, so any fault under the default 1 s is a false one."""
+    far = {f"far-{number}": issue(db, f"far-{number}") for number in range(remote)}
+    near = {f"near-{number}": issue(db, f"near-{number}") for number in range(uploads)}
+    with served(arena, "--tokens", 1, "--games", 20) as server, ThreadPoolExecutor(uploads) as pool:
+        began = time.monotonic()
+        puppets = [Puppet(server.address, token) for token in far.values()]
+        until(lambda: totals(db)[0], "the first games")
+        with polling(server.site + "api/ratings") as waits:
+            before, sent = totals(db)[0], time.monotonic()
+            accepted = sum(pool.map(lambda n: upload(server.address, near[n], n, 0), near))
+            checking, during = time.monotonic() - sent, totals(db)[0] - before
+            until(
+                lambda: time.sleep(2) or totals(db)[2] >= {*far, *near}, "every bot to play", 1800
+            )
+        online = sum(puppet.code is None for puppet in puppets)
+        games, faults, _ = totals(db)
+    answered = sorted(filter(None, waits))
+    print(f"Remote bots that played and are still online: {online} of {remote}")
+    print(f"Uploads accepted: {accepted} of {uploads} in {checking:.0f}s, beside {during:,} games")
+    print(f"Games: {games:,} in {time.monotonic() - began:.0f}s. Faults: {dict(faults) or 0}")
+    print(
+        f"/api/ratings answered {len(answered)} of {len(waits)} times: median "
+        f"{statistics.median(answered):.2f}s, slowest {answered[-1]:.2f}s"
+    )
+    return (online, accepted, len(answered)) == (remote, uploads, len(waits)) and not faults
+
+
+def footprint(server):
+    """The server's own figures, and those of all its processes together."""
+    root = psutil.Process(server.process.pid)
+    found = Counter(
+        {"server MB": root.memory_info().rss >> 20, "server threads": root.num_threads()}
+    )
+    found["server descriptors"] = root.num_fds()
+    for process in [root, *root.children(recursive=True)]:
+        with contextlib.suppress(psutil.Error):
+            found["all MB"] += process.memory_info().rss >> 20
+            found["all descriptors"] += process.num_fds()
+            found["all processes"] += 1
+    return found
+
+
+def level(arena, db, minutes):
+    """Versions and remote bots come and go throughout, since that is what would leak."""
+    tokens = {name: issue(db, name) for name in ("near-0", "near-1", "far-0", "far-1")}
+    flags = ["--tokens", 1, "--games", 20, "--workers", 1, "--max-per-hour", 10_000]
+    samples, end = [], time.monotonic() + 60 * minutes
+
+    def churn():
+        puppets = {}
+        for number in itertools.count():
+            near, far = f"near-{number % 2}", f"far-{number % 2}"
+            if far in puppets:
+                puppets[far].close()
+            puppets[far] = Puppet(server.address, tokens[far], version=str(number // 4))
+            assert upload(server.address, tokens[near], near, number)
+            if time.monotonic() > end:
+                return number + 1
+            time.sleep(5)
+
+    with served(arena, *flags) as server, ThreadPoolExecutor(1) as pool:
+        churning = pool.submit(churn)
+        with polling(server.site + "api/ratings") as waits:
+            while time.monotonic() < end:
+                time.sleep(1)
+                samples.append(footprint(server))
+        print(f"{totals(db)[0]:,} games, {churning.result()} uploads and as many reconnections")
+    third = len(samples) // 3
+    thirds = samples[:third], samples[third:-third], samples[-third:]
+    print(f"{'Median of each third':<22}{'first':>8}{'second':>8}{'last':>8}{'ratio':>8}")
+    ratios = []
+    for figure in samples[-1]:
+        first, second, last = (statistics.median(s[figure] for s in part) for part in thirds)
+        ratios.append(last / second)
+        print(f"{figure:<22}{first:>8.0f}{second:>8.0f}{last:>8.0f}{ratios[-1]:>8.2f}")
+    return max(ratios) <= LEVEL and None not in waits
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("part", choices=["crowd", "level"])
+    parser.add_argument("--remote", type=int, default=100)
+    parser.add_argument("--uploads", type=int, default=30)
+    parser.add_argument("--minutes", type=float, default=10)
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        arena = Arena(Path(folder))
+        with contextlib.closing(open_database(f"{folder}/arena.db", writing=True)) as db:
+            if asked.part == "crowd":
+                met = crowd(arena, db, asked.remote, asked.uploads)
+            else:
+                met = level(arena, db, asked.minutes)
+        lines = (arena.folder / "serve.log").read_text().splitlines()
+    troubles = [line for line in lines if " INFO " not in line]
+    print(f"Load: {os.getloadavg()[1]:.1f} on {os.cpu_count()} cores", *troubles, sep="\n")
+    sys.exit(0 if met and not troubles else 1)
+
+
+if __name__ == "__main__":
+    main()
