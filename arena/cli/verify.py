@@ -43,7 +43,7 @@ def verify(
     if style is PlainFormat.JSON:
         print_json(_document(findings))
     if findings.difference:
-        raise Failure(f"{file} does not verify. {one_line(findings.difference, 1000)}")
+        raise Failure(f"{file} does not verify. {findings.difference}")
     if style is PlainFormat.TABLE:
         print(*_lines(findings), sep="\n")
 

@@ -18,6 +18,7 @@ from arena.cli.settings import Choices
 from arena.errors import BadInput
 from arena.results.export import checksum
 from arena.store.database import open_database
+from arena.text import printable
 from arena.tournament import run
 from arena.tournament.verify.check import verify
 from arena_sdk.rules.deals import seed_hash
@@ -213,6 +214,12 @@ def test_a_key_given_twice_is_refused_since_readers_differ_on_which_counts(expor
     assert findings(twice.encode()).difference.startswith("Line 2 is not")
 
 
+def test_a_header_that_names_a_bot_twice_is_refused(export):
+    export[0]["schedule"]["bots"].append("random")
+    with pytest.raises(BadInput, match="each bot once"):
+        findings(export)
+
+
 def test_a_header_cannot_ask_for_more_work_than_its_file_could_hold(export):
     header = export[0]
     header["schedule"].update(bots=[f"{n:04}" for n in range(5000)], max_tables=100_000)
@@ -279,4 +286,4 @@ def test_a_mangled_export_gets_a_finding_or_a_refusal_and_quickly(exports):
             assert damaged or settled(lines) == results, seed
         else:
             assert len(said) < 1000, seed
-            assert said.isprintable(), seed
+            assert said == printable(said), seed

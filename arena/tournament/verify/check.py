@@ -16,7 +16,7 @@ from arena.results.documents import Document
 from arena.results.export import checksum
 from arena.results.standings import Table, rank
 from arena.results.verdict import head_to_head
-from arena.text import listed
+from arena.text import listed, one_line
 from arena.tournament.verify.differences import Difference, require, shown
 from arena.tournament.verify.reading import Header, read
 from arena.tournament.verify.replay import replay
@@ -44,7 +44,7 @@ def verify(
     try:
         audit.run(lines)
     except Difference as error:
-        difference = str(error)
+        difference = one_line(str(error), 900)
     return Findings(header, audit.games, audit.unrated, audit.next - audit.games, difference)
 
 

@@ -16,7 +16,7 @@ from arena.records import Entrant, Plan, Settings
 from arena.results.documents import Document
 from arena.results.export import FORMAT
 from arena.tournament import schedule
-from arena.tournament.verify.differences import Difference, require, shown
+from arena.tournament.verify.differences import Difference, shown
 from arena_sdk.rules import Rules
 
 _LONGEST_HEADER, _LONGEST_GAME = 16 << 20, 2 << 20
@@ -122,7 +122,8 @@ def _plan(first: Document, settings: Settings, size: int) -> Plan:
     bots, remote, newcomers = (
         _names(first, f"schedule.{key}") for key in ("bots", "remote", "newcomers")
     )
-    require("schedule.bots", first["schedule"]["bots"], sorted(bots))
+    if first["schedule"]["bots"] != sorted(bots):
+        raise _no_export("`schedule.bots` does not name each bot once, in order")
     tables = min(math.comb(len(bots), settings.rules.players), settings.max_tables)
     if len(bots) * (len(bots) + tables) > _FREE_STEPS + size:
         raise BadInput(
