@@ -107,7 +107,9 @@ def _check_path(path: Path, writing: bool) -> None:
             raise BadInput(f"There is no database at {path}. `arena tournament run` makes one.")
         if not path.parent.is_dir():
             raise BadInput(f"Cannot make {path}: there is no folder {path.parent}. Create it.")
-        if writing and not os.access(path if path.exists() else path.parent, os.W_OK):
+        if writing and not os.access(path.resolve().parent, os.W_OK):
+            raise BadInput(f"The folder of {path} is read-only. Change that, or use another --db.")
+        if writing and path.exists() and not os.access(path, os.W_OK):
             raise BadInput(
                 f"{path} cannot be written. Change its permissions, or use another --db."
             )

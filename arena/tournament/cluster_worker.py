@@ -85,6 +85,7 @@ class _Post:
                 prefix="arena-", dir=self._worker.local_directory, ignore_cleanup_errors=True
             )
             self._folder = Path(stack.enter_context(folder))
+            stack.push_async_callback(_ended, self._installs)  # their threads cannot be stopped
             self._host = Host()
             fits = len(os.fsencode(self._folder)) <= _LONGEST_SOCKET_FOLDER
             await self._host.open(self._folder if fits else stack.enter_context(scratch_folder()))
@@ -128,10 +129,13 @@ class _Post:
                 del _posts[self._key]
             if not _posts:
                 gc.set_threshold(*_USUAL_COLLECTION)
-            # Dask cannot stop a task that has begun, and we cannot stop an install's thread.
-            for task in self._tasks:
+            for task in self._tasks:  # Dask does not stop a task that has begun
                 task.cancel()
-            await asyncio.gather(*self._tasks, *self._installs, return_exceptions=True)
+            await _ended(self._tasks)
+
+
+async def _ended(tasks: set[asyncio.Task[Any]]) -> None:
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 _posts: dict[str, _Post] = {}

@@ -1,6 +1,8 @@
 """Here `db`, and so `tournament`, are SQLite and PostgreSQL in turn."""
 
 import contextlib
+import functools
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +16,12 @@ def place(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "arena.db")
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture(scope="session")
+def workers(workers):
+    """Real workers that play each unit only once, however many databases are given its games."""
+    return SimpleNamespace(size=1, admit=workers.admit, play=functools.cache(workers.play))
 
 
 @pytest.fixture

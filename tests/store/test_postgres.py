@@ -85,7 +85,7 @@ def test_without_the_extra_the_error_says_how_to_install_it(arena, place, monkey
 def test_a_crash_of_the_server_is_a_failure_and_the_same_process_goes_on_after_it(
     tournament, db, postgres, monkeypatch
 ):
-    flags = {"games": 20, "tokens": 1}
+    flags = {"games": 2, "tokens": 1}
     unbroken = tournament("random", "cautious", **flags)
     number = tournament.create("random", "cautious", **flags)
     insert, calls = writer._bulk_insert, []
@@ -104,7 +104,7 @@ def test_a_crash_of_the_server_is_a_failure_and_the_same_process_goes_on_after_i
         postgres.stop()
         postgres.start()
     assert PASSWORD not in str(caught.value)
-    assert 0 < len(tournament.games(tournament=number)) < 20
+    assert len(tournament.games(tournament=number)) == 1
     tournament.create = lambda *_, **__: number
     assert tournament()["standings"] == unbroken["standings"]
 

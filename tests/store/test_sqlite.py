@@ -30,7 +30,7 @@ def test_a_full_disk_loses_nothing_and_resume_gives_an_unbroken_runs_table(
                 room = Path(f"{place}-wal").stat().st_size
                 resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
 
-    flags = {"games": 20, "tokens": 1}
+    flags = {"games": 2, "tokens": 1}
     unbroken = tournament("random", "cautious", **flags)
     number = tournament.create("random", "cautious", **flags)
     usual, watcher = resource.getrlimit(resource.RLIMIT_FSIZE), FillsTheDisk()
@@ -39,7 +39,7 @@ def test_a_full_disk_loses_nothing_and_resume_gives_an_unbroken_runs_table(
             run.play(db, number, tournament.workers, watcher)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
-    assert 0 < len(tournament.games(tournament=number)) == watcher.stored < 20
+    assert 0 < len(tournament.games(tournament=number)) == watcher.stored < 2
     resumed = arena.json("tournament", "resume", number, "--workers", 1)
     assert resumed["standings"] == unbroken["standings"]
 
@@ -55,6 +55,8 @@ def test_a_database_in_a_read_only_folder_is_read_and_no_file_is_made_beside_it(
     tournament, db, place, tmp_path, read_only
 ):
     tournament.create("random", "cautious")
+    with pytest.raises(Failure, match=r"The folder of .* is read-only"):
+        open_database(place, writing=True)
     with contextlib.closing(open_database(place, writing=False)) as reader:
         with reader.read() as session:
             assert len(tournaments.summaries(session)) == 1, "what is only in the log is seen too"

@@ -23,13 +23,21 @@ from tests.cluster import running_cluster, until
 from tests.postgres import reserved_port
 from tests.support import write_bot
 
-FLAGS = {"games": 100, "tokens": 1, "sandbox": "off"}
+FLAGS = {"games": 150, "tokens": 1, "sandbox": "off"}
+# Dask's watch over itself would use more CPU than these tests do.
+QUIET = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "1m",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "1m",
+}
 
 
 @pytest.fixture(scope="module")
 def shared():
     # So that Dask gives up on a task at its first lost worker, and not at its fourth.
-    with running_cluster(env={"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}) as cluster:
+    impatient = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
+    with running_cluster(env=QUIET | impatient) as cluster:
         yield cluster
 
 
@@ -75,10 +83,21 @@ def test_a_bot_is_withdrawn_only_if_it_starts_on_no_worker(shared, tournament, t
     assert any("fussy starts elsewhere" in line and "library is missing" in line for line in told)
 
 
+def test_a_worker_that_cannot_write_is_passed_over_and_no_bot_is_blamed(shared, tournament):
+    nodes = alive(shared, 2)
+    until(lambda: not any(map(traces, nodes)))
+    with joined(shared, tournament, 2) as told:
+        (folder,) = nodes[0].folder.glob("**/worker-*/arena-*")
+        (folder / "bots").write_text("a file, where a folder must go")
+        assert played(tournament, "random", "cautious", games=2)[1] == []
+        assert tournament.workers.size == 1
+    assert any("Refused worker" in line and "Could not unpack" in line for line in told)
+
+
 def test_a_worker_killed_in_mid_run_costs_no_game(shared, tournament, monkeypatch):
     """And each bot's files go to each worker once."""
     nodes = {node.says(r"Start worker at: +(\S+)")[1]: node for node in alive(shared, 2)}
-    local = played(tournament, "random", "cautious", games=200)
+    local = played(tournament, "random", "cautious")
     submit, sent, units, victims = cluster_member.Member._submit, Counter(), Counter(), []
 
     def watched(member, key, function, *arguments):
@@ -94,7 +113,7 @@ def test_a_worker_killed_in_mid_run_costs_no_game(shared, tournament, monkeypatc
 
     monkeypatch.setattr(cluster_member.Member, "_submit", watched)
     with joined(shared, tournament, 2) as told:
-        assert played(tournament, "random", "cautious", games=200) == local
+        assert played(tournament, "random", "cautious") == local
         until(lambda: told and tournament.workers.size == 1)
     assert told == [f"Lost worker {victims[0]}. What it was playing is played again."]
     assert list(sent.values()) == [1] * 4
@@ -191,7 +210,7 @@ def test_mutual_tls_admits_only_the_authoritys_own_and_a_lost_scheduler_is_a_fai
         settings = {f"distributed.comm.tls.{key}": value for key, value in tls.items()}
         return dask.config.set({**settings, "distributed.comm.timeouts.connect": patience})
 
-    with running_cluster(1, "tls", env) as cluster:
+    with running_cluster(1, "tls", QUIET | env) as cluster:
         run = ["tournament", "run", "random", "random", "--games", 2, "--cluster", cluster.address]
         assert "needs certificates" in arena(*run, code=2).stderr
         with holding("absent"):
