@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
@@ -43,7 +42,7 @@ def games(
     whose = None if bot is None else frozenset([bot])
     if server is None:
         found, more = _stored(db, tournament, bot, faults, limit)
-        source = shlex.split(options.command(db=db))[1:]
+        source = options.db_flags(db)
     else:
         from arena.server.client import list_games
 

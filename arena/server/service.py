@@ -10,6 +10,7 @@ from typing import Any
 import grpc
 from sqlmodel import Session
 
+from arena.errors import Failure
 from arena.referee.service import Refused
 from arena.server import lookups
 from arena.server.desk import Desk
@@ -21,6 +22,7 @@ from arena_sdk.v1 import competition_pb2 as pb
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Method = Callable[[str, Owner, Any, Context], Awaitable[Any]]
+_OUR_FAULT = "it had a trouble of its own. Try again, and if that fails, tell the organiser"
 log = logging.getLogger(__name__)
 
 
@@ -66,10 +68,11 @@ def _guarded(name: str, method: Method, desk: Desk) -> Callable[[Any, Context], 
         except Refused as refusal:
             log.info("Refused %s from %s: %s.", name, caller, refusal)
             code, reason = refusal.code, str(refusal)
-        except Exception:
+        except Exception as error:
             # gRPC would send the exception's own text, which may quote SQL or a path.
-            log.exception("%s from %s failed.", name, caller)
-            code, reason = grpc.StatusCode.INTERNAL, "it failed there; its log says why"
+            unexpected = not isinstance(error, Failure)
+            log.error("%s from %s failed: %s", name, caller, error, exc_info=unexpected)
+            code, reason = grpc.StatusCode.INTERNAL, _OUR_FAULT
         return await context.abort(code, reason)
 
     return call

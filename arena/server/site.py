@@ -7,6 +7,7 @@ import contextlib
 import socket
 import time
 from collections.abc import Iterator
+from typing import Any
 
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -18,6 +19,7 @@ from arena.store.database import Database
 from arena.web.app import create_app
 
 _GOODBYE_SECONDS = 2
+_READER_STALLS = 6  # a slow reader empties the kernel's buffer long before ours moves
 
 
 @contextlib.contextmanager
@@ -37,7 +39,7 @@ def running_site(db: Database, listening: Listening, listener: socket.socket) ->
             ssl_keyfile=tls.key if tls else None,
         )
     )
-    serving = in_background(lambda: asyncio.run(server.serve([listener])))
+    serving = in_background(lambda: _serve(server, listener, listening.handshake_seconds))
     try:
         while not server.started:
             if serving.done():
@@ -50,29 +52,45 @@ def running_site(db: Database, listening: Listening, listener: socket.socket) ->
             serving.exception(2 * _GOODBYE_SECONDS)
 
 
+def _serve(server: uvicorn.Server, listener: socket.socket, handshake_seconds: float) -> None:
+    class Loop(asyncio.SelectorEventLoop):
+        """Uvicorn has no setting for the time that TLS may take."""
+
+        async def create_server(self, *given: Any, **named: Any) -> asyncio.Server:
+            if named.get("ssl"):
+                named["ssl_handshake_timeout"] = handshake_seconds
+            return await super().create_server(*given, **named)
+
+    with asyncio.Runner(loop_factory=Loop) as runner:
+        runner.run(server.serve([listener]))
+
+
 def _impatient(listening: Listening) -> type[asyncio.Protocol]:
-    """Uvicorn by itself takes any number of connections, and waits for ever for a request."""
+    """Uvicorn by itself takes any number of connections, and waits for ever on each."""
 
     class Protocol(H11Protocol):
         def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
             super().connection_made(transport)
-            self._wait(None)
+            self._wait((None, 0), 0)
             if len(self.connections) > listening.connections:
                 transport.abort()
 
         def connection_lost(self, exc: Exception | None) -> None:
-            self._patience.cancel()
+            self._timer.cancel()
             super().connection_lost(exc)
 
-        def _wait(self, last: object) -> None:
-            self._patience = self.loop.call_later(listening.handshake_seconds, self._look, last)
+        def _wait(self, state: object, stalls: int) -> None:
+            seconds = listening.handshake_seconds
+            self._timer = self.loop.call_later(seconds, self._look, state, stalls)
 
-        def _look(self, last: object) -> None:
-            if self.cycle and not self.cycle.response_complete:
-                self._wait(None)
-            elif self.cycle is not last:
-                self._wait(self.cycle)
+        def _look(self, last: object, stalls: int) -> None:
+            unsent = self.transport.get_write_buffer_size()
+            state = (self.cycle, unsent)
+            working = self.cycle and not self.cycle.response_complete and not unsent
+            stalls = stalls + 1 if state == last and not working else 0
+            if stalls > (_READER_STALLS if unsent else 0):
+                self.transport.abort()
             else:
-                self.transport.close()
+                self._wait(state, stalls)
 
     return Protocol

@@ -75,6 +75,8 @@ def why_unreachable(details: str) -> str:
     ):
         if sign in details:
             return advice
+    if "failed to connect" not in details:
+        return f"the connection was lost ({details})"
     return (
         "the connection failed. Check that this is its gRPC port, and for TLS on this machine, "
         f"that ARENA_CA is set ({details})"

@@ -8,7 +8,6 @@ Each prints its figures, and exits with 1 if the server fell short.
 
 import argparse
 import contextlib
-import itertools
 import os
 import statistics
 import sys
@@ -22,12 +21,12 @@ from pathlib import Path
 import psutil
 from sqlmodel import func, select
 
-from arena.bots.snapshot import built_in
+from arena.bots.snapshot import DEFAULT_FIELD, built_in
 from arena.server.messages import SERVICE
 from arena.store import tables
 from arena.store.database import open_database
 from arena_sdk.v1 import competition_pb2 as pb
-from tests.server.support import Puppet, channel_to, fetch, issue, served, until
+from tests.server.support import Puppet, channel_to, fetch, issue, keep_built_ins, served, until
 from tests.support import Arena
 
 LEVEL = 1.10
@@ -122,20 +121,21 @@ def footprint(server):
 def level(arena, db, minutes):
     """Versions and remote bots come and go throughout, since that is what would leak."""
     tokens = {name: issue(db, name) for name in ("near-0", "near-1", "far-0", "far-1")}
+    keep_built_ins(db, *DEFAULT_FIELD)  # the search bot would leave time for few rounds
     flags = ["--tokens", 1, "--games", 20, "--workers", 1, "--max-per-hour", 10_000]
     samples, end = [], time.monotonic() + 60 * minutes
 
     def churn():
-        puppets = {}
-        for number in itertools.count():
+        puppets, number = {}, 0
+        while time.monotonic() < end:
             near, far = f"near-{number % 2}", f"far-{number % 2}"
             if far in puppets:
                 puppets[far].close()
             puppets[far] = Puppet(server.address, tokens[far], version=str(number // 4))
             assert upload(server.address, tokens[near], near, number)
-            if time.monotonic() > end:
-                return number + 1
+            number += 1
             time.sleep(5)
+        return number
 
     with served(arena, *flags) as server, ThreadPoolExecutor(1) as pool:
         churning = pool.submit(churn)

@@ -77,7 +77,8 @@ def test_a_stream_ends_for_good_when_its_bot_is_revoked_retired_or_replaced(serv
     assert Puppet(server.address, tokens["retired"]).ended() is StatusCode.FAILED_PRECONDITION
 
 
-def test_revoking_a_token_ends_an_upload_under_way(server, db, arena):
+@pytest.mark.parametrize("ending", [StatusCode.UNAUTHENTICATED, StatusCode.CANCELLED])
+def test_an_upload_under_way_ends_with_its_token_or_its_sender(server, db, arena, ending):
     token, done = issue(db, "ada"), threading.Event()
 
     def stalling():
@@ -92,8 +93,12 @@ def test_revoking_a_token_ends_an_upload_under_way(server, db, arena):
         start = channel.stream_unary(f"/{SERVICE}/Submit")
         call = start.future(stalling(), 100, [("authorization", f"Bearer {token}")])
         until(pending, "the upload")
-        arena("token", "revoke", "ada")
-        assert call.code() is StatusCode.UNAUTHENTICATED
+        if ending is StatusCode.CANCELLED:
+            call.cancel()
+        else:
+            arena("token", "revoke", "ada")
+        assert call.code() is ending
+        until(lambda: not pending(), "the server to give the upload up", 20)
         done.set()
 
 

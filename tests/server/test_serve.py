@@ -87,8 +87,10 @@ def read_to_end(connection):
 
 
 @pytest.mark.parametrize("port", ["site", "grpc"])
-def test_a_connection_that_says_nothing_is_dropped(db, port):
-    with hosted(db, handshake_seconds=0.2) as server, connect(server, port) as silent:
+@pytest.mark.parametrize("secure", [False, True])
+def test_a_connection_that_says_nothing_is_dropped(db, tmp_path, port, secure):
+    tls = certificate(tmp_path) if secure else None
+    with hosted(db, tls=tls, handshake_seconds=0.2) as server, connect(server, port) as silent:
         assert b"HTTP/1.1" not in read_to_end(silent)
 
 
