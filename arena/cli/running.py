@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
-from arena.bots.find import find_field
+from arena.bots.find import Field, find_bot, find_field, named
 from arena.cli import options
 from arena.cli.options import TableFormat
 from arena.cli.output import note
@@ -12,7 +13,7 @@ from arena.cli.progress import watching
 from arena.cli.settings import Choices
 from arena.cli.tables import print_tournament
 from arena.cli.workers import open_workers
-from arena.errors import Failure
+from arena.errors import BadInput, Failure
 from arena.records import Settings
 from arena.results.standings import tournament_table
 from arena.store import tournaments
@@ -23,10 +24,28 @@ from arena.tournament import run, schedule
 from arena.tournament.workers import Workers
 
 
+def choose_field(words: list[str], submitted: bool, place: str) -> Field:
+    if not submitted:
+        return find_field(words, options.stored_bots(place))
+    from arena.server.final import submitted_field
+
+    with options.database(place) as db:
+        finalists = submitted_field(db)
+    guests = [find_bot(word, options.stored_bots(place)) for word in words]
+    for guest in guests:
+        if guest.name in finalists.bots:
+            raise BadInput(f"{guest.name} is in the final already. Leave it out, or rename it.")
+    return replace(finalists, bots=named([*finalists.bots.values(), *guests]))
+
+
 def start(
-    choices: Choices, settings: Settings, workers: Workers, place: str, style: TableFormat
+    field: Field,
+    choices: Choices,
+    settings: Settings,
+    workers: Workers,
+    place: str,
+    style: TableFormat,
 ) -> None:
-    field = find_field(choices.bots or (), options.stored_bots(place))
     for line in field.notes:
         note(line)
     schedule.check_field(len(field.bots) + len(field.unreadable), settings)

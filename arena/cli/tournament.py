@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
 from arena.cli import options
 from arena.cli.options import DEFAULT_DB, TableFormat
+from arena.errors import BadInput
 
 commands = Typer()
 
@@ -38,6 +40,9 @@ def run(
     cluster: options.Cluster = None,
     name: Annotated[str | None, Option(metavar="TEXT", help="A title for the tournament.")] = None,
     config: options.Config = None,
+    submitted: Annotated[
+        bool, Option("--submitted", help="Play the final: every owner's active uploaded bot.")
+    ] = False,
     db: options.Db = DEFAULT_DB,
     style: options.Format = TableFormat.TABLE,
 ) -> None:
@@ -73,11 +78,17 @@ def run(
         choices = found.choices
         db = db if _was_typed(context, "db") else found.db or db
         style = style if _was_typed(context, "style") else found.format or style
+    if submitted:
+        if choices.seed is not None:
+            raise BadInput("An entrant could guess a chosen seed: leave --seed out of a final.")
+        if choices.sandbox in (None, "auto"):  # strangers' code goes unconfined only if asked
+            choices = replace(choices, sandbox="on")
     settings = choices.settings()
     with open_workers(choices) as pool:
         from arena.cli import running  # slow to import, so the workers start meanwhile
 
-        running.start(choices, settings, pool, db, style)
+        field = running.choose_field(choices.bots or [], submitted, db)
+        running.start(field, choices, settings, pool, db, style)
 
 
 def _was_typed(context: Context, parameter: str) -> bool:

@@ -38,6 +38,8 @@ def test_the_version_is_shown(arena):
     ("words", "message"),
     [
         (["gredy", "random"], "Did you mean 'greedy'?"),
+        (["--submitted", "--seed", "42"], "leave --seed out"),
+        (["--submitted"], "No bot has been submitted"),
         (["--players", "5"], "A table seats 5, and there are only 4"),
         (["--db", "notes.txt"], "not an arena database"),
         (["--db", "no/such/folder.db"], "there is no folder no/such"),
