@@ -111,22 +111,23 @@ def below(limit: int, odds: Odds) -> float:
 # 2. Estimate a move: average our chance of winning the round over all that may come of it.
 
 # What each feature adds to the log-odds of winning: against one rival, and against more.
+# Fitted by tests/benchmarks/search_weights.py.
 WEIGHTS = {
-    "start": (-0.6, -0.5),
-    "rivals": (0.0, -1.24),
-    "late": (-1.05, -1.48),
-    "ahead, late": (1.7, 2.4),
-    "ahead, with no turn left": (1.07, 2.09),
-    "may be outdrawn, late": (-0.68, -1.52),
-    "protected": (0.48, 0.49),
-    "open to a Guard": (-1.1, -1.04),
-    "open to a Baron": (-1.2, -0.46),
-    "open to a Prince": (-0.85, -0.77),
-    "a turn left": (0.9, 1.0),
-    "holding a Guard": (0.25, 0.2),
-    "holding the Princess": (0.15, 0.6),
-    "a good guess to come": (0.6, 0.3),
-    "a good Baron to come": (0.31, 0.49),
+    "start": (-1.19, -0.61),
+    "rivals": (0.00, -1.32),
+    "late": (-0.48, -1.61),
+    "ahead, late": (1.12, 3.04),
+    "ahead, with no turn left": (1.57, 1.88),
+    "may be outdrawn, late": (-0.90, -0.42),
+    "protected": (0.50, 0.64),
+    "open to a Guard": (-1.45, -1.19),
+    "open to a Baron": (-1.25, -0.71),
+    "open to a Prince": (-0.69, -0.93),
+    "a turn left": (1.41, 1.01),
+    "holding a Guard": (0.19, 0.26),
+    "holding the Princess": (0.15, 0.54),
+    "a good guess to come": (0.88, 0.31),
+    "a good Baron to come": (0.12, 0.87),
 }
 ONLY_SPY = 1.7  # a winner who alone has played a Spy takes two tokens, unless another follows
 
@@ -201,8 +202,7 @@ def outcomes(move: Move, view: View, reading: Reading) -> Iterator[tuple[float, 
     kept = move.keep or (view.hand[1] if move.card is view.hand[0] else view.hand[0])
     exposed = kept is shown and move.card not in (shown, Card.CHANCELLOR)
     now = Outlook(kept, rivals, fresh, view.deck_size + len(move.bottom), exposed)
-    if move.card is Card.PRINCE:
-        now = now._replace(pile=max(now.pile - 1, 0))
+    redrawn = now._replace(pile=max(now.pile - 1, 0))
     match move.card, move.target:
         case Card.PRINCESS, _:
             return
@@ -212,11 +212,12 @@ def outcomes(move: Move, view: View, reading: Reading) -> Iterator[tuple[float, 
             yield 1, now._replace(protected=move.card is Card.HANDMAID)
         case Card.PRINCE, view.seat:
             if kept is not Card.PRINCESS:
-                yield from ((p, now._replace(card=new, exposed=False)) for new, p in fresh.items())
+                for new, p in fresh.items():
+                    yield p, redrawn._replace(card=new, exposed=False)
         case Card.PRINCE, int(seat):
             hit = rivals[seat].get(Card.PRINCESS, 0)
             yield hit, now.without(seat)
-            yield 1 - hit, now.knowing(seat, fresh)
+            yield 1 - hit, redrawn.knowing(seat, fresh)
         case Card.GUARD, int(seat):
             others = {card: p for card, p in rivals[seat].items() if card is not move.guess}
             miss = sum(others.values())
@@ -241,13 +242,15 @@ def estimates(view: View, reading: Reading) -> dict[Move, float]:
         if not move.guess or (move.target, move.guess) in sensible:
             only_spy = spies <= {view.seat} and (spies or move.card is Card.SPY)
             chance = sum(p * then.chance() for p, then in outcomes(move, view, reading) if p)
-            worth[move] = chance * (ONLY_SPY if only_spy else 1)
+            # Rounded, so that a tie does not hang on how one machine adds up floats.
+            worth[move] = round(chance * (ONLY_SPY if only_spy else 1), 9)
     return worth
 
 
-# 3. Search: near the end, try the close calls in rounds that could lie behind our view.
+# 3. Search: in a duel's last turns, try the close calls in rounds that could lie behind our view.
 
-SAMPLES = 48
+HORIZON = 3  # cards in the pile
+SAMPLES = 64
 CLOSE = 0.08  # a move estimated this near to the best is a candidate
 CANDIDATES = 3
 TRUST = 0.5  # the estimate's share of a candidate's final score
@@ -259,7 +262,8 @@ class Search(Bot):
         worth = estimates(view, reading)
         best, *rest = sorted(worth, key=worth.__getitem__, reverse=True)[:CANDIDATES]
         close = [best, *(move for move in rest if worth[move] > worth[best] - CLOSE)]
-        if len(close) == 1 or not 0 < view.deck_size <= len(reading.rivals) + 2:
+        # Against several rivals, luck drowns what so few samples can tell.
+        if len(close) == 1 or len(reading.rivals) > 1 or not 0 < view.deck_size <= HORIZON:
             return best
         found = self.search(view, reading, close)
         return max(close, key=lambda move: TRUST * worth[move] + (1 - TRUST) * found[move])
@@ -272,29 +276,27 @@ class Search(Bot):
         judge = cache(lambda later: max(estimates(later, read(later)).values()))
         found = dict.fromkeys(moves, 0.0)
         for sample, weight in zip(samples, weights(samples, reading), strict=True):
-            luck = [self.rng.random() for _ in view.players]
+            luck = self.rng.random()
             for move in moves:
                 found[move] += weight * play_on(sample.copy(), move, luck, judge)
-        return found
+        return {move: round(result, 9) for move, result in found.items()}
 
 
 def weights(samples: list[Round], reading: Reading) -> list[float]:
-    """Shares that give each rival's cards the odds that we have read, not those of blind chance."""
-    shares = [1.0] * len(samples)
-    for seat, odds in reading.rivals.items():
-        cards = [sample.hands[seat][0] for sample in samples]
-        drawn = Counter(cards)
-        shares = [s * odds.get(c, 1e-9) / drawn[c] for s, c in zip(shares, cards, strict=True)]
-    total = sum(shares)
-    return [share / total for share in shares]
+    """Shares that give the rival's card the odds that we have read, not those of blind chance."""
+    ((seat, odds),) = reading.rivals.items()
+    cards = [sample.hands[seat][0] for sample in samples]
+    drawn = Counter(cards)
+    total = sum(odds[card] for card in drawn)
+    return [odds[card] / total / drawn[card] for card in cards]
 
 
-def play_on(sample: Round, move: Move, luck: list[float], judge: Callable[[View], float]) -> float:
+def play_on(sample: Round, move: Move, luck: float, judge: Callable[[View], float]) -> float:
     """The tokens that `move` brings, playing on until the round ends or our turn comes again."""
     seat = sample.turn
     sample.play(move)
     while not sample.over and sample.turn != seat and sample.hands[seat]:
-        sample.play(reply(sample.view(sample.turn), luck[sample.turn]))
+        sample.play(reply(sample.view(sample.turn), luck))
     if sample.over or not sample.hands[seat]:
         return (seat in sample.winners) + (sample.spy_bonus == seat)
     return judge(sample.view(seat))

@@ -15,7 +15,7 @@ from example_bots.cautious_bot import Cautious
 from example_bots.counting_bot import Counting
 from example_bots.greedy_bot import Greedy
 
-ROUNDS = {2: 20_000, 3: 4_000, 4: 20_000}
+ROUNDS = {2: 15_000, 3: 2_000, 4: 15_000}
 OPPONENTS = Cautious, Counting, Cautious, Greedy
 NOISE = 0.04
 SHRINKAGE = 2
