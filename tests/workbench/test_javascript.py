@@ -50,7 +50,9 @@ def test_its_own_test_passes(folder):
 
 
 def test_it_passes_every_step_of_the_check_with_no_warning(arena, folder):
-    report = arena.json("bot", "check", "mine", "--tokens", 2, "--move-time", "5s")
+    report = arena.json(
+        "bot", "check", "mine", "--tokens", 1, "--move-time", "5s", "--sandbox", "off"
+    )
     assert report["passed"]
     assert [step for step in report["steps"] if step["verdict"] != "ok"] == []
     assert {"shared state", "2019 tables", "rare positions", "time"} <= {

@@ -24,10 +24,10 @@ def test_the_tutorials_bot_is_made_tested_checked_and_rated(arena, workers, tour
     ]
     folder = arena.folder / "my bot"
     steps = list(
-        islice(check_steps(find_bot(str(folder), {}), Limits(), workers, Rules(2, tokens=1)), 5)
+        islice(check_steps(find_bot(str(folder), {}), Limits(), workers, Rules(tokens=1)), 5)
     )
     assert [step.verdict for step in steps] == ["ok"] * 5
-    result = tournament(folder, "random", games=20, tokens=3)
+    result = tournament(folder, "random", games=20, tokens=2)
     assert [row["bot"] for row in result["standings"]] == ["my bot", "random"]
 
 

@@ -35,11 +35,12 @@ def test_prints_stand_before_the_moves_that_they_chose(arena):
 
 def test_a_seed_repeats_a_game_in_which_a_crash_is_a_forfeit(arena):
     write_bot(arena.folder / "dies.py", "os._exit(3)")
-    game = arena.json("play", "random", "dies.py")
-    assert arena.json("play", "random", "dies.py", "--seed", game["seed"]) == game
+    words = ("play", "dies.py", "random", "--sandbox", "off")
+    game = arena.json(*words)
+    assert arena.json(*words, "--seed", game["seed"]) == game
     forfeit = game["rounds"][-1]["events"][-1]
-    assert (forfeit["kind"], forfeit["seat"], forfeit["fault"]) == ("forfeited", 1, "crash")
-    assert game["ranks"] == [1, 2]
+    assert (forfeit["kind"], forfeit["seat"], forfeit["fault"]) == ("forfeited", 0, "crash")
+    assert game["ranks"] == [2, 1]
 
 
 def test_a_human_plays_a_whole_game_and_sees_only_their_seat(arena):
