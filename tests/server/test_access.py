@@ -58,7 +58,7 @@ def site(tmp_path_factory, workers):
             "eve": write_bot(folder / "eves.py", top=f"sys.exit('{PRIVATE} exit')"),
         }.items():
             put_in_play(db, owner, find_bot(str(path), {}))
-        terms = quick_terms(max_upload=5000)
+        terms = quick_terms(max_upload=5000, ladder_games=8)
         with hosted(db, workers, terms) as server:
             server.ladder.catch_up()
             field = find_field([str(folder / "adas.py"), "random"], {})
@@ -97,9 +97,9 @@ def upload(name, path="bot.py", content=b"", last=True):
     return pb.SubmitRequest(name=name, pieces=[pb.FilePiece(path=path, content=content)], last=last)
 
 
-def as_owner(site, owner, *words, code=0):
+def as_owner(site, owner, *words, **options):
     environment = {"ARENA_TOKEN": site.tokens[owner], "ARENA_DB": "nowhere/none.db"}
-    return site.arena(*words, "--server", site.address, env=environment, code=code)
+    return site.arena(*words, "--server", site.address, env=environment, **options)
 
 
 @pytest.mark.parametrize("method", [*METHODS, "Play"])
@@ -126,10 +126,13 @@ def test_no_call_about_a_bot_works_without_its_owners_token(site, method, caller
 
 
 def test_an_owner_reads_their_own_faults_and_output(site):
+    faulted = next(game for game in site.played[::-1] if game.faults)
     faults = as_owner(site, "ada", "games", "--faults").stdout
     assert f"{PRIVATE} error" in faults
     assert re.search(rf"arena bot debug adas \d+ --server {site.address}", faults)
     assert f"{PRIVATE} output" in as_owner(site, "ada", "bot", "logs", "adas").stdout
+    debugged = as_owner(site, "ada", "bot", "debug", "adas.py", faulted.id, code=1, fresh=True)
+    assert f"{PRIVATE} error" in debugged.stdout + debugged.stderr
     assert "not one of your bots" in as_owner(site, "wei", "bot", "logs", "adas", code=2).stderr
 
 

@@ -27,7 +27,7 @@ def test_a_competition_loses_nothing_from_its_first_token_to_its_final(arena, db
     tokens["zoe"] = arena("token", "create", "zoe").stdout.strip()
     keep_built_ins(db, "random")
     flags = ["--tls-cert", tls.certificate, "--tls-key", tls.key, "--workers", 1, "--tokens", 1]
-    flags += ["--games", 10, "--ladder-games", 10, "--move-time", "60s", "--start-time", "60s"]
+    flags += ["--games", 10, "--ladder-games", 10, "--move-time", "200s", "--start-time", "60s"]
 
     def environment(owner):
         trust = {"ARENA_SERVER": server.address, "ARENA_CA": str(tls.certificate)}

@@ -25,7 +25,7 @@ from tests.server.support import (
 
 @pytest.fixture
 def server(db, workers):
-    """With no built-in bots, so that remote ones meet only each other, for 10 and then 60 games."""
+    """With no built-in bots, so that remote ones meet only each other, for 2 and then 60 games."""
     keep_built_ins(db)
     usual = quick_terms().settings
     terms = quick_terms(settings=Settings(usual.rules, usual.limits, games=60), ladder_games=11)
@@ -39,7 +39,7 @@ def test_remote_bots_play_fresh_deals_a_few_at_a_time_and_then_the_ladder_idles(
     puppets = [Puppet(server.address, issue(db, name)) for name in ("ada", "wei")]
     server.ladder.catch_up()
     played = tournament.games()
-    assert len({(game.tournament, game.deal) for game in played}) == len(played) == 70
+    assert len({(game.tournament, game.deal) for game in played}) == len(played) == 62
     assert not any(game.faults for game in played)
     assert max(puppet.most_open for puppet in puppets) == GAMES_IN_FLIGHT
     standings = tournament.ladder()["standings"]
@@ -47,7 +47,7 @@ def test_remote_bots_play_fresh_deals_a_few_at_a_time_and_then_the_ladder_idles(
 
 
 def test_a_drop_forfeits_the_games_in_flight_and_cancels_the_rest(server, db, tournament, arena):
-    Puppet(server.address, issue(db, "ada"), turns=70)
+    Puppet(server.address, issue(db, "ada"), turns=30)
     Puppet(server.address, issue(db, "wei"))
     server.ladder.catch_up()
     played = tournament.games(tournament=2)

@@ -17,10 +17,19 @@ def hosts(*field, number=0):
     return chosen and [each.name for each in chosen.hosts]
 
 
-def test_a_new_version_plays_the_whole_field_before_anybody_else_plays():
-    field = [bot("old"), bot("unclear", placed=False), bot("new", games=0, hosted=0)]
-    assert hosts(*field) == ["new"]
-    assert len(next_round(field, TERMS, 0).field) == 3
+def test_a_new_version_is_timed_at_once_and_then_meets_the_whole_field():
+    field = [bot(f"old {number}", placed=False, pace=0.001 * number) for number in range(20)]
+    first = next_round([*field, bot("new", games=0, hosted=0)], TERMS, 0)
+    assert ([each.name for each in first.field], first.settings.games) == (["new", "old 0"], 2)
+    second = next_round([*field, bot("new", games=2, placed=False)], TERMS, 1)
+    assert (second.hosts[0].name, len(second.field)) == ("new", 21)
+
+
+def test_bots_that_use_all_their_time_get_rounds_of_a_few_games():
+    field = [bot(f"slow {number}", placed=False, pace=25.0) for number in range(30)]
+    rounds = [next_round(field, TERMS, number) for number in range(5)]
+    assert {(len(each.field), each.settings.games) for each in rounds} == {(2, 2)}
+    assert len({each.field for each in rounds}) > 1
 
 
 def test_the_ladder_idles_when_ranks_are_clear_or_have_had_all_their_games():
@@ -40,9 +49,9 @@ def test_a_version_that_never_gets_a_game_does_not_starve_the_others():
 
 
 def test_a_slow_bot_shortens_its_rounds_and_sits_out_every_other():
-    field = [bot("a", placed=False), bot("b"), bot("slow", pace=10.0)]
+    field = [bot("a", placed=False), bot("b"), bot("slow", pace=1.0)]
     with_it, without = (next_round(field, TERMS, number) for number in (0, 1))
-    assert (len(with_it.field), with_it.settings.games) == (3, 4)
+    assert (len(with_it.field), with_it.settings.games) == (3, 44)
     assert (len(without.field), without.settings.games) == (2, TERMS.settings.games)
 
 
