@@ -131,7 +131,7 @@ def test_an_owner_reads_their_own_faults_and_output(site):
     assert f"{PRIVATE} error" in faults
     assert re.search(rf"arena bot debug adas \d+ --server {site.address}", faults)
     assert f"{PRIVATE} output" in as_owner(site, "ada", "bot", "logs", "adas").stdout
-    debugged = as_owner(site, "ada", "bot", "debug", "adas.py", faulted.id, code=1, fresh=True)
+    debugged = as_owner(site, "ada", "bot", "debug", "adas.py", faulted.id, fresh=True)
     assert f"{PRIVATE} error" in debugged.stdout + debugged.stderr
     assert "not one of your bots" in as_owner(site, "wei", "bot", "logs", "adas", code=2).stderr
 
