@@ -19,7 +19,7 @@ def report(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write it.")],
     replays: Annotated[
         int, Option(metavar="N", min=0, max=5000, help="The most games to include as replays.")
-    ] = 60,
+    ] = 30,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """Write the web site as static files, which open from disk or any web host.

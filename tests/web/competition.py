@@ -1,0 +1,89 @@
+"""A small competition with all that the site must cope with, played by real bots."""
+
+import contextlib
+import sqlite3
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.bots import snapshot
+from arena.bots.find import Field, named
+from arena.cli.settings import Choices
+from arena.records import Snapshot
+from arena.store import tournaments
+from arena.store.database import Database, open_database
+from arena.tournament import run
+from tests.support import write_bot
+
+HTML = '<img src=x onerror="alert(1)">/../#?%2F'
+FORMULA = "=[bold]Ünï[/bold]&amp;{{7*7}}"
+TITLE = "</title><script>alert(2)</script>"
+SECRET = "hush-hush"
+SEALED_SEED = "a seed in play"
+
+FLAKY = f"""
+if self.rng.random() < 0.03:
+    print("{SECRET} output", flush=True)
+    raise ValueError("{SECRET} message")  # {SECRET} source
+return self.rng.choice(view.legal_moves)
+"""
+
+
+class _Stop(Exception):
+    pass
+
+
+class _Interrupter(run.Watcher):
+    def advanced(self, games):
+        if games:
+            raise _Stop
+
+
+@dataclass
+class Competition:
+    """Tournament 1 is open. 3 is unfinished, and so 2, which has its seed, is sealed too."""
+
+    db: Database
+    folder: Path
+    workers: object
+
+    def play(self):
+        flaky = write_bot(self.folder / "flaky.py", FLAKY).read_bytes()
+        broken = f"raise SystemExit('{SECRET} exit')".encode()
+        field = [
+            snapshot.built_in("counting"),
+            replace(snapshot.built_in("random"), name=HTML),
+            Snapshot(FORMULA, {"bot.py": flaky}),
+            Snapshot("broken", {"bot.py": broken}),
+        ]
+        self.finish(self.create(field, "an open seed", TITLE, games=20, tokens=2))
+        self.finish(self.create(field[:2], SEALED_SEED, games=4, tokens=1))
+        self.interrupt(self.create(field[:2], SEALED_SEED, games=8, tokens=1))
+        return self
+
+    def create(self, field, seed, name="", **flags):
+        settings = Choices(**flags).settings()
+        return run.create(
+            self.db, Field(named(field)), settings, self.workers, seed=seed, name=name
+        )
+
+    def finish(self, number):
+        run.play(self.db, number, self.workers, run.Watcher())
+
+    def interrupt(self, number):
+        with contextlib.suppress(_Stop):
+            run.play(self.db, number, self.workers, _Interrupter())
+
+    def game_ids(self, number):
+        with self.db.read() as session:
+            return tournaments.load(session, number).game_ids
+
+    @contextlib.contextmanager
+    def copy(self, folder):
+        """One that a test may change."""
+        with (
+            contextlib.closing(sqlite3.connect(self.folder / "arena.db")) as source,
+            contextlib.closing(sqlite3.connect(folder / "arena.db")) as target,
+        ):
+            source.backup(target)
+        with contextlib.closing(open_database(str(folder / "arena.db"), writing=True)) as db:
+            yield Competition(db, folder, self.workers)
