@@ -15,6 +15,7 @@ from arena.records import Cause, Entrant, FaultKind, Usage, short_version
 from arena.referee.link import Link
 from arena.referee.service import Refused, check_version
 from arena.server.desk import Desk
+from arena.server.pulse import Pulse
 from arena.store import entries, owners
 from arena.store.database import Database
 from arena.text import listed
@@ -33,6 +34,7 @@ class Visit:
 
     number: int
     link: Link
+    pulse: Pulse
     token_digest: str = field(repr=False)
 
     async def connect(self) -> Link:
@@ -50,8 +52,8 @@ class Visit:
         # From here, a frozen bot and a broken network look the same.
         return Cause(FaultKind.DISCONNECT, f"was cut off: it {breach.message}")
 
-    def usage(self) -> Usage | None:
-        return None
+    def usage(self) -> Usage:
+        return Usage(running=0, waiting=self.pulse.stalled(), runnable=False)
 
     def take_output(self) -> str:
         return ""
@@ -70,8 +72,8 @@ class Visit:
 class Remotes:
     """Use it on the referee thread; only `online` may be called from another."""
 
-    def __init__(self, db: Database, desk: Desk) -> None:
-        self._db, self._desk = db, desk
+    def __init__(self, db: Database, desk: Desk, pulse: Pulse) -> None:
+        self._db, self._desk, self._pulse = db, desk, pulse
         self._visits: dict[Entrant, Visit] = {}
         self._numbers = itertools.count(1)
 
@@ -94,7 +96,8 @@ class Remotes:
         if earlier := self._visits.get(bot):
             earlier.dismiss(f"Another copy of {bot.name} has connected in its place.", final=True)
         link.concurrency = min(link.concurrency, GAMES_IN_FLIGHT)
-        visit = self._visits[bot] = Visit(next(self._numbers), link, owners.digest_of(hello.token))
+        visit = Visit(next(self._numbers), link, self._pulse, owners.digest_of(hello.token))
+        self._visits[bot] = visit
         version = short_version(bot.digest)
         visit.tell(f"{bot.name} is on the ladder as version {version}, and waits for games.")
         if replaced:

@@ -13,6 +13,8 @@ from arena.server.remotes import Visit
 from arena.tournament.workers import Workers
 
 Online = Callable[[], Mapping[Entrant, Visit]]
+# Tables here share one event loop, and each keeps a clock on it.
+_MOST_TABLES = 16
 
 
 class Router:
@@ -24,12 +26,12 @@ class Router:
         self.admitted: dict[str, Snapshot] = {}
         self._pool, self._here, self._launches = pool, here, launches
         self._seated: set[Entrant] = set()
-        self._launched = 0
+        self._tables = self._launched = 0
         self._vacancy = asyncio.Condition()
 
     @property
     def size(self) -> int:
-        return self._pool.size + len(self.online())
+        return self._pool.size + min(len(self.online()), 2 * _MOST_TABLES)
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         self.admitted[snapshot.digest] = snapshot
@@ -45,17 +47,19 @@ class Router:
         launches = len(remote) < len(unit.entrants)
 
         def has_room() -> bool:
-            full = launches and self._launched >= self._launches
+            full = self._tables >= _MOST_TABLES or (launches and self._launched >= self._launches)
             return not full and self._seated.isdisjoint(remote)
 
         async with self._vacancy:
             await self._vacancy.wait_for(has_room)
             self._seated |= remote
+            self._tables += 1
             self._launched += launches
         try:
             return await self._referee(unit, remote)
         finally:
             self._seated -= remote
+            self._tables -= 1
             self._launched -= launches
             async with self._vacancy:
                 self._vacancy.notify_all()

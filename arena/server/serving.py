@@ -15,6 +15,7 @@ from arena.server.desk import Desk
 from arena.server.ladder import Ladder, OpenWorkers
 from arena.server.listening import Listening
 from arena.server.messages import SERVICE
+from arena.server.pulse import own_pulse
 from arena.server.remotes import Remotes
 from arena.server.service import competition_handler
 from arena.server.site import running_site
@@ -57,8 +58,8 @@ def serving(
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(listening.open_site())
         scratch = stack.enter_context(scratch_folder())
-        desk = Desk(db, terms)
-        remotes, address = Remotes(db, desk), None
+        desk, pulse = Desk(db, terms), stack.enter_context(own_pulse(scratch))
+        remotes, address = Remotes(db, desk, pulse), None
         try:
             address = stack.enter_context(_services(db, desk, remotes, terms, listening, scratch))
         except Failure as error:

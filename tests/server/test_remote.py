@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from itertools import islice
 
@@ -6,8 +7,10 @@ import pytest
 from grpc import StatusCode
 
 from arena.records import FaultKind, Settings
+from arena.referee.clock import Stopwatch
+from arena.server import pulse
 from arena.server.messages import SERVICE
-from arena.server.remotes import GAMES_IN_FLIGHT
+from arena.server.remotes import GAMES_IN_FLIGHT, Visit
 from arena.store import competition
 from arena_sdk import channels
 from arena_sdk.remote import pauses
@@ -100,6 +103,28 @@ def test_an_upload_under_way_ends_with_its_token_or_its_sender(server, db, arena
         assert call.code() is ending
         until(lambda: not pending(), "the server to give the upload up", 20)
         done.set()
+
+
+@pytest.mark.parametrize(("round_trip", "charged"), [(0, 0.3), (60, 0.04)])
+def test_a_remote_clock_leaves_out_the_servers_own_delay(monkeypatch, round_trip, charged):
+    now, beats = [0.0], asyncio.Queue()
+    monkeypatch.setattr(pulse, "monotonic", lambda: now[0])
+
+    async def call():
+        beats.put_nowait(None)
+        await asyncio.sleep(round_trip)
+
+    async def ten_ticks():
+        visit = Visit(1, None, pulse.Pulse(call), "")
+        stopwatch = Stopwatch(0.03, visit.usage())
+        for _ in range(10):
+            if not round_trip:
+                await beats.get()
+            now[0] += 0.03
+            stopwatch.tick(0.03, visit.usage())
+        return stopwatch.used
+
+    assert asyncio.run(ten_ticks()) == pytest.approx(charged)
 
 
 def test_the_pauses_between_attempts_grow_to_a_minute():
