@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from http import HTTPStatus
 from importlib import metadata
 
@@ -12,7 +12,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.errors import BadInput, Failure
 from arena.results.live import LiveTables
@@ -46,16 +48,26 @@ def create_app(db: Database) -> FastAPI:
     app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=ASSETS))
     app.add_middleware(GZipMiddleware, compresslevel=4)
-    app.middleware("http")(_dress)
+    app.add_middleware(_dressed)
     for kind in (Failure, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     return app
 
 
-async def _dress(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-    response = await answer(request)
-    response.headers.update(_HEADERS)
-    return response
+def _dressed(app: ASGIApp) -> ASGIApp:
+    """`app` with our headers on every answer, and with HEAD, which monitors ask with."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_dressed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        if scope.get("method") == "HEAD":
+            scope = {**scope, "method": "GET"}  # the server knows better, and sends no body
+        await app(scope, receive, send_dressed)
+
+    return answer
 
 
 def _refuse(request: Request, error: Exception) -> Response:

@@ -194,6 +194,7 @@ def test_a_bad_address_is_told_why_as_a_page_or_as_json(client, path, status, wo
 
 def test_the_site_is_read_only(client):
     assert client.post("/").status_code == client.delete("/api/games/1").status_code == 405
+    assert client.head("/").status_code == client.head("/health").status_code == 200
 
 
 def test_a_database_that_fails_is_not_named_to_visitors(own, caplog):
