@@ -14,6 +14,7 @@ from arena.cli.options import TableFormat
 from arena.cli.output import Grid, print_result
 from arena.cli.settings import Choices
 from arena.records import Snapshot
+from arena.store import owners
 from arena.store.database import open_database
 from arena.tournament import run
 from tests.support import Arena, write_bot
@@ -29,6 +30,7 @@ COMMANDS = [
     ("games",),
     ("games", "--faults"),
     ("bot", "list"),
+    ("token", "list"),
 ]
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(1)", "\t=1", " =1", "\n=1"]
 VALUES = ["#N/A", "007", "1e5", "1-2", "3/4", "12:30", "50%", "TRUE", "mar1", "1 May", "(5)"]
@@ -45,6 +47,9 @@ def arena(tmp_path_factory, workers):
         settings = Choices(games=8, tokens=2).settings()
         number = run.create(db, field, settings, workers, seed="a test", name=TITLE)
         run.play(db, number, workers, run.Watcher())
+        with db.write() as session:
+            for name in NAMES:
+                owners.issue(session, name)
     return Arena(folder)
 
 
