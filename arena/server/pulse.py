@@ -32,8 +32,10 @@ def own_pulse(scratch: Path) -> Iterator[Pulse]:
         return grpc.aio.insecure_channel(lobby.address, [("grpc.enable_http_proxy", 0)])
 
     channel = on_referee_thread(connect()).result()
+    check: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]
+    check = channel.unary_unary("/grpc.health.v1.Health/Check")
     try:
-        yield Pulse(lambda: channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=60))
+        yield Pulse(lambda: check(b"", timeout=60))
     finally:
         on_referee_thread(channel.close(None)).result()
         on_referee_thread(lobby.close()).result()
