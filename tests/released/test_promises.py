@@ -1,0 +1,85 @@
+"""What was written against a release keeps working, and what it stored keeps opening.
+
+The numbered folders are never changed. If one of these fails, mend the arena.
+"""
+
+import gzip
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from arena.cli.config import with_config
+from arena.cli.settings import Choices
+from arena.store import owners
+from arena.store.database import open_database
+from tests.released.surface import commands, surface
+from tests.support import ROOT
+
+RELEASES = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+
+
+@pytest.fixture
+def expected(release, arena):
+    """With the release's database and export unpacked in the arena's folder."""
+    for packed in release.glob("*.gz"):
+        (arena.folder / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
+    return json.loads((arena.folder / "expected.json").read_text())
+
+
+def as_then(now, then):
+    """`now` without the keys that were added since, and with floats that are close made equal."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_then(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return then if isinstance(then, float) and now == pytest.approx(then) else now
+
+
+def test_its_database_reads_as_it_did(arena, expected):
+    for words, then in expected["printed"].items():
+        assert as_then(arena.json(*words.split()), then) == then, words
+
+
+def test_its_games_replay_to_the_same_export_which_verifies(arena, expected):
+    then = list(map(json.loads, (arena.folder / "export.jsonl").read_text().splitlines()))
+    now = list(map(json.loads, arena("tournament", "export", 1).stdout.splitlines()))
+    assert any(game["faults"] for game in then[1:])
+    assert as_then(now, then) == then
+    arena("tournament", "verify", "export.jsonl")
+
+
+def test_its_unfinished_tournament_resumes_to_the_same_standings(arena, expected):
+    assert arena.json("tournament", "show", 2)["status"] == "interrupted"
+    standings = arena.json("tournament", "resume", 2, "--workers", 1)["standings"]
+    assert as_then(standings, expected["resumed"]) == expected["resumed"]
+
+
+def test_its_token_still_opens_the_door(arena, expected):
+    db = open_database(str(arena.folder / "arena.db"), writing=False)
+    with db.read() as session:
+        assert owners.holder(session, expected["token"]).name == "Team Ä"
+    db.close()
+
+
+def test_its_bots_play_unchanged(release, tournament):
+    result = tournament(release / "bots", edition="2019", games=6, move_time="5s")
+    assert (result["games"], result["withdrawn"], tournament.games(faults=True)) == (6, [], [])
+
+
+def test_its_config_file_is_read(release):
+    assert with_config(Choices(), release / "config.toml").choices.rules().players == 3
+
+
+def test_nothing_that_it_offered_is_gone(release):
+    assert set((release / "surface.txt").read_text().splitlines()) - surface() == set()
+
+
+def test_the_reference_lists_every_command_and_flag(release):
+    reference = (ROOT / "docs/reference.md").read_text()
+    words = set(re.findall(r"--[a-z-]+", reference))
+    for command, flags in commands():
+        assert f"`{command}" in reference
+        assert set(flags) - words == set(), command
