@@ -180,9 +180,11 @@ class Seat(SQLModel, table=True):
 class Fault(SQLModel, table=True):
     """A forfeit. The view that led to it is in the game's transcript, at `move`."""
 
+    __table_args__ = (Index("ix_fault_entrant_id", "entrant_id", "game_id"),)
+
     game_id: int = Field(foreign_key="game.id", primary_key=True, sa_type=BIG)
     seat: int = Field(primary_key=True)
-    entrant_id: int = Field(foreign_key="entrant.id", index=True)
+    entrant_id: int = Field(foreign_key="entrant.id")
     move: int
     kind: str
     message: str

@@ -15,8 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arena.bots.find import find_field
-from arena.bots.snapshot import read
+from arena.bots.find import find_bot, find_field
 from arena.records import Settings
 from arena.store import entries, owners
 from arena.store.database import open_database
@@ -70,14 +69,16 @@ def leave_unfinished(arena):
             run.play(db, number, workers, StopsHalfway())
         with db.write() as session:
             token = owners.issue(session, "Team Ä")
-            upload = read(write_bot(arena.folder / "uploaded.py"))
+            upload = find_bot(str(write_bot(arena.folder / "uploaded.py")), {})
             entries.place(session, owners.holder(session, token), upload, 1)
     return token
 
 
 def record(kept, arena):
     image = kept / "bots/wire_bot/protocol.binpb"
-    subprocess.run(["buf", "build", "--exclude-source-info", "-o", image, ROOT / "proto"], check=True)
+    subprocess.run(
+        ["buf", "build", "--exclude-source-info", "-o", image, ROOT / "proto"], check=True
+    )
     shutil.copytree(kept / "bots", arena.folder / "bots")
     play = "print('thinking')\nassert self.rng.random() > 0.1\nreturn view.legal_moves[0]"
     write_bot(arena.folder / "flawed.py", play)

@@ -206,7 +206,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["game_id"], ["game.id"], name="fk_fault_game_id"),
         sa.PrimaryKeyConstraint("game_id", "seat", name="pk_fault"),
     )
-    op.create_index("ix_fault_entrant_id", "fault", ["entrant_id"], unique=False)
+    op.create_index("ix_fault_entrant_id", "fault", ["entrant_id", "game_id"], unique=False)
     op.create_table(
         "log",
         sa.Column("entrant_id", sa.Integer(), nullable=False),
