@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import traceback
 from pathlib import Path
 
@@ -35,13 +37,21 @@ def raised(error: BaseException) -> pb.Failure:
         kind, message = pb.FAILURE_KIND_RESOURCE, f"{cap}{place}: {summary}"
     else:
         kind, message = pb.FAILURE_KIND_ERROR, f"raised an exception{place}: {summary}"
-    detail = "".join(report.format())[-8000:]
+    detail = _text(report)[-8000:]
     return pb.Failure(kind=kind, message=_sendable(message, 500), detail=_sendable(detail, 8000))
 
 
 def trace(error: BaseException) -> str:
     """A traceback that starts at the author's own code."""
-    return "".join(_report(error).format())
+    return _text(_report(error))
+
+
+def _text(report: traceback.TracebackException) -> str:
+    """The bot runs in a temporary copy of its folder, whose path means nothing to its author."""
+    text = "".join(report.format())
+    with contextlib.suppress(OSError):  # the bot may have removed the folder
+        text = text.replace(f'File "{Path.cwd()}{os.sep}', 'File "')
+    return text
 
 
 def _report(error: BaseException) -> traceback.TracebackException:

@@ -84,6 +84,7 @@ def test_a_fault_under_the_rules_asked_for_fails_with_the_position_and_the_line(
     assert step.name == "legal moves"
     assert "tested.py line 6: AssertionError" in step.message
     assert "tested holds" in step.detail and "assert len(view.players) == 2" in step.detail
+    assert 'File "tested.py", line 6' in step.detail
 
 
 def test_a_bot_that_overruns_fails_on_time(tmp_path, workers):
@@ -107,6 +108,7 @@ def test_the_command_exits_1_with_the_cause(arena):
     done = arena("bot", "check", "broken.py", code=1)
     assert done.stdout.startswith("failed   starts")
     assert "No module named 'no_such_module'" in done.stdout
+    assert 'File "broken.py", line 3' in done.stdout
     assert "broken failed the check" in done.stderr
     assert not (arena.folder / "arena.db").exists()
 

@@ -89,7 +89,7 @@ def test_the_version_that_played_repeats_every_game_to_its_fault_or_its_end(aren
         if game.faults:
             assert f"Move {game.faults[0].move}:" in done.stdout
             assert done.stdout.endswith(f"Now it {game.faults[0].cause.message}.\n")
-            assert re.findall(r'File ".*/(.*)"', done.stdout) == ["bot.py"]
+            assert re.findall(r'File "(.*)"', done.stdout) == ["bot.py"]
         else:
             assert "ranks {} {}\nIt reached the end".format(*game.ranks) in done.stdout
 
