@@ -16,6 +16,7 @@ from arena.bots.install import Program, install
 from arena.errors import CannotStart
 from arena.records import Entrant, Limits, Snapshot, Unit, UnitResult
 from arena.referee.table import Contestant
+from arena.server.pulse import Pulse
 from arena.tournament.host import Host, on_referee_thread
 
 T = TypeVar("T")
@@ -37,9 +38,9 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 
 
 @contextlib.contextmanager
-def in_process_workers(scratch: Path) -> Iterator[InProcessWorkers]:
+def in_process_workers(scratch: Path, pulse: Pulse) -> Iterator[InProcessWorkers]:
     """Their bots, and the bots' folders under `scratch`, end with the block."""
-    host, folder = Host(), Path(tempfile.mkdtemp(dir=scratch))
+    host, folder = Host(pulse.stalled), Path(tempfile.mkdtemp(dir=scratch))
     workers = InProcessWorkers(host, folder)
     on_referee_thread(host.open(scratch)).result()
     try:

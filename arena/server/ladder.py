@@ -19,6 +19,7 @@ from arena.errors import BadInput, Failure
 from arena.records import Entrant, short_version
 from arena.results.standings import Standing, ladder_table
 from arena.server.in_process import in_process_workers
+from arena.server.pulse import Pulse
 from arena.server.rounds import Candidate, Round, next_round
 from arena.server.routing import Online, Router
 from arena.server.terms import Terms
@@ -51,10 +52,16 @@ class _Form:
 
 class Ladder:
     def __init__(
-        self, db: Database, terms: Terms, online: Online, open_workers: OpenWorkers, scratch: Path
+        self,
+        db: Database,
+        terms: Terms,
+        online: Online,
+        open_workers: OpenWorkers,
+        scratch: Path,
+        pulse: Pulse,
     ) -> None:
         self._db, self._terms, self._online = db, terms, online
-        self._open_workers, self._scratch = open_workers, scratch
+        self._open_workers, self._scratch, self._pulse = open_workers, scratch, pulse
         self._built_in = {Entrant(bot.name, bot.digest): bot for bot in map(built_in, BUILT_IN)}
         self._forms: dict[Entrant, _Form] = {}
         self._resumptions: Counter[int] = Counter()
@@ -78,7 +85,7 @@ class Ladder:
         """Play on one set of workers, until they are stale or have idled for `linger` seconds."""
         if (work := self._next()) is None:
             return
-        with self._open_workers() as pool, in_process_workers(self._scratch) as here:
+        with self._open_workers() as pool, in_process_workers(self._scratch, self._pulse) as here:
             workers, busy_at = Router(pool, here, self._terms.workers), time.monotonic()
             while work is not None or time.monotonic() - busy_at < linger:
                 if work is None:

@@ -7,7 +7,6 @@ import logging
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from arena.errors import Failure
 from arena.referee.service import make_server
@@ -60,8 +59,9 @@ def serving(
         scratch = stack.enter_context(scratch_folder())
         desk, pulse = Desk(db, terms), stack.enter_context(own_pulse(scratch))
         remotes, address = Remotes(db, desk, pulse), None
+        uploads = Uploads(desk, terms, scratch, pulse)
         try:
-            address = stack.enter_context(_services(db, desk, remotes, terms, listening, scratch))
+            address = stack.enter_context(_services(db, desk, remotes, uploads, listening))
         except Failure as error:
             if hosting or not grpc_optional:
                 raise
@@ -73,19 +73,19 @@ def serving(
             log.warning("Uploads are refused, and uploaded bots sit out. %s", terms.unsafe)
         site = listening.address(listener.getsockname()[1])
         stack.enter_context(running_site(db, listening, listener))
-        ladder = Ladder(db, terms, remotes.online, open_workers, scratch)
+        ladder = Ladder(db, terms, remotes.online, open_workers, scratch, pulse)
         yield Server(f"http{'s' if listening.tls else ''}://{site}/", address, ladder)
 
 
 @contextlib.contextmanager
 def _services(
-    db: Database, desk: Desk, remotes: Remotes, terms: Terms, listening: Listening, scratch: Path
+    db: Database, desk: Desk, remotes: Remotes, uploads: Uploads, listening: Listening
 ) -> Iterator[str]:
     making = make_server(remotes.admit, listening.grpc_options(), [SERVICE])
     server = on_referee_thread(making).result()
 
     async def start() -> int:
-        handler = competition_handler(db, desk, Uploads(desk, terms, scratch))
+        handler = competition_handler(db, desk, uploads)
         server.add_generic_rpc_handlers([handler])
         port = listening.open_grpc(server)
         await server.start()

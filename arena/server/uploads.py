@@ -17,6 +17,7 @@ from arena.records import Snapshot, short_version
 from arena.referee.service import Refused
 from arena.server.desk import Desk
 from arena.server.in_process import in_background, in_process_workers
+from arena.server.pulse import Pulse
 from arena.server.terms import Terms
 from arena.store.owners import Owner
 from arena.text import printable
@@ -32,8 +33,8 @@ log = logging.getLogger(__name__)
 class Uploads:
     """Each owner has one at a time, so nobody can fill the queue. Use it on the referee thread."""
 
-    def __init__(self, desk: Desk, terms: Terms, scratch: Path) -> None:
-        self._desk, self._terms, self._scratch = desk, terms, scratch
+    def __init__(self, desk: Desk, terms: Terms, scratch: Path, pulse: Pulse) -> None:
+        self._desk, self._terms, self._scratch, self._pulse = desk, terms, scratch, pulse
         self._checks = asyncio.Semaphore(terms.workers)
         self._under_way: dict[Owner, asyncio.Task[pb.SubmitResponse]] = {}
 
@@ -119,5 +120,5 @@ class Uploads:
     def _check(self, bot: Snapshot) -> Report:
         # On workers of its own, it waits for no round, and leaves nothing behind if it fails.
         settings = self._terms.settings
-        with in_process_workers(self._scratch) as workers:
+        with in_process_workers(self._scratch, self._pulse) as workers:
             return check_bot(bot, settings.limits, workers, settings.rules)

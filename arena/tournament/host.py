@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
@@ -42,9 +42,13 @@ class _Warm:
 
 
 class Host:
-    """Plays any number of units at once. Use it on the referee thread."""
+    """Plays any number of units at once. Use it on the referee thread.
 
-    def __init__(self) -> None:
+    `stalled` is a running total of the seconds for which this process has kept bots waiting.
+    """
+
+    def __init__(self, stalled: Callable[[], float] = float) -> None:
+        self._stalled = stalled
         self._lobby = Lobby()
         self._idle: list[_Warm] = []  # longest idle first
 
@@ -57,7 +61,7 @@ class Host:
         await self._lobby.close()
 
     async def try_start(self, program: Program, limits: Limits) -> CannotStart | None:
-        warm = _Warm(Launched(program, limits, self._lobby))
+        warm = _Warm(Launched(program, limits, self._lobby, self._stalled))
         try:
             await warm.bot.connect()
         except CannotStart as error:
@@ -98,7 +102,7 @@ class Host:
                 self._idle.remove(warm)
                 break
         else:
-            warm = _Warm(Launched(program, limits, self._lobby))
+            warm = _Warm(Launched(program, limits, self._lobby, self._stalled))
         warm.seen.add(cards)
         return warm
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -25,9 +26,11 @@ _SET_UP_SECONDS = 60.0
 class Launched:
     """One process at a time. It is started when it is needed, and again after it is stopped."""
 
-    def __init__(self, program: Program, limits: Limits, lobby: Lobby) -> None:
+    def __init__(
+        self, program: Program, limits: Limits, lobby: Lobby, stalled: Callable[[], float] = float
+    ) -> None:
         self.program, self.limits = program, limits
-        self._lobby = lobby
+        self._lobby, self._stalled = lobby, stalled
         self._output = Output()
         self._process: Process | None = None
         self._link: Link | None = None
@@ -43,7 +46,7 @@ class Launched:
     async def stop(self, breach: Cause | None) -> Cause:
         process = self._process
         if process and breach is None:
-            await _wait(process, process.end, _EXIT_SECONDS)
+            await self._wait(process, process.end, _EXIT_SECONDS)
         if process:
             process.drain()
         if process and (process.capped or (breach is None and process.end.done())):
@@ -66,7 +69,8 @@ class Launched:
         self._process = self._link = None
 
     def usage(self) -> Usage | None:
-        return self._process.usage() if self._process else None
+        usage = self._process.usage() if self._process else None
+        return usage and usage._replace(waiting=usage.waiting + self._stalled())
 
     def take_output(self) -> str:
         if self._process:
@@ -90,9 +94,9 @@ class Launched:
             arrival.cancel()
 
     async def _arrive(self, process: Process, arrival: asyncio.Future[Link]) -> Link:
-        await _wait(process, process.beginning, _SET_UP_SECONDS)  # our time, not the bot's
+        await self._wait(process, process.beginning, _SET_UP_SECONDS)  # our time, not the bot's
         process.check_set_up()
-        await _wait(process, arrival, self.limits.start_time)
+        await self._wait(process, arrival, self.limits.start_time)
         if arrival.done():
             return arrival.result()
         if process.end.done():
@@ -102,13 +106,12 @@ class Launched:
             "(--start-time allows more)"
         )
 
-
-async def _wait(process: Process, event: asyncio.Future[Any], seconds: float) -> None:
-    """Until `event`, or the process's end, or `seconds` that were not spent waiting for a CPU."""
-    stopwatch, ticked = Stopwatch(_TICK, Usage(0, 0, True)), monotonic()
-    either = {event, process.end}
-    while stopwatch.used <= seconds:
-        if (await asyncio.wait(either, timeout=_TICK, return_when=asyncio.FIRST_COMPLETED))[0]:
-            return
-        before, ticked = ticked, monotonic()
-        stopwatch.tick(ticked - before, process.usage())
+    async def _wait(self, process: Process, event: asyncio.Future[Any], seconds: float) -> None:
+        """Until `event`, or the process's end, or `seconds` not spent waiting for a CPU or us."""
+        stopwatch, ticked = Stopwatch(_TICK, Usage(0, 0, True)), monotonic()
+        either = {event, process.end}
+        while stopwatch.used <= seconds:
+            if (await asyncio.wait(either, timeout=_TICK, return_when=asyncio.FIRST_COMPLETED))[0]:
+                return
+            before, ticked = ticked, monotonic()
+            stopwatch.tick(ticked - before, self.usage())
