@@ -46,6 +46,8 @@ def start(
         + (f", each against {against}" if against else "")
         + f": {describe_rules(comparison.settings.rules)}."
     )
+    if new != old and comparison.new.bot.digest == comparison.old.bot.digest:
+        note(f"{new} and {old} are the same files, so expect no difference.")
     with open_workers(choices) as workers:
         _follow(comparison, comparison.play(workers))
     for side, word in zip(comparison.sides, words, strict=True):
@@ -119,7 +121,7 @@ def _look(comparison: Comparison) -> str:
 def _report_faults(side: Side, name: str, command: str) -> None:
     for kind, cause in side.causes.items():
         note(
-            f"{name} forfeited {counted(side.faults[kind], 'game')} by {kind}. "
+            f"{name} forfeited {counted(side.faults[kind], 'game')} ({kind}). "
             f"In the first, it {cause.message}"
         )
         _quote(cause.detail)

@@ -17,7 +17,7 @@ commands = Typer()
 def play(
     bots: Annotated[
         list[str],
-        Argument(metavar="BOT...", help="One for each seat, in order. `human` is you."),
+        Argument(metavar="BOT", help="One for each seat, in order. `human` is you."),
     ],
     players: Annotated[
         int | None,

@@ -13,6 +13,10 @@ from arena_sdk.rules.moves import why_illegal
 from arena_sdk.v1 import referee_pb2 as pb
 
 _SDK = str(Path(__file__).parent)
+_KEYBOARD_HINTS = {
+    "EOFError: EOF when reading a line": "; a bot has no keyboard, so it cannot call input()",
+    "bdb.BdbQuit": "; breakpoint() works only in `arena bot debug`",
+}
 
 
 class TimeUp(BaseException):
@@ -37,6 +41,7 @@ def raised(error: BaseException) -> pb.Failure:
         kind, message = pb.FAILURE_KIND_RESOURCE, f"{cap}{place}: {summary}"
     else:
         kind, message = pb.FAILURE_KIND_ERROR, f"raised an exception{place}: {summary}"
+        message += _KEYBOARD_HINTS.get(summary, "")
     detail = _text(report)[-8000:]
     return pb.Failure(kind=kind, message=_sendable(message, 500), detail=_sendable(detail, 8000))
 

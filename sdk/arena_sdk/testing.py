@@ -35,6 +35,8 @@ def make_view(
     all agree. Nobody is known, protected or out unless you say so. Whatever else you leave open
     is filled in, the same way every time. Raises `ValueError` if no such round is found.
     """
+    if isinstance(protected, int) or isinstance(out, int):
+        raise TypeError("give protected and out as lists of seats: protected=[1]")
     rules = Rules(players, edition)
     scene = Scene(
         rules,
@@ -116,6 +118,8 @@ class _Seat:
 
 
 def _cards(names: str, rules: Rules) -> tuple[Card, ...]:
+    if not isinstance(names, str):
+        raise TypeError(f'give cards as one string, such as "guard princess", not {names!r}')
     return tuple(_card(name, rules) for name in names.replace(",", " ").split())
 
 

@@ -87,6 +87,13 @@ def test_a_fault_under_the_rules_asked_for_fails_with_the_position_and_the_line(
     assert 'File "tested.py", line 6' in step.detail
 
 
+@pytest.mark.parametrize(
+    ("call", "hint"), [("input()", "no keyboard"), ("breakpoint()\nlen(view.hand)", "bot debug")]
+)
+def test_a_bot_that_waits_for_the_keyboard_is_told_why_it_cannot(tmp_path, workers, call, hint):
+    assert hint in last_step(bot(tmp_path, call), workers).message
+
+
 def test_a_bot_that_overruns_fails_on_time(tmp_path, workers):
     step = last_step(bot(tmp_path, "time.sleep(60)"), workers, move_time=0.2)
     assert step.name == "time"

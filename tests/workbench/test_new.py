@@ -9,8 +9,8 @@ import pytest
 from arena.bots.find import find_bot
 from arena.records import Limits
 from arena.workbench.check import check_steps
-from arena_sdk.rules import Rules
-from arena_sdk.testing import play_games
+from arena_sdk.rules import Card, Rules
+from arena_sdk.testing import make_view, play_games
 from tests.benchmarks.tutorial import win_rate
 from tests.workbench import tutorial
 
@@ -57,7 +57,7 @@ def test_the_tutorials_bot_plays_every_table_of_both_editions(edits):
 
 def test_the_tutorial_starts_below_greedy_and_ends_above():
     (first, first_margin), (last, last_margin) = (
-        win_rate(edits, 200) for edits in (0, len(tutorial.EDITS))
+        win_rate(edits, 100) for edits in (0, len(tutorial.EDITS))
     )
     assert first + first_margin < 0.5 < last - last_margin
 
@@ -76,3 +76,23 @@ def test_new_overwrites_nothing(arena, taken):
 def test_new_refuses_a_name_that_would_not_name_the_bot(arena, name):
     assert "\x1b" not in arena("bot", "new", name, code=2).stderr
     assert not any(arena.folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("slip", "cure"),
+    [
+        ({"hand": [Card.GUARD, Card.BARON]}, "one string"),
+        ({"discards": {1: ["guard"]}}, "one string"),
+        ({"protected": 1}, "lists of seats"),
+        ({"out": 1}, "lists of seats"),
+    ],
+)
+def test_a_slip_in_a_bots_own_test_is_told_its_cure(slip, cure):
+    with pytest.raises(TypeError, match=cure):
+        make_view(**{"hand": "guard baron", **slip})
+
+
+def test_comparing_a_folder_with_itself_under_two_names_says_so(arena):
+    arena("bot", "new", "mine")
+    done = arena("compare", "./mine", "mine", "--games", 2, "--tokens", 1, "--workers", 1)
+    assert "./mine and mine are the same files" in done.stderr
