@@ -7,6 +7,7 @@ keep.
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,11 +22,22 @@ from arena.store import bots, browsing, games, tournaments
 from arena.store.games import StoredGame
 from arena.store.tournaments import StoredTournament
 
-# A stored reason starts with our words, and may go on to quote the bot.
+# A stored reason starts with our words, and may go on to quote the bot or name its files. So only
+# its start is matched, and the first match gives fixed words.
 _GENERAL_REASONS = {
     "could not start": "could not start",
-    "could not be built": "could not be built",
+    "could not be built|has a file called|has more than [0-9,]+ lines": "could not be built",
     "cannot be read": "could not be read",
+    "is an archive": "was an archive other than a zip",
+    "is a notebook|was saved as a document": "was a notebook or a document, not a .py file",
+    "is a zip with a password": "was a zip with a password",
+    "is a zip of|is larger than|has more than": "was too large",
+    "is (not )?a zip": "was a damaged zip",
+    "is empty|is not a bot|holds no bot": "held no bot",
+    "holds several bots": "held several bots",
+    "holds ": "had a misnamed bot.py or bot.toml",
+    "is wrapped in|has ": "had files that could not be unpacked",
+    "is offline": "was offline",
     "forfeited its first": "forfeited its first games at a table",
     "had to be restarted": "had to be restarted too often",
 }
@@ -53,7 +65,7 @@ class GamePage:
 
 
 def general_reason(reason: str) -> str:
-    known = (words for start, words in _GENERAL_REASONS.items() if reason.startswith(start))
+    known = (words for start, words in _GENERAL_REASONS.items() if re.match(start, reason))
     return next(known, "could not play")
 
 
