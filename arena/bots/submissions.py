@@ -43,7 +43,9 @@ class Intake:
     def add(self, word: str, given: File | Folder, *, alone: bool) -> None:
         """Read the bot or the bots in what the user called `word`."""
         if isinstance(given, File) and not _looks_submitted(given):
-            raise BadInput(f"{one_line(word)} {_NO_BOT}.")
+            is_config = given.name.lower().endswith(".toml")
+            hint = " A tournament's config file goes after --config." if is_config else ""
+            raise BadInput(f"{one_line(word)} {_NO_BOT}.{hint}")
         skipped: list[str] = []
         try:
             if isinstance(given, File) and not _is_zip(given):

@@ -265,3 +265,9 @@ def test_a_field_too_large_to_hold_is_refused(field, monkeypatch):
 def test_files_from_elsewhere_need_paths_that_can_be_stored_and_laid_out(path):
     with pytest.raises(CannotStart, match="has a path"):
         snapshot.from_files("ada", {"bot.py": BOT, path: b""})
+
+
+def test_a_config_file_named_as_a_bot_points_to_its_flag(tmp_path):
+    (tmp_path / "league.toml").write_text("games = 4")
+    with pytest.raises(BadInput, match="goes after --config"):
+        find_field([str(tmp_path / "league.toml")], {})
