@@ -110,7 +110,7 @@ def test_a_bot_that_never_says_hello_starts_but_does_not_connect(workers):
     assert "ARENA_ADDRESS" in report.steps[-1].message
 
 
-def test_the_command_exits_1_with_the_cause(arena):
+def test_the_command_exits_1_with_the_cause(arena, warm):
     write_bot(arena.folder / "broken.py", top="import no_such_module")
     done = arena("bot", "check", "broken.py", code=1)
     assert done.stdout.startswith("failed   starts")

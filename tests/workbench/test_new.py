@@ -92,7 +92,7 @@ def test_a_slip_in_a_bots_own_test_is_told_its_cure(slip, cure):
         make_view(**{"hand": "guard baron", **slip})
 
 
-def test_comparing_a_folder_with_itself_under_two_names_says_so(arena):
+def test_comparing_a_folder_with_itself_under_two_names_says_so(arena, warm):
     arena("bot", "new", "mine")
-    done = arena("compare", "./mine", "mine", "--games", 2, "--tokens", 1, "--workers", 1)
+    done = arena("compare", "./mine", "mine", "--games", 2, "--tokens", 1)
     assert "./mine and mine are the same files" in done.stderr
