@@ -27,7 +27,7 @@ def arena(tmp_path):
 @pytest.fixture(scope="session")
 def workers():
     """Shared, so that the built-in bots stay warm from test to test."""
-    with local_workers(2) as pool:
+    with local_workers(1) as pool:
         yield pool
 
 
@@ -40,12 +40,14 @@ def db(tmp_path):
 class Tournaments:
     """Real tournaments, without the second or two that starting the command takes."""
 
-    def __init__(self, db, workers):
-        self.db, self.workers = db, workers
+    def __init__(self, db, workers, seed="a test"):
+        self.db, self.workers, self.seed = db, workers, seed
 
-    def create(self, *words, seed="a test", **flags):
+    def create(self, *words, seed=None, **flags):
         field = find_field([str(word) for word in words], bots.by_name(self.db))
-        return run.create(self.db, field, Choices(**flags).settings(), self.workers, seed=seed)
+        return run.create(
+            self.db, field, Choices(**flags).settings(), self.workers, seed=seed or self.seed
+        )
 
     def __call__(self, *words, **flags):
         """Takes the command's bots and flags, and returns its JSON."""
@@ -72,6 +74,9 @@ class Tournaments:
 
 
 @pytest.fixture
-def tournament(db, workers):
-    """It shares its database with the `arena` fixture."""
-    return Tournaments(db, workers)
+def tournament(db, workers, request):
+    """It shares its database with the `arena` fixture.
+
+    Each test has a seed of its own, since a warm process may not meet a deal again.
+    """
+    return Tournaments(db, workers, ascii(request.node.name))

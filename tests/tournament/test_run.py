@@ -29,7 +29,7 @@ def test_a_seed_fixes_the_games_whatever_the_workers_concurrency_or_order(tourna
     first = played("random", "cautious", "greedy")
     assert played("greedy", "random", "cautious", concurrency=1) == first
     assert played("random", "cautious", "greedy", seed="another") != first
-    with local_workers(1) as tournament.workers:
+    with local_workers(2) as tournament.workers:
         assert played("cautious", "greedy", "random") == first
 
 
@@ -65,7 +65,7 @@ def test_a_fault_forfeits_its_game_and_stops_nothing(tournament, tmp_path, wrong
     play = f"if self.doomed: {wrong}\nreturn view.legal_moves[0]"
     more = "def __init__(self): self.doomed = self.rng.random() < 0.2"
     flawed = write_bot(tmp_path / "flawed.py", play, more=more)
-    result = tournament(flawed, "random", games=24, move_time="200ms")
+    result = tournament(flawed, "random", games=24, move_time="200ms", seed="a test")
     assert (result["games"], result["withdrawn"]) == (24, [])
     lost = tournament.games(faults=True)
     assert 0 < len(lost) < 10
