@@ -88,8 +88,10 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
     known = [*snapshot.BUILT_IN, *stored]
     with contextlib.suppress(OSError, ValueError):
         known += [str(each) for each in path.parent.iterdir() if each.suffix in ("", ".py", ".zip")]
+    bare = word.removesuffix(".py")
+    hint = did_you_mean(bare if bare in known else word[:500], known)
     raise BadInput(
-        f"There is no bot '{one_line(word)}'.{did_you_mean(word[:500], known)} "
+        f"There is no bot '{one_line(word)}'.{hint} "
         f"Name a .py file, a folder, a zip, or one of {', '.join(snapshot.BUILT_IN)}."
     )
 

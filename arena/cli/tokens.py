@@ -18,7 +18,7 @@ commands = Typer()
 @commands.command()
 def create(
     owner: Annotated[
-        str | None, Argument(metavar="[OWNER]", help="A person or a team.", show_default=False)
+        str | None, Argument(metavar="OWNER", help="A person or a team.", show_default=False)
     ] = None,
     class_list: Annotated[
         Path | None,

@@ -20,7 +20,7 @@ def run(
     bots: Annotated[
         list[str] | None,
         Argument(
-            metavar="[BOT]...",
+            metavar="BOT",
             help="Built-in names, .py files, folders, zips, stored names, or folders of bots.",
         ),
     ] = None,

@@ -66,7 +66,7 @@ def create(
             session.add(tables.Effort(entrant_id=entrant.id))
             if bot in out:
                 _withdraw(session, entrant.id, out[bot])
-                _log(session, entrant.id, out[bot].output)
+                _log(session, entrant.id, out[bot].output or f"[arena] It {out[bot].reason}")
         return row.id
 
 

@@ -101,6 +101,7 @@ def _not_admitted(refusal: Withdrawal) -> Iterator[Step]:
         yield Step("connects", Verdict.FAILED, f"{message} {cure}", refusal.output)
     else:
         cure = " What it printed shows where to look." if refusal.output.strip() else ""
+        message = message.replace("?.", "?")  # Python ends some errors with a question
         yield Step("starts", Verdict.FAILED, message + cure, refusal.output)
 
 

@@ -94,6 +94,8 @@ def chancellor_choices(hand: tuple[Card, ...]) -> tuple[Move, ...]:
 
 def why_illegal(move: object, hand: Sequence[Card], legal: Sequence[Move]) -> str:
     """The rule that `move` breaks, as words that follow the player's name."""
+    if isinstance(move, Card):
+        return f"gave {move!r}, which is a card, not a move; choose one of view.legal_moves"
     if not isinstance(move, Move) or not isinstance(move.card, Card):
         return f"gave {move!r:.80}, which is not a move; choose one of view.legal_moves"
     if not legal:

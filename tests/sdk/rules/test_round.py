@@ -188,6 +188,7 @@ def test_a_forfeit_shows_its_cards_and_the_others_play_on():
         (Move(GUARD, 1, GUARD), "other than Guard"),
         (Move(GUARD, 1, SPY), "a card of the edition"),
         (Move(HANDMAID, 1), "takes no target"),
+        (GUARD, "a card, not a move"),
         (None, "None, which is not a move"),
     ],
 )
