@@ -91,6 +91,14 @@ class Session:
         self._stream += 1
         self._connected = True
 
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    @property
+    def in_flight(self) -> int:
+        return len(self._flight)
+
     def tell(self, game_over: bytes) -> None:
         self._notices.append(nested(pb.Batch.GAMES_ENDED_FIELD_NUMBER, game_over))
 

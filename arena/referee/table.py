@@ -97,10 +97,13 @@ class _Table:
     def _act(self) -> None:
         while forfeits := [ruling for side in self._sides for ruling in side.session.forfeits()]:
             self._games.apply(forfeits)
+        # A message costs as much as thirty moves, so a small batch waits for a larger one that is
+        # out with another bot, whose answers will add to it.
+        largest = max(side.session.in_flight for side in self._sides)
         for side in self._sides:
             if side.link and side.session.breach:
                 self._restart(side)
-            elif side.link:
+            elif side.link and side.session.waiting >= largest:
                 for message in side.session.outgoing(monotonic()):
                     side.link.send(message)
 

@@ -22,7 +22,7 @@ def figures(document):
 
 @pytest.mark.parametrize(("players", "edition"), [(2, "classic"), (2, "2019"), (3, "classic")])
 def test_the_export_fed_to_trueskill_gives_every_mu_and_sigma(tournament, players, edition):
-    result = tournament(players=players, edition=edition, tokens=2, games=48)
+    result = tournament(players=players, edition=edition, tokens=2, games=48, seed="a test")
     export = tournament.export(result["id"])
     assert len(export) == 1 + result["games"]
     assert edition == "classic" or any(len(set(game["ranks"])) < players for game in export[1:])

@@ -27,7 +27,7 @@ def matches(game, wanted):
 
 def test_paging_gives_each_matching_game_once_newest_first(db, tournament, tmp_path, monkeypatch):
     flaky = write_bot(tmp_path / "flaky.py", FLAKY)
-    tournament("random", "random", flaky, games=8, tokens=1)
+    tournament("random", "random", flaky, games=8, tokens=1, seed="a test")
     tournament("random", flaky, games=12, tokens=1, seed="another")
     every = sorted(tournament.games(), key=lambda game: -game.id)
     assert sum(bool(game.faults) for game in every) > 2
