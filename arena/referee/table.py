@@ -16,6 +16,8 @@ from arena.referee.games import Games, Watch
 from arena.referee.link import Link
 from arena.referee.session import Session
 
+_WORTH_A_MESSAGE = 32  # turns, which cost about as much to play as a message does to carry
+
 
 class Contestant(Protocol):
     """Whatever stands behind a bot's stream: a process of ours, or somebody else's."""
@@ -97,13 +99,12 @@ class _Table:
     def _act(self) -> None:
         while forfeits := [ruling for side in self._sides for ruling in side.session.forfeits()]:
             self._games.apply(forfeits)
-        # A message costs as much as thirty moves, so a small batch waits for a larger one that is
-        # out with another bot, whose answers will add to it.
-        largest = max(side.session.in_flight for side in self._sides)
+        # A small batch waits for a larger one that is out, whose answers will add to it.
+        enough = min(_WORTH_A_MESSAGE, max(side.session.in_flight for side in self._sides))
         for side in self._sides:
             if side.link and side.session.breach:
                 self._restart(side)
-            elif side.link and side.session.waiting >= largest:
+            elif side.link and side.session.waiting >= enough:
                 for message in side.session.outgoing(monotonic()):
                     side.link.send(message)
 
