@@ -34,6 +34,8 @@ THINKS = "end = time.thread_time() + 0.001\nwhile time.thread_time() < end: pass
 class Run:
     decisions: int = 1
     memory: int = 0
+    own_memory: int = 0
+    processes: int = 0
     bytes_a_game: float = 0.0
     wall: float = 0.0
     cpu: float = 0.0
@@ -63,7 +65,10 @@ def tournament(folder, games, *words):
             with contextlib.suppress(psutil.Error):
                 root = psutil.Process(running.pid)
                 family = [root, *root.children(recursive=True)]
+                own = [root, *root.children()]
                 run.memory = max(run.memory, sum(each.memory_info().rss for each in family))
+                run.own_memory = max(run.own_memory, sum(each.memory_info().rss for each in own))
+                run.processes = max(run.processes, len(family))
     assert running.returncode == 0, err
     result = json.loads(out)
     assert not result["withdrawn"] and not any(
@@ -123,7 +128,7 @@ CASES = {
     "one-worker": lambda f, n: tournament(f, n(20_000), *PAIR, "--workers", 1),
     "default": lambda f, n: tournament(f, n(20_000), *PAIR),
     "ten-times": lambda f, n: tournament(f, n(200_000), *PAIR),
-    "four-players": lambda f, n: tournament(f, n(10_000), *PAIR, *PAIR, "--players", 4),
+    "four-players": lambda f, n: tournament(f, n(20_000), *PAIR, *PAIR, "--players", 4),
     "30-bots": lambda f, n: field(f, 30, n(200)),
     "1ms-one-worker": lambda f, n: thinker(f, n(2_000), "--workers", 1),
     "1ms-two-workers": lambda f, n: thinker(f, n(2_000), "--workers", 2),
@@ -140,6 +145,8 @@ RATIOS = [
     ("speed", "30-bots", "default", "at least 0.5"),
     ("wall", "ten-times", "default", "at most 11"),
     ("memory", "ten-times", "default", "at most 1.3"),
+    ("own_memory", "ten-times", "default", ""),  # without the bots
+    ("processes", "ten-times", "default", ""),
     ("speed", "1ms-two-workers", "1ms-one-worker", "at least 1.7"),
     ("speed", "1ms-dask", "1ms-two-workers", "at least 0.8"),
     ("wall", "help", "import-typer", "at most 3"),

@@ -52,3 +52,10 @@ def test_when_two_bots_fail_they_share_last_place_and_the_third_wins(tournament,
     for game in tournament.games():
         places = dict(zip(game.seats, game.ranks, strict=True))
         assert places == {"cautious": 1, "exception": 2, "exits": 2}
+
+
+def test_a_bot_whose_command_is_missing_is_withdrawn(tournament, tmp_path):
+    (tmp_path / "lost").mkdir()
+    (tmp_path / "lost" / "bot.toml").write_text('command = "no-such-runtime bot.xyz"')
+    (withdrawn,) = tournament(tmp_path / "lost", "cautious", games=2)["withdrawn"]
+    assert "no-such-runtime" in withdrawn["reason"]
