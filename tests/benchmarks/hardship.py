@@ -44,13 +44,15 @@ def busy(arena):
 
 def killed(arena):
     """kill -9 at 20 random moments, of the arena alone or with its workers, and resume."""
-    flags = ("random", "cautious", "greedy", "--games", 5000, "--seed", "killed")
+    flags = ("random", "cautious", "greedy", "--games", 12_000, "--tokens", 2, "--seed", "killed")
     arena("tournament", "run", *flags, "--db", "unbroken.db", fresh=True)
     rng, survivors, progress = random.Random(1), 0, []
     running = arena.start("tournament", "run", *flags)
     wait_until(lambda: games_stored(arena))
     for _ in range(20):
-        time.sleep(rng.uniform(0, 3.5))
+        if rng.random() < 0.75:  # the other kills come as it starts
+            wait_until(lambda: games_stored(arena) > max(progress, default=0))
+        time.sleep(rng.uniform(0, 0.3))
         assert running.poll() is None, "it finished before the twentieth kill"
         family = psutil.Process(running.pid).children(recursive=True)
         rng.choice([os.kill, os.killpg])(running.pid, signal.SIGKILL)
