@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import sqlite3
 import time
 
@@ -34,10 +33,10 @@ def outcome(arena, *flags):
 def stall(pid, seconds, bots_too):
     """Stop the arena's own processes, or its bots as well, as a closed laptop does."""
     family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-    stopped = []
+    own, stopped = [family[0], *family[0].children()], []
     for process in family:
-        with contextlib.suppress(psutil.NoSuchProcess, ProcessLookupError):
-            if bots_too or os.getpgid(process.pid) == pid:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if bots_too or process in own:
                 process.suspend()
                 stopped.append(process)
     time.sleep(seconds)

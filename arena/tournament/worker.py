@@ -26,6 +26,10 @@ _host: Host
 def start(scratch: Path) -> None:
     global _host
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the arena decides when we stop
+    if hasattr(os, "setsid"):
+        # Linux shares the CPU out by session, and each bot has its own. With one share between
+        # them, the workers would starve on a busy machine, and their clocks with them.
+        os.setsid()
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from arena.tournament.host import Host, on_referee_thread

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable
-from time import monotonic
+from time import monotonic, thread_time
 
 from arena_sdk import failures, wire
 from arena_sdk.bot import Bot, seated
@@ -42,7 +42,8 @@ class Runner:
                 self._running = turn.id
                 if self._running == self._expired:
                     raise failures.TimeUp
-                deadline = monotonic() + turn.time_limit_ms / 1000
+                limit = turn.time_limit_ms / 1000
+                deadline, computed = monotonic() + limit, thread_time()
                 bot = self._bots.get(game)
                 if bot is None:
                     bot = self._bots[game] = seated(self._bot_class, turn.seed)
@@ -55,6 +56,11 @@ class Runner:
         except (Exception, failures.TimeUp) as error:
             self._forfeited.add(game)
             return failures.raised(error)
+        # On an overloaded machine the referee sees too little of a turn to rule on it.
+        if monotonic() > deadline and (computed := thread_time() - computed) > limit:
+            self._forfeited.add(game)
+            message = f"computed for {computed * 1000:.0f}ms, with a limit of {limit * 1000:.0f}ms"
+            return pb.Failure(kind=pb.FAILURE_KIND_TIMEOUT, message=message)
         try:
             return view.legal_moves.index(move)
         except Exception:  # not among them, or something that cannot even be compared

@@ -1,10 +1,10 @@
 """Tournaments under hardship: python -m tests.benchmarks.hardship [busy] [killed] [broken]"""
 
+import contextlib
 import json
 import os
 import random
 import shutil
-import signal
 import sys
 import tempfile
 import time
@@ -22,12 +22,12 @@ FIRST = "return view.legal_moves[0]"
 def busy(arena):
     """Eight workers a core. Half the limit in CPU time is safe; twice the limit is not."""
     workers = 8 * os.cpu_count()
-    half = [write_bot(arena.folder / f"half{n}.py", BURN.format(0.05) + FIRST) for n in range(4)]
+    half = [write_bot(arena.folder / f"half{n}.py", BURN.format(0.2) + FIRST) for n in range(4)]
     over = [
-        write_bot(arena.folder / "computes.py", BURN.format(0.2) + FIRST),
-        write_bot(arena.folder / "sleeps.py", "time.sleep(0.2)\n" + FIRST),
+        write_bot(arena.folder / "computes.py", BURN.format(0.8) + FIRST),
+        write_bot(arena.folder / "sleeps.py", "time.sleep(0.8)\n" + FIRST),
     ]
-    flags = ("--move-time", "100ms", "--tokens", 1, "--games", 18, "--workers", workers)
+    flags = ("--move-time", "400ms", "--tokens", 1, "--games", 4, "--workers", workers)
     result = arena.json("tournament", "run", *half, *over, *flags, fresh=True)
     games = map(json.loads, outcome(arena)[1])
     moves, timeouts = {}, {}
@@ -43,7 +43,7 @@ def busy(arena):
 
 
 def killed(arena):
-    """kill -9 at 20 random moments, of the arena alone or with its workers, and resume."""
+    """kill -9 at 20 random moments, of the arena alone or with all its workers, and resume."""
     flags = ("random", "cautious", "greedy", "--games", 12_000, "--tokens", 2, "--seed", "killed")
     arena("tournament", "run", *flags, "--db", "unbroken.db", fresh=True)
     rng, survivors, progress = random.Random(1), 0, []
@@ -55,7 +55,10 @@ def killed(arena):
         time.sleep(rng.uniform(0, 0.3))
         assert running.poll() is None, "it finished before the twentieth kill"
         family = psutil.Process(running.pid).children(recursive=True)
-        rng.choice([os.kill, os.killpg])(running.pid, signal.SIGKILL)
+        root = psutil.Process(running.pid)
+        for process in [root, *rng.choice([[], root.children()])]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
         running.communicate()
         alive = psutil.wait_procs(family, timeout=3)[1]
         survivors += sum(process.status() != psutil.STATUS_ZOMBIE for process in alive)
@@ -93,9 +96,8 @@ def broken(arena):
 
     def timed(*folders):
         start = time.monotonic()
-        result = arena.json(
-            "tournament", "run", *folders, "--games", 100, "--seed", "s", fresh=True
-        )
+        flags = ("--games", 100, "--seed", "s", "--format", "json")
+        result = json.loads(arena.start("tournament", "run", *folders, *flags).communicate()[0])
         return time.monotonic() - start, result
 
     (alone, clean), (mixed, result) = timed(healthy), timed(healthy, sick)

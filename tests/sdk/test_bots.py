@@ -3,7 +3,11 @@
 import re
 import subprocess
 import sys
+import time
 
+from arena_sdk import Bot
+from arena_sdk.runner import Runner
+from arena_sdk.v1 import referee_pb2 as pb
 from tests.support import ROOT, write_bot
 
 
@@ -58,3 +62,16 @@ def test_each_game_has_its_own_instance_which_hears_every_round(tournament, tmp_
     assert result["games"] == 40
     assert "right True" in tournament.log("listener")
     assert "wrong" not in tournament.log("listener")
+
+
+def test_the_sdk_owns_up_to_computing_past_the_limit_when_the_referee_did_not_see():
+    class Slow(Bot):
+        def play(self, view):
+            end = time.thread_time() + 0.02
+            while time.thread_time() < end:
+                pass
+            return view.legal_moves[0]
+
+    runner, view = Runner(Slow), {"legal": {"moves": [{"card": "CARD_HANDMAID"}]}}
+    assert runner.answer(pb.Turn(time_limit_ms=10, view=view)).kind == pb.FAILURE_KIND_TIMEOUT
+    assert runner.answer(pb.Turn(game=1, time_limit_ms=1000, view=view)) == 0

@@ -1,4 +1,4 @@
-"""timeout: was interrupted at bot.py line"""
+"""timeout: 200ms"""
 
 import time
 
