@@ -4,15 +4,15 @@ import json
 import pytest
 from hypothesis import settings
 
-from arena.bots.find import find_field
 from arena.cli.settings import Choices
+from arena.intake.find import find_field
 from arena.results import documents
-from arena.results.export import export_lines
+from arena.results.export.write import export_lines
 from arena.results.standings import ladder_table, tournament_table
 from arena.store import bots, games
 from arena.store.database import open_database
 from arena.tournament import run
-from arena.tournament.workers import local_workers
+from arena.tournament.workers.local import local_workers
 from tests.support import Arena
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -5,12 +5,12 @@ from collections import Counter
 from itertools import combinations
 from statistics import NormalDist
 
+from arena.model.games import Board, Entrant, Outcome
 from arena.ratings import sequential
 from arena.ratings.intervals import Contrast
 from arena.ratings.scorer import Scorer
 from arena.ratings.sequential import Verdict
 from arena.ratings.skill import Parameters
-from arena.records import Board, Entrant, Outcome
 from arena.results.standings import Table, rank
 from arena.tournament.compare import blocks
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import (
+from arena.cli.commands import (
     bot,
     compare,
     games,

@@ -10,11 +10,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from arena.bots.snapshot import BUILT_IN
 from arena.cli.options import TableFormat
 from arena.cli.settings import Choices
 from arena.errors import BadInput
-from arena.reading import MAX_TOML_BYTES, Misread, Setting, read_settings
+from arena.intake.decoding import MAX_TOML_BYTES, Misread, Setting, read_settings
+from arena.intake.snapshot import BUILT_IN
 from arena.text import one_line
 
 _CHOICES = {each.name.replace("_", "-"): each for each in fields(Choices)}

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
-from arena.bots.find import find_bot
-from arena.bots.snapshot import BUILT_IN
 from arena.cli import options
-from arena.cli.output import note
+from arena.cli.render.output import note
 from arena.errors import BadInput, did_you_mean
+from arena.intake.find import find_bot
+from arena.intake.snapshot import BUILT_IN
+from arena.model.games import FaultKind, Limits, Snapshot
 from arena.quantities import duration
-from arena.records import FaultKind, Limits, Snapshot
-from arena.results.narration import describe_move, describe_view
-from arena.results.replays import bot_seed, check_seat
+from arena.results.replay.narration import describe_move, describe_view
+from arena.results.replay.seats import bot_seed, check_seat
 from arena.store import bots, games, tournaments
 from arena.store.games import StoredGame
 from arena.text import counted, listed, printable

@@ -9,13 +9,14 @@ import signal
 from dataclasses import replace
 
 from arena import quantities
-from arena.bots import sandbox, snapshot
 from arena.cli.settings import Choices, whole
 from arena.cli.workers import open_workers
 from arena.errors import BadInput
-from arena.server.journal import journal
+from arena.intake import snapshot
+from arena.launch.sandbox import probe
+from arena.server.app import serving
 from arena.server.listening import Listening
-from arena.server.serving import serving
+from arena.server.log import journal
 from arena.server.terms import Terms
 from arena.store.database import open_database
 
@@ -35,7 +36,7 @@ def terms(
     ladder_games: int | None,
 ) -> Terms:
     """Raises `BadInput` at the first choice that makes no sense."""
-    unsafe = None if choices.sandbox == "off" else sandbox.problem()
+    unsafe = None if choices.sandbox == "off" else probe.problem()
     if unsafe and choices.sandbox == "on":
         raise BadInput(f"--sandbox on cannot be met. {unsafe}")
     if unsafe and choices.sandbox in (None, "auto"):

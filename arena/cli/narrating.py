@@ -8,18 +8,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from arena.bots.find import find_bot
 from arena.cli import options
 from arena.cli.options import PlainFormat
-from arena.cli.output import note, print_json
+from arena.cli.render.output import note, print_json
 from arena.cli.settings import Choices
 from arena.errors import BadInput
+from arena.intake.find import find_bot
 from arena.results import documents
-from arena.results.replays import check_seat
+from arena.results.replay.commentary import Moment, as_json, in_words, retell
+from arena.results.replay.seats import check_seat
 from arena.store import games
 from arena.text import counted, printable
 from arena.workbench import human
-from arena.workbench.commentary import Moment, as_json, in_words, retell
 from arena_sdk.rules import Rules
 
 _HUMAN = "human"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from arena.bots.find import StoredBots
+    from arena.intake.find import StoredBots
     from arena.store.database import Database
 
 DEFAULT_DB = "arena.db"

@@ -5,29 +5,30 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from arena.bots.find import Field, find_bot, find_field, named
 from arena.cli import options
 from arena.cli.options import TableFormat
-from arena.cli.output import note
-from arena.cli.progress import watching
+from arena.cli.render.output import note
+from arena.cli.render.progress import watching
+from arena.cli.render.standings import print_tournament
 from arena.cli.settings import Choices
-from arena.cli.tables import print_tournament
 from arena.cli.workers import open_workers
 from arena.errors import BadInput, Failure
-from arena.records import Settings
+from arena.intake.find import Field, find_bot, find_field, named
+from arena.model import schedule
+from arena.model.games import Settings
 from arena.results.standings import tournament_table
 from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.tournaments import Status, StoredTournament
 from arena.text import counted
-from arena.tournament import run, schedule
-from arena.tournament.workers import Workers
+from arena.tournament import run
+from arena.tournament.workers.local import Workers
 
 
 def choose_field(words: list[str], submitted: bool, place: str) -> Field:
     if not submitted:
         return find_field(words, options.stored_bots(place))
-    from arena.server.final import submitted_field
+    from arena.competition.final import submitted_field
 
     with options.database(place) as db:
         finalists = submitted_field(db)

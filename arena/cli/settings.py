@@ -8,11 +8,11 @@ from functools import cache
 from typing import TypeVar
 
 from arena import quantities
-from arena.bots import sandbox
-from arena.cli.output import note
+from arena.cli.render.output import note
 from arena.errors import BadInput
-from arena.records import Limits, Settings
-from arena.tournament.workers import cpu_count
+from arena.launch.sandbox import probe
+from arena.model.games import Limits, Settings
+from arena.tournament.workers.local import cpu_count
 from arena_sdk.rules import Rules
 
 N = TypeVar("N", int, float)
@@ -83,7 +83,7 @@ class Choices:
             return False
         if self.sandbox == "on" and self.cluster:
             return True  # no bot runs here, and each worker is asked for itself
-        problem = sandbox.problem()
+        problem = probe.problem()
         if problem and self.sandbox == "on":
             raise BadInput(f"--sandbox on cannot be met. {problem}")
         if problem:

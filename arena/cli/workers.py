@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import AbstractContextManager
 
-from arena.cli.output import note
+from arena.cli.render.output import note
 from arena.cli.settings import Choices
 from arena.errors import Failure
-from arena.tournament.workers import Workers, local_workers
+from arena.tournament.workers.local import Workers, local_workers
 
 
 def open_workers(choices: Choices) -> AbstractContextManager[Workers]:
@@ -19,7 +19,7 @@ def open_workers(choices: Choices) -> AbstractContextManager[Workers]:
         raise Failure(
             "--cluster needs the cluster extra: pip install 'loveletter-arena[cluster]'"
         ) from None
-    from arena.tournament.cluster import cluster_workers
+    from arena.tournament.workers.cluster.pool import cluster_workers
 
     if choices.workers is not None:
         note("--workers is ignored with --cluster: every worker of the cluster plays.")

@@ -16,7 +16,7 @@ from itertools import combinations
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from arena.records import Board, Tally
+from arena.model.games import Board, Tally
 
 _CONFIDENCE = 0.95
 _NORMAL = NormalDist()

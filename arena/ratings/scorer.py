@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from arena.model.games import Board, Outcome, Score, Tally
 from arena.ratings.skill import Parameters, Rater
-from arena.records import Board, Outcome, Score, Tally
 
 _HISTORY_STEP = 1.15
 _MOST_PATTERNS = 10_000

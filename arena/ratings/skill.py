@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import sqrt
 
-from arena.records import Score
+from arena.model.games import Score
 
 with warnings.catch_warnings():
     # Its docstrings hold escapes that Python 3.12 warns of.

@@ -5,7 +5,7 @@ It is counted in short, capped ticks, so a stall of the referee costs a bot one 
 
 from __future__ import annotations
 
-from arena.records import Usage
+from arena.model.games import Usage
 
 
 def tick_length(limit: float) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from arena.records import Cause, GameRecord, Unit, Withdrawal
+from arena.model.games import Cause, GameRecord, Unit, Withdrawal
 
 PATIENCE = 10
 

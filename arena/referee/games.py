@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 
-from arena import transcript
-from arena.records import Cause, Fault, FaultKind, GameRecord, Unit, Withdrawal
+from arena.model import transcript
+from arena.model.games import Cause, Fault, FaultKind, GameRecord, Unit, Withdrawal
 from arena.referee.conduct import Conduct
 from arena.referee.session import Ruling, Seat, Session
-from arena_sdk.packing import Pieces, field_prefix, nested, pack_result, pack_seat, pack_turn
+from arena_sdk._wire.codec import Pieces, field_prefix, nested, pack_result, pack_seat, pack_turn
 from arena_sdk.rules import Round
 from arena_sdk.rules.deals import Dealer
 from arena_sdk.rules.game import Game

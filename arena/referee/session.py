@@ -14,10 +14,10 @@ from operator import attrgetter
 from google.protobuf.message import DecodeError
 
 from arena import text
+from arena.model.games import Cause, FaultKind, Limits, Usage
 from arena.quantities import duration
-from arena.records import Cause, FaultKind, Limits, Usage
 from arena.referee.clock import Stopwatch, hard_limit, tick_length
-from arena_sdk.packing import Pieces, field_prefix, nested
+from arena_sdk._wire.codec import Pieces, field_prefix, nested
 from arena_sdk.v1 import referee_pb2 as pb
 
 MAX_MESSAGE_BYTES = 1 << 20

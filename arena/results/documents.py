@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from typing import Any
 
-from arena.records import Fault, FaultKind
+from arena.model.games import Fault, FaultKind
 from arena.results.standings import LadderTable, Standing, Table, TournamentTable
 from arena.results.verdict import head_to_head
 from arena.store.games import StoredGame

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from arena.results.mistakes import MistakeKind, sure_mistake
+from arena.model.transcript import Replay
+from arena.results.replay.mistakes import MistakeKind, sure_mistake
 from arena.store.games import StoredGame
-from arena.transcript import Replay
 from arena_sdk.rules import Round, events
 
 _ENOUGH_ROUNDS = 3000  # reached only by games to far more tokens than the rulebook's

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from sqlmodel import Session
 
+from arena.model.games import Board, Entrant, Score, short_version
 from arena.ratings.skill import rating
-from arena.records import Board, Entrant, Score, short_version
 from arena.results import public
 from arena.results.habits import Habits, study
 from arena.results.standings import Standing, ladder_table, rank

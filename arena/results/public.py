@@ -14,9 +14,9 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session
 
 from arena.errors import BadInput
-from arena.records import Cause, Withdrawal
+from arena.model.games import Cause, Withdrawal
 from arena.results import documents
-from arena.results.export import export_lines
+from arena.results.export.write import export_lines
 from arena.results.standings import TournamentTable
 from arena.store import bots, browsing, games, tournaments
 from arena.store.games import StoredGame

@@ -7,9 +7,9 @@ from hashlib import sha256
 
 from sqlmodel import Session
 
+from arena.model.games import Board, Outcome
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters
-from arena.records import Board, Outcome
 from arena.store import boards, games, tournaments, writer
 from arena.store.tournaments import StoredTournament
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from arena.errors import BadInput
+from arena.model.games import Board, Entrant, Score, short_version
 from arena.ratings.intervals import Contrast, rank_ranges, win_intervals
 from arena.ratings.skill import rating
-from arena.records import Board, Entrant, Score, short_version
 from arena.results.scoring import score
 from arena.store import boards, bots, tournaments
 from arena.store.tournaments import Status, StoredTournament

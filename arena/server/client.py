@@ -9,12 +9,12 @@ from typing import Any
 import grpc
 
 from arena.errors import BadInput, Failure
-from arena.records import Snapshot
+from arena.model.games import Snapshot
 from arena.server.messages import SERVICE, read_game
 from arena.store.games import StoredGame
 from arena.text import one_line
 from arena.workbench.check import Report, Step, Verdict
-from arena_sdk import channels
+from arena_sdk._wire import channels
 from arena_sdk.v1 import competition_pb2 as pb
 
 _PIECE_BYTES = 1 << 19

@@ -12,12 +12,12 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arena.bots.install import Program, install
 from arena.errors import CannotStart
-from arena.records import Entrant, Limits, Snapshot, Unit, UnitResult
-from arena.referee.table import Contestant
-from arena.server.pulse import Pulse
-from arena.tournament.host import Host, on_referee_thread
+from arena.launch.build.install import Program, install
+from arena.launch.launcher import Host, on_referee_thread
+from arena.model.games import Entrant, Limits, Snapshot, Unit, UnitResult
+from arena.referee.unit import Contestant
+from arena.server.lag import Pulse
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ import grpc
 
 from arena.errors import BadInput, Failure
 from arena.referee.session import MAX_MESSAGE_BYTES
-from arena_sdk.channels import is_loopback
+from arena_sdk._wire.channels import is_loopback
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from grpc import StatusCode
 from sqlmodel import Session
 
-from arena.referee.service import Refused
-from arena.results.replays import bot_seed
+from arena.referee.grpc_transport import Refused
+from arena.results.replay.seats import bot_seed
 from arena.server.messages import pack_game
 from arena.store import entries, games, owned, tournaments
 from arena.store.owners import Owner

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from arena.records import Cause, Fault, FaultKind
+from arena.model.games import Cause, Fault, FaultKind
 from arena.store.games import StoredGame
 from arena_sdk.rules import Rules
 from arena_sdk.v1 import competition_pb2 as pb

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 
 from grpc import StatusCode
 
+from arena.competition.admissions import Desk
 from arena.errors import CannotStart, Failure
-from arena.records import Cause, Entrant, FaultKind, Usage, short_version
-from arena.referee.link import Link
-from arena.referee.service import Refused, check_version
-from arena.server.desk import Desk
-from arena.server.pulse import Pulse
+from arena.model.games import Cause, Entrant, FaultKind, Usage, short_version
+from arena.referee.grpc_transport import Refused, check_version
+from arena.referee.transport import Link
+from arena.server.lag import Pulse
 from arena.store import entries, owners
 from arena.store.database import Database
 from arena.text import listed

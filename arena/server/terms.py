@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from arena.records import Settings
+from arena.model.games import Settings
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from grpc import StatusCode
 
-from arena.bots import snapshot
+from arena.competition.admissions import Desk
 from arena.errors import CannotStart, Failure
+from arena.intake import snapshot
+from arena.model.games import Snapshot, short_version
 from arena.quantities import size
-from arena.records import Snapshot, short_version
-from arena.referee.service import Refused
-from arena.server.desk import Desk
+from arena.referee.grpc_transport import Refused
 from arena.server.in_process import in_background, in_process_workers
-from arena.server.pulse import Pulse
+from arena.server.lag import Pulse
 from arena.server.terms import Terms
 from arena.store.owners import Owner
 from arena.text import printable

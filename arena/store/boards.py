@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import delete, insert
 from sqlmodel import Session, SQLModel, col, select
 
-from arena.records import Board, Score, Tally
-from arena.store import tables
+from arena.model.games import Board, Score, Tally
+from arena.store import schema
 from arena_sdk.rules import Rules
 
 
@@ -23,18 +23,18 @@ class StoredLadder:
 
 def efforts(session: Session, tournament_id: int) -> dict[int, tuple[int, float]]:
     """Each entrant's moves, and the seconds waited for them."""
-    query = select(tables.Effort).join(tables.Entrant)
-    rows = session.exec(query.where(tables.Entrant.tournament_id == tournament_id))
+    query = select(schema.Effort).join(schema.Entrant)
+    rows = session.exec(query.where(schema.Entrant.tournament_id == tournament_id))
     return {row.entrant_id: (row.moves, row.seconds) for row in rows}
 
 
 def tournament_board(session: Session, tournament_id: int) -> Board:
-    standings = select(tables.Standing).join(tables.Entrant).order_by(col(tables.Entrant.id))
-    tallies = select(tables.TournamentTally).filter_by(tournament_id=tournament_id)
+    standings = select(schema.Standing).join(schema.Entrant).order_by(col(schema.Entrant.id))
+    tallies = select(schema.TournamentTally).filter_by(tournament_id=tournament_id)
     return Board(
         {
             row.entrant_id: _score(row)
-            for row in session.exec(standings.where(tables.Entrant.tournament_id == tournament_id))
+            for row in session.exec(standings.where(schema.Entrant.tournament_id == tournament_id))
         },
         _tallies(session.exec(tallies)),
     )
@@ -42,20 +42,20 @@ def tournament_board(session: Session, tournament_id: int) -> Board:
 
 def save_tournament_board(session: Session, tournament_id: int, board: Board) -> None:
     scores = [{"entrant_id": bot, **asdict(score)} for bot, score in board.scores.items()]
-    _insert(session, tables.Standing, scores)
-    _insert(session, tables.TournamentTally, _tally_rows(board, tournament_id=tournament_id))
+    _insert(session, schema.Standing, scores)
+    _insert(session, schema.TournamentTally, _tally_rows(board, tournament_id=tournament_id))
 
 
 def ladders(session: Session) -> list[StoredLadder]:
     """The one that a tournament entered last comes first."""
-    rows = session.exec(select(tables.Ladder).order_by(col(tables.Ladder.updated).desc()))
+    rows = session.exec(select(schema.Ladder).order_by(col(schema.Ladder.updated).desc()))
     return [StoredLadder(row.id, Rules(row.players, row.edition, row.tokens)) for row in rows]
 
 
 def enter_ladder(session: Session, rules: Rules) -> int:
     """The id of the ladder for `rules`, which is made if need be, and becomes the latest."""
-    row = session.exec(select(tables.Ladder).filter_by(**asdict(rules))).first()
-    row = row or tables.Ladder(**asdict(rules), updated=0)
+    row = session.exec(select(schema.Ladder).filter_by(**asdict(rules))).first()
+    row = row or schema.Ladder(**asdict(rules), updated=0)
     row.updated = time.time()
     session.add(row)
     session.flush()
@@ -64,19 +64,19 @@ def enter_ladder(session: Session, rules: Rules) -> int:
 
 def ladder_board(session: Session, ladder_id: int, among: Collection[int] | None = None) -> Board:
     """The whole board, or the part that only the versions `among` make up."""
-    ratings = select(tables.Rating).filter_by(ladder_id=ladder_id)
+    ratings = select(schema.Rating).filter_by(ladder_id=ladder_id)
     scores = {
         row.version_id: _score(row)
-        for row in session.exec(ratings.order_by(col(tables.Rating.version_id)))
+        for row in session.exec(ratings.order_by(col(schema.Rating.version_id)))
         if among is None or row.version_id in among
     }
-    rows = session.exec(select(tables.LadderTally).filter_by(ladder_id=ladder_id))
+    rows = session.exec(select(schema.LadderTally).filter_by(ladder_id=ladder_id))
     return Board(scores, _tallies(row for row in rows if scores.keys() >= set(_table(row.bots))))
 
 
 def save_ladder_board(session: Session, ladder_id: int, board: Board) -> None:
     """Replace the rows that `board` has, and leave the others."""
-    rating, tally = tables.Rating, tables.LadderTally
+    rating, tally = schema.Rating, schema.LadderTally
     scores = [
         {"ladder_id": ladder_id, "version_id": bot, **asdict(score)}
         for bot, score in board.scores.items()
@@ -86,7 +86,7 @@ def save_ladder_board(session: Session, ladder_id: int, board: Board) -> None:
 
 
 def counted_deals(session: Session, ladder_id: int, seed_hash: str) -> dict[str, int]:
-    query = select(tables.CountedDeals).filter_by(ladder_id=ladder_id, seed_hash=seed_hash)
+    query = select(schema.CountedDeals).filter_by(ladder_id=ladder_id, seed_hash=seed_hash)
     return {row.seats: row.deals for row in session.exec(query)}
 
 
@@ -94,12 +94,12 @@ def save_counted_deals(
     session: Session, ladder_id: int, seed_hash: str, deals: Mapping[str, int]
 ) -> None:
     key = {"ladder_id": ladder_id, "seed_hash": seed_hash}
-    session.connection().execute(delete(tables.CountedDeals).filter_by(**key))
+    session.connection().execute(delete(schema.CountedDeals).filter_by(**key))
     rows = [{**key, "seats": seats, "deals": count} for seats, count in deals.items()]
-    _insert(session, tables.CountedDeals, rows)
+    _insert(session, schema.CountedDeals, rows)
 
 
-def _score(row: tables.ScoreColumns) -> Score:
+def _score(row: schema.ScoreColumns) -> Score:
     return Score(**{field.name: getattr(row, field.name) for field in fields(Score)})
 
 
@@ -108,7 +108,7 @@ def _table(bots: str) -> tuple[int, ...]:
 
 
 def _tallies(
-    rows: Iterable[tables.TournamentTally | tables.LadderTally],
+    rows: Iterable[schema.TournamentTally | schema.LadderTally],
 ) -> dict[tuple[int, ...], Tally]:
     """In an order of our own, since sums of floats depend on it, and collations differ."""
     return dict(sorted((_table(row.bots), Tally(**row.sums)) for row in rows))

@@ -11,8 +11,8 @@ from sqlalchemy import insert
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from arena.records import Snapshot
-from arena.store import tables
+from arena.model.games import Snapshot
+from arena.store import schema
 from arena.store.database import Database
 
 
@@ -34,21 +34,21 @@ def enter(session: Session, bot: Snapshot) -> int:
     retired version stays retired.
     """
     version = keep(session, bot)
-    if session.exec(select(tables.Entry).filter_by(name=bot.name)).first() is None:
+    if session.exec(select(schema.Entry).filter_by(name=bot.name)).first() is None:
         version.entered = time.time()
     return version.id
 
 
-def keep(session: Session, bot: Snapshot) -> tables.Version:
+def keep(session: Session, bot: Snapshot) -> schema.Version:
     """The row of a version, which is stored unless it is there, without becoming current."""
-    twins = session.exec(select(tables.Version).filter_by(digest=bot.digest)).all()
+    twins = session.exec(select(schema.Version).filter_by(digest=bot.digest)).all()
     if bot.files and not twins:
         files = [
             {"digest": bot.digest, "path": path, "content": data}
             for path, data in bot.files.items()
         ]
-        session.connection().execute(insert(tables.BotFile), files)
-    version = next((twin for twin in twins if twin.name == bot.name), None) or tables.Version(
+        session.connection().execute(insert(schema.BotFile), files)
+    version = next((twin for twin in twins if twin.name == bot.name), None) or schema.Version(
         name=bot.name, digest=bot.digest, remote=bot.remote, created=time.time(), entered=0
     )
     session.add(version)
@@ -57,18 +57,18 @@ def keep(session: Session, bot: Snapshot) -> tables.Version:
 
 
 def set_retired(session: Session, name: str, retired: bool) -> None:
-    for version in session.exec(select(tables.Version).filter_by(name=name)):
+    for version in session.exec(select(schema.Version).filter_by(name=name)):
         version.retired = retired
 
 
 def retired_names(session: Session, among: Collection[str]) -> set[str]:
-    name = col(tables.Version.name)
-    return set(session.exec(select(name).where(name.in_(among), tables.Version.retired)))
+    name = col(schema.Version.name)
+    return set(session.exec(select(name).where(name.in_(among), schema.Version.retired)))
 
 
 def versions(session: Session) -> list[StoredVersion]:
     """Every version, by name, and for each name the current one last."""
-    rows = session.exec(select(tables.Version).order_by(col(tables.Version.entered))).all()
+    rows = session.exec(select(schema.Version).order_by(col(schema.Version.entered))).all()
     latest = {row.name: row for row in rows}
     return [
         StoredVersion(
@@ -85,7 +85,7 @@ def versions(session: Session) -> list[StoredVersion]:
 
 
 def snapshot(session: Session, name: str, digest: str, remote: bool = False) -> Snapshot:
-    files = session.exec(select(tables.BotFile).where(tables.BotFile.digest == digest))
+    files = session.exec(select(schema.BotFile).where(schema.BotFile.digest == digest))
     return Snapshot(name, {file.path: file.content for file in files}, remote)
 
 
@@ -103,20 +103,20 @@ def by_name(db: Database) -> dict[str, Callable[[], Snapshot]]:
 
 def latest_log(session: Session, name: str, tournament: int | None) -> tuple[int, str] | None:
     """A tournament that `name` entered, the latest unless one is given, and what it printed."""
-    query = select(tables.Entrant.id).where(tables.Entrant.name == name)
+    query = select(schema.Entrant.id).where(schema.Entrant.name == name)
     if tournament is not None:
-        query = query.where(tables.Entrant.tournament_id == tournament)
+        query = query.where(schema.Entrant.tournament_id == tournament)
     return last_log(session, query)
 
 
 def last_log(session: Session, entrants: SelectOfScalar[int]) -> tuple[int, str] | None:
     """The tournament and the output of the last of `entrants` that ran, or else of the last."""
-    entrant, log = tables.Entrant, tables.Log
+    entrant, log = schema.Entrant, schema.Log
     # A ladder's tournament may list a bot and give it no game.
-    ran = (col(tables.Effort.moves) > 0) | col(entrant.withdrawn).is_not(None)
+    ran = (col(schema.Effort.moves) > 0) | col(entrant.withdrawn).is_not(None)
     query = (
         select(entrant.tournament_id, log.text)
-        .join_from(entrant, tables.Effort)
+        .join_from(entrant, schema.Effort)
         .outerjoin(log, col(log.entrant_id) == entrant.id)
         .where(col(entrant.id).in_(entrants.correlate(None)))
         .order_by((ran | col(log.text).is_not(None)).desc(), col(entrant.id).desc())
@@ -126,4 +126,4 @@ def last_log(session: Session, entrants: SelectOfScalar[int]) -> tuple[int, str]
 
 
 def entrant_names(session: Session) -> list[str]:
-    return sorted(session.exec(select(tables.Entrant.name).distinct()))
+    return sorted(session.exec(select(schema.Entrant.name).distinct()))

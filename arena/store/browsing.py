@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy
 from sqlmodel import Session, col, select
 
-from arena.store import tables
+from arena.store import schema
 from arena_sdk.rules import Rules
 
 SEARCH_LIMIT = 2000
@@ -50,7 +50,7 @@ class Found:
 
 def sealed_tournaments(session: Session) -> set[int]:
     """Those whose deals are still in play: unfinished, or with the seed of one that is."""
-    tournament = tables.Tournament
+    tournament = schema.Tournament
     seeds = select(tournament.seed).where(col(tournament.finished).is_(None))
     query = select(tournament.id).where(col(tournament.seed).in_(seeds.correlate(None)))
     return set(session.exec(query))
@@ -58,7 +58,7 @@ def sealed_tournaments(session: Session) -> set[int]:
 
 def game_ranges(session: Session) -> dict[int, range]:
     """Each tournament's game ids, newest tournament first."""
-    tournament = tables.Tournament
+    tournament = schema.Tournament
     query = select(tournament.id, tournament.first_game, tournament.planned_games)
     rows = session.exec(query.order_by(col(tournament.id).desc()))
     return {number: range(first, first + count) for number, first, count in rows}
@@ -66,7 +66,7 @@ def game_ranges(session: Session) -> dict[int, range]:
 
 def appearances(session: Session, name: str) -> list[Appearance]:
     """Of every version of the bot `name`, newest tournament first."""
-    tournament, entrant = tables.Tournament, tables.Entrant
+    tournament, entrant = schema.Tournament, schema.Entrant
     query = (
         _select(
             *(tournament.id, tournament.name, tournament.first_game, tournament.planned_games),
@@ -74,8 +74,8 @@ def appearances(session: Session, name: str) -> list[Appearance]:
             *(tournament.players, tournament.edition, tournament.tokens),
         )
         .join_from(entrant, tournament)
-        .join_from(entrant, tables.Version)
-        .where(col(tables.Version.name) == name)
+        .join_from(entrant, schema.Version)
+        .where(col(schema.Version.name) == name)
         .order_by(col(tournament.id).desc(), entrant.id)
     )
     return [
@@ -88,7 +88,7 @@ def ladder_ratings(
     session: Session, versions: Collection[int]
 ) -> dict[tuple[int, int], tuple[float, float, int]]:
     """`mu`, `sigma` and games, by version and ladder."""
-    query = select(tables.Rating).where(col(tables.Rating.version_id).in_(versions))
+    query = select(schema.Rating).where(col(schema.Rating.version_id).in_(versions))
     return {
         (row.version_id, row.ladder_id): (row.mu, row.sigma, sum(row.seat_games))
         for row in session.exec(query)
@@ -131,7 +131,7 @@ def search(
 
 def _window(session: Session, source: Source, top: int, limit: int, faults: bool) -> list[int]:
     """The highest `limit` ids below `top` of the source's games, or of those with a fault."""
-    table: Any = tables.Fault if faults else tables.Seat
+    table: Any = schema.Fault if faults else schema.Seat
     query = (
         _select(table.game_id)
         .distinct()
@@ -149,7 +149,7 @@ def _sift(session: Session, source: Source, window: list[int], won: bool | None)
     if not window or (won is None and not source.opponents):
         yield from window
         return
-    seat = tables.Seat
+    seat = schema.Seat
     query = _select(seat.game_id, seat.entrant_id, seat.rank).where(col(seat.game_id).in_(window))
     ranks: dict[int, dict[int, int]] = {game_id: {} for game_id in window}
     for game_id, entrant, rank in session.connection().execute(query):

@@ -13,7 +13,7 @@ from sqlalchemy import URL, Engine, event, exc
 from sqlmodel import Session
 
 from arena.errors import BadInput, Failure
-from arena.store import schema
+from arena.store import formats
 from arena.store.postgres import Postgres
 from arena.store.sqlite import Sqlite
 
@@ -105,7 +105,7 @@ def empty_database() -> Database:
     """What stands in for a database that has yet to be made."""
     db = Database(Sqlite.in_memory())
     with db.engine.begin() as connection:
-        schema.upgrade(connection)
+        formats.upgrade(connection)
     return db
 
 
@@ -117,13 +117,13 @@ def without_password(place: str) -> str:
 
 def _bring_up_to_date(backend: Backend, writing: bool) -> None:
     with backend.engine.connect() as connection:
-        current = schema.is_current(connection, backend.label)
+        current = formats.is_current(connection, backend.label)
     if writing or not current:
         backend.prepare()
     if not current:
         with backend.engine.execution_options(writing=True).begin() as connection:
-            if not schema.is_current(connection, backend.label):  # another may have been quicker
-                schema.upgrade(connection)
+            if not formats.is_current(connection, backend.label):  # another may have been quicker
+                formats.upgrade(connection)
 
 
 def _url(place: str) -> URL:

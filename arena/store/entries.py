@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from arena.records import Entrant, Snapshot
-from arena.store import bots, tables
+from arena.model.games import Entrant, Snapshot
+from arena.store import bots, schema
 from arena.store.owners import Owner, key_of
 
 
@@ -32,13 +32,13 @@ class Entered:
 
 
 def find(session: Session, name: str) -> Entry | None:
-    row = session.get(tables.Entry, key_of(name))
+    row = session.get(schema.Entry, key_of(name))
     return Entry(row.name, row.owner_id, row.barred) if row else None
 
 
 def on_ladder(session: Session) -> list[Entered]:
     """The current version of each owner's bot that is in play."""
-    version, entry = tables.Version, tables.Entry
+    version, entry = schema.Version, schema.Entry
     latest = (
         select(version.name, func.max(version.entered).label("entered"))
         .group_by(col(version.name))
@@ -56,9 +56,9 @@ def on_ladder(session: Session) -> list[Entered]:
 def in_final(session: Session) -> list[Entered]:
     """Each owner's last upload, even if a remote bot has its place on the ladder."""
     query = (
-        select(tables.Version)
-        .join(tables.Entry, col(tables.Entry.upload_id) == tables.Version.id)
-        .where(~col(tables.Entry.barred))
+        select(schema.Version)
+        .join(schema.Entry, col(schema.Entry.upload_id) == schema.Version.id)
+        .where(~col(schema.Entry.barred))
     )
     return [_entered(row) for row in session.exec(query)]
 
@@ -67,10 +67,10 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
     """Put a version in play, and return the bots that leave the ladder to make room for it."""
     version = bots.keep(session, bot)
     # It must come last even if the clock has been set back.
-    last = session.exec(select(func.max(tables.Version.entered))).one()
+    last = session.exec(select(func.max(schema.Version.entered))).one()
     version.owner_id, version.entered = owner.id, max(time.time(), last + 0.001)
     key = key_of(bot.name)
-    entry = session.get(tables.Entry, key) or tables.Entry(
+    entry = session.get(schema.Entry, key) or schema.Entry(
         key=key, name=bot.name, owner_id=owner.id
     )
     entry.placed, entry.barred = True, False
@@ -79,10 +79,10 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
     session.add(entry)
     bots.set_retired(session, bot.name, False)
 
-    query = select(tables.Version.name, func.max(tables.Version.entered))
-    query = query.where(tables.Version.owner_id == owner.id).group_by(col(tables.Version.name))
+    query = select(schema.Version.name, func.max(schema.Version.entered))
+    query = query.where(schema.Version.owner_id == owner.id).group_by(col(schema.Version.name))
     entered = dict(session.exec(query).all())
-    owned = session.exec(select(tables.Entry).filter_by(owner_id=owner.id))
+    owned = session.exec(select(schema.Entry).filter_by(owner_id=owner.id))
     others = [other for other in owned if other.key != key]
     others.sort(key=lambda other: (other.barred, -entered[other.name]))
     if not bot.remote:
@@ -100,7 +100,7 @@ def retire(session: Session, name: str, retired: bool) -> bool:
 
     One that its owner has replaced in the meantime stays off.
     """
-    if entry := session.exec(select(tables.Entry).filter_by(name=name)).first():
+    if entry := session.exec(select(schema.Entry).filter_by(name=name)).first():
         entry.barred = retired
         retired = retired or not entry.placed
     bots.set_retired(session, name, retired)
@@ -108,14 +108,14 @@ def retire(session: Session, name: str, retired: bool) -> bool:
 
 
 def is_stored(session: Session, owner: Owner, bot: Snapshot) -> bool:
-    query = select(tables.Version).filter_by(name=bot.name, digest=bot.digest, owner_id=owner.id)
+    query = select(schema.Version).filter_by(name=bot.name, digest=bot.digest, owner_id=owner.id)
     return session.exec(query).first() is not None
 
 
 def stored_bytes(session: Session, owner: Owner) -> dict[str, int]:
     """The size of each of an owner's versions, by digest."""
-    file = tables.BotFile
-    digests = select(tables.Version.digest).where(tables.Version.owner_id == owner.id)
+    file = schema.BotFile
+    digests = select(schema.Version.digest).where(schema.Version.owner_id == owner.id)
     query = (
         select(file.digest, func.sum(func.length(file.content) + func.length(file.path)))
         .where(col(file.digest).in_(digests))
@@ -124,6 +124,6 @@ def stored_bytes(session: Session, owner: Owner) -> dict[str, int]:
     return {digest: int(size) for digest, size in session.exec(query)}
 
 
-def _entered(row: tables.Version) -> Entered:
+def _entered(row: schema.Version) -> Entered:
     assert row.owner_id is not None
     return Entered(Entrant(row.name, row.digest, row.remote), row.owner_id, row.entered)

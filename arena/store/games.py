@@ -12,8 +12,8 @@ import sqlalchemy
 from sqlmodel import Session, col, select
 
 from arena.errors import BadInput
-from arena.records import Cause, Fault, FaultKind, Outcome
-from arena.store import tables
+from arena.model.games import Cause, Fault, FaultKind, Outcome
+from arena.store import schema
 from arena.store.tournaments import MOST, StoredTournament
 from arena_sdk.rules import Rules
 
@@ -46,7 +46,7 @@ def load(session: Session, game_id: int) -> StoredGame:
 def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     """Those of a few thousand `ids` that exist, in the order given."""
     ids = [game_id for game_id in ids if 0 < game_id < 2**63]
-    game, seat, entrant, tournament = tables.Game, tables.Seat, tables.Entrant, tables.Tournament
+    game, seat, entrant, tournament = schema.Game, schema.Seat, schema.Entrant, schema.Tournament
     seats: dict[int, list[Any]] = defaultdict(list)
     for row in _rows(
         session,
@@ -57,8 +57,8 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     ):
         seats[row[0]].append(row[1:])
     faults: dict[int, list[Fault]] = defaultdict(list)
-    query = select(tables.Fault).where(col(tables.Fault.game_id).in_(ids))
-    for fault in session.exec(query.order_by(col(tables.Fault.move), col(tables.Fault.seat))):
+    query = select(schema.Fault).where(col(schema.Fault.game_id).in_(ids))
+    for fault in session.exec(query.order_by(col(schema.Fault.move), col(schema.Fault.seat))):
         cause = Cause(FaultKind(fault.kind), fault.message, fault.detail, fault.restarted)
         faults[fault.game_id].append(Fault(fault.seat, fault.move, cause))
     columns = (game.id, tournament.id, game.deal, game.transcript)
@@ -99,13 +99,13 @@ def find(
     """Games, newest tournament first. With `bot` and `faults`, those in which that bot faulted."""
     if tournament is not None and not 0 < tournament <= MOST:
         return
-    source, newest = tables.Fault if faults else tables.Seat, col(tables.Entrant.tournament_id)
-    query = _select(source.game_id, newest).distinct().join_from(source, tables.Entrant)
+    source, newest = schema.Fault if faults else schema.Seat, col(schema.Entrant.tournament_id)
+    query = _select(source.game_id, newest).distinct().join_from(source, schema.Entrant)
     query = query.order_by(newest.desc(), source.game_id)
     if tournament is not None:
-        query = query.where(col(tables.Entrant.tournament_id) == tournament)
+        query = query.where(col(schema.Entrant.tournament_id) == tournament)
     if bot is not None:
-        query = query.where(col(tables.Entrant.name) == bot)
+        query = query.where(col(schema.Entrant.name) == bot)
     ids = iter(session.connection().scalars(query.limit(limit and min(limit, MOST))).all())
     while page := list(islice(ids, _PAGE)):
         yield from load_many(session, page)
@@ -115,7 +115,7 @@ def outcomes(
     session: Session, tournament: StoredTournament, planned: int | None = None
 ) -> Iterator[Outcome]:
     """The rated games, or those among the first so many `planned`, with bots as entrant ids."""
-    seat, fault, players = tables.Seat, tables.Fault, tournament.rules.players
+    seat, fault, players = schema.Seat, schema.Fault, tournament.rules.players
     withdrawn = {tournament.entrant_ids[withdrawal.bot] for withdrawal in tournament.withdrawn}
     ids = tournament.game_ids[:planned]
     for start in ids[::_PAGE]:
@@ -145,9 +145,9 @@ def outcomes(
 def restarts(session: Session, tournament: StoredTournament) -> list[tuple[int, str]]:
     """The position of each game in which a bot was charged with a restart, and that bot."""
     query = (
-        select(tables.Fault.game_id, tables.Entrant.name)
-        .join(tables.Entrant)
-        .where(tables.Entrant.tournament_id == tournament.id, tables.Fault.restarted)
+        select(schema.Fault.game_id, schema.Entrant.name)
+        .join(schema.Entrant)
+        .where(schema.Entrant.tournament_id == tournament.id, schema.Fault.restarted)
     )
     return [(game_id - tournament.first_game, bot) for game_id, bot in session.exec(query)]
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from arena.store import bots, tables
+from arena.store import bots, schema
 from arena.store.owners import Owner
 
 
@@ -21,9 +21,9 @@ def game_ids(
     limit: int,
 ) -> list[int]:
     """Newest tournament first. With `faults`, those in which the owner's bot faulted."""
-    source = tables.Fault if faults else tables.Seat
-    newest = col(tables.Entrant.tournament_id)
-    query = select(source.game_id, newest).distinct().join_from(source, tables.Entrant)
+    source = schema.Fault if faults else schema.Seat
+    newest = col(schema.Entrant.tournament_id)
+    query = select(source.game_id, newest).distinct().join_from(source, schema.Entrant)
     query = query.where(col(source.entrant_id).in_(_entrants(owner, bot, tournament)))
     rows = session.exec(query.order_by(newest.desc(), col(source.game_id)).limit(limit))
     return [game_id for game_id, _ in rows]
@@ -31,8 +31,8 @@ def game_ids(
 
 def seats(session: Session, owner: Owner, ids: list[int]) -> dict[int, set[int]]:
     """The owner's seats, in those of the games that have any."""
-    query = select(tables.Seat.game_id, tables.Seat.seat).where(
-        col(tables.Seat.game_id).in_(ids), col(tables.Seat.entrant_id).in_(_entrants(owner))
+    query = select(schema.Seat.game_id, schema.Seat.seat).where(
+        col(schema.Seat.game_id).in_(ids), col(schema.Seat.entrant_id).in_(_entrants(owner))
     )
     found: dict[int, set[int]] = {}
     for game_id, seat in session.exec(query):
@@ -51,14 +51,14 @@ def _entrants(
     owner: Owner, bot: str | None = None, tournament: int | None = None
 ) -> SelectOfScalar[int]:
     query = (
-        select(tables.Entrant.id)
-        .join(tables.Version)
-        .join(tables.Tournament, col(tables.Tournament.id) == tables.Entrant.tournament_id)
-        .where(tables.Version.owner_id == owner.id, col(tables.Tournament.finished).is_not(None))
+        select(schema.Entrant.id)
+        .join(schema.Version)
+        .join(schema.Tournament, col(schema.Tournament.id) == schema.Entrant.tournament_id)
+        .where(schema.Version.owner_id == owner.id, col(schema.Tournament.finished).is_not(None))
         .correlate(None)
     )
     if bot is not None:
-        query = query.where(tables.Version.name == bot)
+        query = query.where(schema.Version.name == bot)
     if tournament is not None:
-        query = query.where(tables.Tournament.id == tournament)
+        query = query.where(schema.Tournament.id == tournament)
     return query

@@ -12,8 +12,8 @@ from hashlib import sha256
 from sqlmodel import Session, col, select
 
 from arena.errors import BadInput, did_you_mean
-from arena.store import tables
-from arena_sdk.channels import TOKEN_PREFIX
+from arena.store import schema
+from arena_sdk._wire.channels import TOKEN_PREFIX
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def digest_of(token: str) -> str:
 
 
 def find(session: Session, name: str) -> Owner | None:
-    row = session.exec(select(tables.Owner).filter_by(key=key_of(name))).first()
+    row = session.exec(select(schema.Owner).filter_by(key=key_of(name))).first()
     return Owner(row.id, row.name) if row else None
 
 
@@ -50,12 +50,12 @@ def issue(session: Session, name: str) -> str:
     """A new token for the owner, who is added if need be. It cannot be read back."""
     now, owner = time.time(), find(session, name)
     if owner is None:
-        row = tables.Owner(name=name, key=key_of(name), created=now)
+        row = schema.Owner(name=name, key=key_of(name), created=now)
         session.add(row)
         session.flush()
         owner = Owner(row.id, name)
     token = TOKEN_PREFIX + secrets.token_hex(24)
-    session.add(tables.Token(digest=digest_of(token), owner_id=owner.id, created=now))
+    session.add(schema.Token(digest=digest_of(token), owner_id=owner.id, created=now))
     return token
 
 
@@ -65,7 +65,7 @@ def revoke(session: Session, name: str) -> int:
     if owner is None:
         hint = did_you_mean(name, [each.name for each in everyone(session)])
         raise BadInput(f"There is no owner '{name}'.{hint} See: arena token list")
-    tokens = session.exec(select(tables.Token).filter_by(owner_id=owner.id, revoked=None)).all()
+    tokens = session.exec(select(schema.Token).filter_by(owner_id=owner.id, revoked=None)).all()
     for token in tokens:
         token.revoked = time.time()
     return len(tokens)
@@ -73,20 +73,20 @@ def revoke(session: Session, name: str) -> int:
 
 def holder(session: Session, token: str) -> Owner | None:
     """Whose token this is, if it works."""
-    row = session.get(tables.Token, digest_of(token))
+    row = session.get(schema.Token, digest_of(token))
     if row is None or row.revoked is not None:
         return None
-    return Owner(row.owner_id, session.get_one(tables.Owner, row.owner_id).name)
+    return Owner(row.owner_id, session.get_one(schema.Owner, row.owner_id).name)
 
 
 def working_digests(session: Session) -> set[str]:
-    return set(session.exec(select(tables.Token.digest).where(col(tables.Token.revoked).is_(None))))
+    return set(session.exec(select(schema.Token.digest).where(col(schema.Token.revoked).is_(None))))
 
 
 def everyone(session: Session) -> list[StoredOwner]:
     """By name."""
     tokens = Counter(
-        token.owner_id for token in session.exec(select(tables.Token).filter_by(revoked=None))
+        token.owner_id for token in session.exec(select(schema.Token).filter_by(revoked=None))
     )
-    rows = sorted(session.exec(select(tables.Owner)), key=lambda row: row.key)
+    rows = sorted(session.exec(select(schema.Owner)), key=lambda row: row.key)
     return [StoredOwner(row.id, row.name, row.created, tokens[row.id]) for row in rows]

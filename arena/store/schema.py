@@ -1,49 +1,255 @@
-"""Which format a database has, and bringing it to this release's."""
+"""The tables. A change here needs a migration, and a test holds the two equal."""
 
-from __future__ import annotations
+from typing import Any
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
+from sqlmodel import Field, SQLModel
 
-import sqlalchemy
-from sqlalchemy import Connection
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(column_0_label)s",
+    "uq": "uq_%(table_name)s_%(column_0_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
 
-from arena.errors import BadInput
+# SQLite's INTEGER has 64 bits already, and only under that name is a key the row's own id.
+BIG: Any = BigInteger().with_variant(Integer(), "sqlite")
 
-if TYPE_CHECKING:
-    from alembic.config import Config
-
-VERSION_TABLE = "arena_version"
-FORMATS = ("1",)
-"""Every migration's revision, oldest first. Listed so that opening need not load Alembic."""
-
-
-def is_current(connection: Connection, label: str) -> bool:
-    """Raises `BadInput`, having changed nothing, for a database that is not ours to change."""
-    tables = sqlalchemy.inspect(connection).get_table_names()
-    if not tables:
-        return False
-    if VERSION_TABLE not in tables:
-        raise BadInput(f"{label} is a database, but not an arena's. Choose another with --db.")
-    found = connection.scalar(sqlalchemy.text(f"SELECT version_num FROM {VERSION_TABLE}"))
-    if found not in FORMATS:
-        raise BadInput(
-            f"{label} was written by a newer release of the arena (format {found!r}), and was "
-            "left untouched. Upgrade loveletter-arena, or choose another database with --db."
-        )
-    return bool(found == FORMATS[-1])
+# Times are seconds since 1970, UTC: SQLite would drop a datetime's offset.
 
 
-def alembic_config(connection: Connection | None = None) -> Config:
-    from alembic.config import Config
+class BotFile(SQLModel, table=True):
+    """A file of the version with this `digest`. Versions with the same files share them."""
 
-    config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
-    location = str(Path(__file__).with_name("migrations"))
-    config.set_main_option("script_location", location.replace("%", "%%"))
-    return config
+    __tablename__ = "bot_file"
+
+    digest: str = Field(primary_key=True)
+    path: str = Field(primary_key=True)
+    content: bytes
 
 
-def upgrade(connection: Connection) -> None:
-    from alembic import command
+class Owner(SQLModel, table=True):
+    """Somebody who may enter a hosted competition. `key` is the name as it is compared."""
 
-    command.upgrade(alembic_config(connection), FORMATS[-1])
+    __table_args__ = (UniqueConstraint("key"),)
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    key: str
+    created: float
+
+
+class Token(SQLModel, table=True):
+    """Only a token's SHA-256 is stored."""
+
+    digest: str = Field(primary_key=True)
+    owner_id: int = Field(foreign_key="owner.id", index=True)
+    created: float
+    revoked: float | None = None
+
+
+class Version(SQLModel, table=True):
+    """A name and a hash of files. A name's current version is the one `entered` last.
+
+    It has an owner if it was submitted; otherwise it is the organiser's.
+    """
+
+    __table_args__ = (UniqueConstraint("name", "digest"),)
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    digest: str
+    remote: bool
+    created: float
+    entered: float
+    retired: bool = False
+    owner_id: int | None = Field(default=None, foreign_key="owner.id", index=True)
+
+
+class Entry(SQLModel, table=True):
+    """A bot's name, which is its first owner's for good. `key` is the name as it is compared.
+
+    It is `placed` while it holds one of its owner's places on the ladder, and has an `upload`
+    while it holds one in the final. Neither counts while the organiser has it `barred`.
+    """
+
+    key: str = Field(primary_key=True)
+    name: str
+    owner_id: int = Field(foreign_key="owner.id", index=True)
+    placed: bool = False
+    upload_id: int | None = Field(default=None, foreign_key="version.id")
+    barred: bool = False
+
+
+class Submission(SQLModel, table=True):
+    """An attempt to enter a version, whatever came of it."""
+
+    id: int = Field(default=None, primary_key=True)
+    owner_id: int = Field(foreign_key="owner.id", index=True)
+    created: float
+    pending: bool
+
+
+class Closure(SQLModel, table=True):
+    """Submissions are closed while this has a row."""
+
+    created: float = Field(primary_key=True)
+
+
+class LadderRound(SQLModel, table=True):
+    """The seed of an unfinished tournament that `arena serve` started, and so may resume."""
+
+    __tablename__ = "ladder_round"
+
+    seed: str = Field(primary_key=True)
+
+
+class Tournament(SQLModel, table=True):
+    """Its games have the ids from `first_game`, in rating order, whenever they are played."""
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    seed: str
+    edition: str
+    players: int
+    tokens: int
+    settings: dict[str, Any] = Field(sa_type=JSON)
+    plan: dict[str, Any] = Field(sa_type=JSON)
+    trueskill: dict[str, float] = Field(sa_type=JSON)
+    first_game: int = Field(sa_type=BIG)
+    planned_games: int = Field(sa_type=BIG)
+    units_done: int = Field(default=0, sa_type=BIG)
+    games: int = Field(default=0, sa_type=BIG)
+    decisions: int = Field(default=0, sa_type=BIG)
+    created: float
+    updated: float
+    finished: float | None = None
+    runner: str | None = None
+
+
+class Entrant(SQLModel, table=True):
+    """A bot in a tournament. It has no version if it could not be read."""
+
+    __table_args__ = (UniqueConstraint("tournament_id", "name"),)
+
+    id: int = Field(default=None, primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id")
+    name: str
+    version_id: int | None = Field(foreign_key="version.id", index=True)
+    scheduled: bool
+    withdrawn: str | None = None
+
+
+class Log(SQLModel, table=True):
+    """The start and the end of what an entrant printed."""
+
+    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+    text: str
+
+
+class Effort(SQLModel, table=True):
+    """How long the referee has waited for an entrant's moves."""
+
+    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+    moves: int = Field(default=0, sa_type=BIG)
+    seconds: float = 0.0
+
+
+class Game(SQLModel, table=True):
+    """`deal` is the one whose decks were used. arena.transcript reads `transcript`."""
+
+    id: int = Field(primary_key=True, sa_type=BIG, sa_column_kwargs={"autoincrement": False})
+    tournament_id: int = Field(foreign_key="tournament.id")
+    deal: int = Field(sa_type=BIG)
+    transcript: bytes
+
+
+class Seat(SQLModel, table=True):
+    __table_args__ = (
+        Index("ix_seat_entrant_id", "entrant_id", "game_id"),
+        {"sqlite_with_rowid": False},
+    )
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True, sa_type=BIG)
+    seat: int = Field(primary_key=True)
+    entrant_id: int = Field(foreign_key="entrant.id")
+    rank: int
+    tokens: int
+
+
+class Fault(SQLModel, table=True):
+    """A forfeit. The view that led to it is in the game's transcript, at `move`."""
+
+    __table_args__ = (Index("ix_fault_entrant_id", "entrant_id", "game_id"),)
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True, sa_type=BIG)
+    seat: int = Field(primary_key=True)
+    entrant_id: int = Field(foreign_key="entrant.id")
+    move: int
+    kind: str
+    message: str
+    detail: str
+    restarted: bool
+
+
+class ScoreColumns(SQLModel):
+    """The fields of `arena.records.Score`."""
+
+    mu: float
+    sigma: float
+    seat_games: list[int] = Field(sa_type=JSON)
+    seat_wins: list[int] = Field(sa_type=JSON)
+    faults: dict[str, int] = Field(sa_type=JSON)
+    history: list[Any] = Field(sa_type=JSON)
+    moves: int = Field(sa_type=BIG)
+    seconds: float
+
+
+class Standing(ScoreColumns, table=True):
+    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+
+
+class TournamentTally(SQLModel, table=True):
+    """An `arena.records.Tally`. `bots` are entrant ids, joined by commas."""
+
+    __tablename__ = "tournament_tally"
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    bots: str = Field(primary_key=True)
+    sums: dict[str, Any] = Field(sa_type=JSON)
+
+
+class Ladder(SQLModel, table=True):
+    __table_args__ = (UniqueConstraint("edition", "players", "tokens"),)
+
+    id: int = Field(default=None, primary_key=True)
+    edition: str
+    players: int
+    tokens: int
+    updated: float
+
+
+class Rating(ScoreColumns, table=True):
+    ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
+    version_id: int = Field(foreign_key="version.id", primary_key=True)
+
+
+class LadderTally(SQLModel, table=True):
+    """An `arena.records.Tally`. `bots` are version ids, joined by commas."""
+
+    __tablename__ = "ladder_tally"
+
+    ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
+    bots: str = Field(primary_key=True)
+    sums: dict[str, Any] = Field(sa_type=JSON)
+
+
+class CountedDeals(SQLModel, table=True):
+    """How many deals of one seed, at one table of versions, are on a ladder already."""
+
+    __tablename__ = "counted_deals"
+
+    ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
+    seed_hash: str = Field(primary_key=True)
+    seats: str = Field(primary_key=True)
+    deals: int = Field(sa_type=BIG)

@@ -9,8 +9,8 @@ from enum import StrEnum
 from sqlmodel import Session, col, select
 
 from arena.errors import BadInput
-from arena.records import Entrant, Limits, Plan, Settings, Withdrawal
-from arena.store import runners, tables
+from arena.model.games import Entrant, Limits, Plan, Settings, Withdrawal
+from arena.store import runners, schema
 from arena_sdk.rules import Rules
 from arena_sdk.rules.deals import seed_hash
 
@@ -61,19 +61,19 @@ class StoredTournament(Summary):
 
 def summaries(session: Session, limit: int | None = None, offset: int = 0) -> list[Summary]:
     """Newest first."""
-    query = select(tables.Tournament).order_by(col(tables.Tournament.id).desc())
+    query = select(schema.Tournament).order_by(col(schema.Tournament.id).desc())
     query = query.limit(limit and min(limit, MOST)).offset(min(offset, MOST))
     return [_summary(row) for row in session.exec(query)]
 
 
 def load(session: Session, tournament_id: int) -> StoredTournament:
     """Raises `BadInput` if there is no such tournament."""
-    row = session.get(tables.Tournament, tournament_id) if 0 < tournament_id <= MOST else None
+    row = session.get(schema.Tournament, tournament_id) if 0 < tournament_id <= MOST else None
     if row is None:
         raise BadInput(f"There is no tournament {tournament_id}. See: arena tournament list")
-    query = select(tables.Entrant, tables.Version).outerjoin(tables.Version)
+    query = select(schema.Entrant, schema.Version).outerjoin(schema.Version)
     pairs = sorted(
-        session.exec(query.where(tables.Entrant.tournament_id == row.id)),
+        session.exec(query.where(schema.Entrant.tournament_id == row.id)),
         key=lambda pair: pair[0].name,
     )
     summary = _summary(row)
@@ -99,7 +99,7 @@ def load(session: Session, tournament_id: int) -> StoredTournament:
     )
 
 
-def _summary(row: tables.Tournament) -> Summary:
+def _summary(row: schema.Tournament) -> Summary:
     if row.finished is not None:
         status = Status.FINISHED
     else:

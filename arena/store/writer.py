@@ -14,8 +14,8 @@ from sqlmodel import Session, SQLModel, select
 
 from arena import text
 from arena.errors import Failure
-from arena.records import Plan, Settings, Snapshot, Unit, UnitResult, Withdrawal
-from arena.store import bots, postgres, runners, tables, tournaments
+from arena.model.games import Plan, Settings, Snapshot, Unit, UnitResult, Withdrawal
+from arena.store import bots, postgres, runners, schema, tournaments
 from arena.store.database import Database
 
 _LOG_LENGTH = 64_000
@@ -33,11 +33,11 @@ def create(
 ) -> int:
     """Store a tournament with no games yet, and return its id."""
     rules, now = settings.rules, time.time()
-    next_game = func.max(tables.Tournament.first_game + tables.Tournament.planned_games)
+    next_game = func.max(schema.Tournament.first_game + schema.Tournament.planned_games)
     with db.write() as session:
-        row = tables.Tournament(
+        row = schema.Tournament(
             # Not from a sequence, in which a transaction that fails leaves a gap.
-            id=(session.exec(select(func.max(tables.Tournament.id))).one() or 0) + 1,
+            id=(session.exec(select(func.max(schema.Tournament.id))).one() or 0) + 1,
             name=text.one_line(name, 200),
             seed=seed,
             edition=rules.edition,
@@ -55,7 +55,7 @@ def create(
         session.flush()
         out = {withdrawal.bot: withdrawal for withdrawal in withdrawn}
         for bot in sorted({*field, *out}):
-            entrant = tables.Entrant(
+            entrant = schema.Entrant(
                 tournament_id=row.id,
                 name=bot,
                 version_id=bots.enter(session, field[bot]) if bot in field else None,
@@ -63,7 +63,7 @@ def create(
             )
             session.add(entrant)
             session.flush()
-            session.add(tables.Effort(entrant_id=entrant.id))
+            session.add(schema.Effort(entrant_id=entrant.id))
             if bot in out:
                 _withdraw(session, entrant.id, out[bot])
                 _log(session, entrant.id, out[bot].output or f"[arena] It {out[bot].reason}")
@@ -76,7 +76,7 @@ def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
     with runners.mark() as runner:
         with db.write() as session:
             tournament = tournaments.load(session, tournament_id)
-            row = session.get_one(tables.Tournament, tournament_id)
+            row = session.get_one(schema.Tournament, tournament_id)
             if tournament.status is not tournaments.Status.INTERRUPTED:
                 raise Failure(_not_free(row, tournament.status))
             row.runner, row.updated = runner, time.time()
@@ -86,11 +86,11 @@ def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
         except Exception:
             # A process that ends needs no release, and one that was interrupted has no time for it.
             with contextlib.suppress(Failure), claimed.write() as session:
-                session.get_one(tables.Tournament, tournament_id).runner = None
+                session.get_one(schema.Tournament, tournament_id).runner = None
             raise
 
 
-def _not_free(row: tables.Tournament, status: tournaments.Status) -> str:
+def _not_free(row: schema.Tournament, status: tournaments.Status) -> str:
     if machine := runners.other_machine(row.runner):
         minutes = math.ceil((row.updated + runners.SILENCE_SECONDS - time.time()) / 60)
         return (
@@ -109,7 +109,7 @@ class Claim:
     def write(self) -> Iterator[Session]:
         """A transaction, provided that nobody has taken the tournament over."""
         with self._db.write() as session:
-            row = session.get_one(tables.Tournament, self.tournament.id)
+            row = session.get_one(schema.Tournament, self.tournament.id)
             if row.runner != self._runner:
                 raise Failure(f"Another process has taken over tournament {row.id}.")
             row.updated = time.time()
@@ -122,13 +122,13 @@ class Claim:
         ids = self.tournament.entrant_ids
         entrants = [ids[entrant.name] for entrant in unit.entrants]
         with self.write() as session:
-            row = session.get_one(tables.Tournament, self.tournament.id)
+            row = session.get_one(schema.Tournament, self.tournament.id)
             row.units_done += skipped + 1
             row.games += len(result.games)
             row.decisions += sum(game.decisions for game in result.games)
             self._insert_games(session, unit, result, entrants)
             for entrant, effort in zip(entrants, result.efforts, strict=True):
-                total = session.get_one(tables.Effort, entrant)
+                total = session.get_one(schema.Effort, entrant)
                 total.moves += effort.moves
                 total.seconds += effort.seconds
                 _log(session, entrant, effort.output)
@@ -147,10 +147,10 @@ class Claim:
             games.append((game_id, tournament.id, unit.cards_of(game.deal), game.transcript))
             for seat, bot in enumerate(game.seats):
                 seats.append((game_id, seat, entrants[bot], game.ranks[seat], game.tokens[seat]))
-        _bulk_insert(session, tables.Game, games)
-        _bulk_insert(session, tables.Seat, seats)
+        _bulk_insert(session, schema.Game, games)
+        _bulk_insert(session, schema.Seat, seats)
         session.add_all(
-            tables.Fault(
+            schema.Fault(
                 game_id=row[0],
                 seat=fault.seat,
                 entrant_id=entrants[game.seats[fault.seat]],
@@ -163,7 +163,7 @@ class Claim:
 
 
 def mark_finished(session: Session, tournament_id: int) -> None:
-    row = session.get_one(tables.Tournament, tournament_id)
+    row = session.get_one(schema.Tournament, tournament_id)
     row.finished, row.runner = time.time(), None
 
 
@@ -180,11 +180,11 @@ def _bulk_insert(session: Session, table: type[SQLModel], rows: list[tuple[Any, 
 
 
 def _withdraw(session: Session, entrant: int, withdrawal: Withdrawal) -> None:
-    session.get_one(tables.Entrant, entrant).withdrawn = text.one_line(withdrawal.reason, 1000)
+    session.get_one(schema.Entrant, entrant).withdrawn = text.one_line(withdrawal.reason, 1000)
 
 
 def _log(session: Session, entrant: int, output: str) -> None:
     if output:
-        log = session.get(tables.Log, entrant) or tables.Log(entrant_id=entrant, text="")
+        log = session.get(schema.Log, entrant) or schema.Log(entrant_id=entrant, text="")
         log.text = text.shortened(log.text + text.printable(output), _LOG_LENGTH)
         session.add(log)

@@ -8,13 +8,13 @@ from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 
 from arena.errors import Failure
+from arena.model.games import Cause, Entrant, FaultKind, Settings, Snapshot, Unit, UnitResult
 from arena.ratings import sequential
 from arena.ratings.sequential import Verdict
-from arena.records import Cause, Entrant, FaultKind, Settings, Snapshot, Unit, UnitResult
 from arena.referee.conduct import PATIENCE, too_many_restarts
 from arena.tournament.dispatch import play_in_order
 from arena.tournament.run import admit
-from arena.tournament.workers import Workers
+from arena.tournament.workers.local import Workers
 
 # Blocks grow with the deals played: a clear case ends early, and a close one fills its batches.
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _GROWTH = 25, 500, 8

@@ -12,8 +12,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
 
-from arena.records import Unit, UnitResult
-from arena.tournament.workers import Workers
+from arena.model.games import Unit, UnitResult
+from arena.tournament.workers.local import Workers
 
 _LOOK_AHEAD = 96
 

@@ -8,10 +8,11 @@ from collections.abc import Collection, Mapping
 from concurrent.futures import BrokenExecutor
 from itertools import islice
 
-from arena.bots.find import Field
 from arena.errors import Failure
+from arena.intake.find import Field
+from arena.model import schedule
+from arena.model.games import Entrant, Limits, Settings, Snapshot, Unit, UnitResult, Withdrawal
 from arena.ratings.skill import Parameters
-from arena.records import Entrant, Limits, Settings, Snapshot, Unit, UnitResult, Withdrawal
 from arena.referee.conduct import PATIENCE, too_many_restarts
 from arena.results.scoring import finish
 from arena.store import bots as stored_bots
@@ -19,9 +20,8 @@ from arena.store import games as stored_games
 from arena.store import writer
 from arena.store.database import Database
 from arena.store.tournaments import StoredTournament
-from arena.tournament import schedule
 from arena.tournament.dispatch import play_in_order
-from arena.tournament.workers import Workers
+from arena.tournament.workers.local import Workers
 
 
 class Watcher:

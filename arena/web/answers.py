@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from arena.records import short_version
+from arena.model.games import short_version
 from arena.results import documents
 from arena.results.documents import Document
-from arena.results.frames import Frame, frames
 from arena.results.habits import Ending, Habits
-from arena.results.mistakes import MistakeKind
 from arena.results.profiles import Profile, Record
+from arena.results.replay.frames import Frame, frames
+from arena.results.replay.mistakes import MistakeKind
 from arena.store.bots import StoredVersion
 from arena.store.games import StoredGame
 from arena.web.links import slug

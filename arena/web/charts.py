@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arena.model.games import Score
 from arena.ratings.skill import rating
-from arena.records import Score
 from arena.results.standings import Standing
 
 _LABELLED = 8

@@ -9,9 +9,9 @@ from typing import Any
 from sqlmodel import Session
 
 from arena.results import profiles, public
-from arena.results.frames import frames
 from arena.results.live import LiveTables
 from arena.results.public import GameFilter, GamePage
+from arena.results.replay.frames import frames
 from arena.results.standings import ladder_table
 from arena.results.verdict import head_to_head, verdict
 from arena.store import boards, bots, browsing, tournaments

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from arena.records import short_version
+from arena.model.games import short_version
 from arena.results import profiles, public
 from arena.results.live import LiveTables
 from arena.results.public import GameFilter

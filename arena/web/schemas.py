@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from arena.records import FaultKind
+from arena.model.games import FaultKind
 from arena.results.habits import Ending
-from arena.results.mistakes import MistakeKind
+from arena.results.replay.mistakes import MistakeKind
 from arena.store.tournaments import Status
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.records import FaultKind, short_version
+from arena.model.games import FaultKind, short_version
 from arena.results.habits import Ending
-from arena.results.mistakes import MistakeKind
 from arena.results.public import GameFilter
+from arena.results.replay.mistakes import MistakeKind
 from arena.results.standings import describe_rules
 from arena.text import counted, printable
 from arena.web import charts

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from arena.model.games import FaultKind, Limits, Snapshot, Withdrawal
 from arena.quantities import duration
-from arena.records import FaultKind, Limits, Snapshot, Withdrawal
-from arena.results.narration import describe_view
+from arena.results.replay.narration import describe_view
 from arena.text import counted, listed, shortened
 from arena.tournament import run
-from arena.tournament.workers import Workers
+from arena.tournament.workers.local import Workers
 from arena.workbench.positions import count_rare
 from arena.workbench.sparring import Bout, Mishap, Sparring
 from arena_sdk.rules import Rules

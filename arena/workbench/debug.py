@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from time import monotonic
 
 from arena.errors import BadInput
-from arena.records import Fault
+from arena.model.games import Fault
+from arena.model.transcript import Replay
 from arena.store.games import StoredGame
-from arena.transcript import Replay
 from arena.workbench.loading import from_the_bot
-from arena_sdk import Bot, Move, View, failures
+from arena_sdk import Bot, Move, View
+from arena_sdk._runtime import failures
 from arena_sdk.bot import seated
 from arena_sdk.rules import GameResult, RoundResult
 from arena_sdk.rules.moves import why_illegal

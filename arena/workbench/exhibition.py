@@ -8,16 +8,16 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from pathlib import Path
 from queue import SimpleQueue
 
-from arena.bots.install import install
 from arena.errors import CannotStart, Failure
-from arena.records import Cause, Entrant, Limits, Settings, Snapshot, Unit, UnitResult, Usage
-from arena.referee.link import Link
-from arena.referee.lobby import Lobby
-from arena.referee.table import Contestant, play_table
-from arena.tournament.host import on_referee_thread
-from arena.tournament.launched import Launched
-from arena.tournament.workers import scratch_folder
-from arena.workbench.commentary import Commentary, Moment, Printed
+from arena.launch.build.install import install
+from arena.launch.launched import Launched
+from arena.launch.launcher import on_referee_thread
+from arena.launch.lobby import Lobby
+from arena.model.games import Cause, Entrant, Limits, Settings, Snapshot, Unit, UnitResult, Usage
+from arena.referee.transport import Link
+from arena.referee.unit import Contestant, play_table
+from arena.results.replay.commentary import Commentary, Moment, Printed
+from arena.tournament.workers.local import scratch_folder
 from arena_sdk.rules import Move, Rules, View
 from arena_sdk.rules.deals import Dealer
 from arena_sdk.rules.game import Game

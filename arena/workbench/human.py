@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arena.results.narration import describe_move, describe_view
+from arena.results.replay.narration import describe_move, describe_view
 from arena.text import one_line, printable
 from arena_sdk.rules import Move, View
 

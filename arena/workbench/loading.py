@@ -8,13 +8,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from arena.bots.install import install
-from arena.bots.manifest import manifest_of
-from arena.bots.scripts import is_script
 from arena.errors import BadInput, CannotStart, Failure
-from arena.records import Limits, Snapshot
-from arena.tournament.workers import scratch_folder
-from arena_sdk import Bot, failures, loader
+from arena.intake.manifest import manifest_of
+from arena.intake.scripts import is_script
+from arena.launch.build.install import install
+from arena.model.games import Limits, Snapshot
+from arena.tournament.workers.local import scratch_folder
+from arena_sdk import Bot
+from arena_sdk._runtime import failures, loader
 
 
 def check_python(bot: Snapshot) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from importlib import resources
 from pathlib import Path
 
-from arena.bots.snapshot import BUILT_IN
 from arena.errors import BadInput
+from arena.intake.snapshot import BUILT_IN
 
 _PYTHON = ("bot.py", "test_bot.py")
 _JAVASCRIPT = (

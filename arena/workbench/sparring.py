@@ -7,9 +7,9 @@ from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from itertools import islice
 
-from arena.bots.snapshot import built_in
 from arena.errors import Failure
-from arena.records import (
+from arena.intake.snapshot import built_in
+from arena.model.games import (
     Cause,
     Effort,
     Entrant,
@@ -20,9 +20,9 @@ from arena.records import (
     Snapshot,
     Unit,
 )
+from arena.model.transcript import Replay
 from arena.tournament import run
-from arena.tournament.workers import Workers
-from arena.transcript import Replay
+from arena.tournament.workers.local import Workers
 from arena_sdk.rules import Rules, View
 
 # Decks are keyed on names, so every bot plays under this one. It sorts before its partners'.

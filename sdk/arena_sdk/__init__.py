@@ -1,8 +1,8 @@
 """Write a bot for Love Letter Arena: extend `Bot`, and choose a `Move` for each `View`."""
 
+from arena_sdk._runtime.client import run
 from arena_sdk._version import __version__
 from arena_sdk.bot import Bot
-from arena_sdk.client import run
 from arena_sdk.rules import Card, GameResult, Move, Player, RoundResult, View
 
 __all__ = [

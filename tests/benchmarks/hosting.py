@@ -21,9 +21,9 @@ from pathlib import Path
 import psutil
 from sqlmodel import func, select
 
-from arena.bots.snapshot import DEFAULT_FIELD, built_in
+from arena.intake.snapshot import DEFAULT_FIELD, built_in
 from arena.server.messages import SERVICE
-from arena.store import tables
+from arena.store import schema
 from arena.store.database import open_database
 from arena_sdk.v1 import competition_pb2 as pb
 from tests.server.support import Puppet, channel_to, fetch, issue, keep_built_ins, served, until
@@ -46,9 +46,9 @@ def upload(address, token, name, number):
 def totals(db):
     """The games, the faults by kind, and the names of the bots that have moved."""
     with db.read() as session:
-        games = session.exec(select(func.sum(tables.Tournament.games))).one() or 0
-        moved = select(tables.Entrant.name).join(tables.Effort).where(tables.Effort.moves > 0)
-        faults = Counter(session.exec(select(tables.Fault.kind)))
+        games = session.exec(select(func.sum(schema.Tournament.games))).one() or 0
+        moved = select(schema.Entrant.name).join(schema.Effort).where(schema.Effort.moves > 0)
+        faults = Counter(session.exec(select(schema.Fault.kind)))
         return games, faults, set(session.exec(moved.distinct()))
 
 

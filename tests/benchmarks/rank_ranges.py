@@ -5,8 +5,8 @@ import random
 import sys
 from itertools import combinations
 
+from arena.model.schedule import choose_tables
 from arena.ratings.intervals import Contrast, win_intervals
-from arena.tournament.schedule import choose_tables
 from tests.simulation import coverage, every_table, played, skill_for
 
 

@@ -3,9 +3,9 @@
 import random
 from time import process_time
 
+from arena.model.games import Board, Outcome
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters, trueskill
-from arena.records import Board, Outcome
 
 GAMES, BOTS = 6000, 6
 

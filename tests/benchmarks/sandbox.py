@@ -10,13 +10,13 @@ from pathlib import Path
 
 import psutil
 
-from arena.bots import snapshot
-from arena.bots.install import Program, install
-from arena.bots.output import Output
-from arena.bots.process import Process
-from arena.records import Limits
-from arena.referee.lobby import Lobby
-from arena.tournament.launched import Launched
+from arena.intake import snapshot
+from arena.launch.build.install import Program, install
+from arena.launch.launched import Launched
+from arena.launch.lobby import Lobby
+from arena.launch.output import Output
+from arena.launch.process import Process
+from arena.model.games import Limits
 
 LAUNCHES = 25
 SECONDS = 4

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from arena.bots.find import find_field
 from arena.cli.settings import Choices
 from arena.errors import BadInput
+from arena.intake.find import find_field
 
 PROXY = {"http_proxy": "http://127.0.0.1:1"}  # must divert nothing
 

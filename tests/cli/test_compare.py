@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from arena.cli import comparing
+from arena.cli.render import comparison
 from tests.support import write_bot
 
 SHORT = ("--tokens", 1, "--seed", "a test")
@@ -13,7 +13,7 @@ SHORT = ("--tokens", 1, "--seed", "a test")
 @pytest.fixture
 def compare(arena, workers, monkeypatch):
     """On the workers that are warm already."""
-    monkeypatch.setattr(comparing, "open_workers", lambda _: contextlib.nullcontext(workers))
+    monkeypatch.setattr(comparison, "open_workers", lambda _: contextlib.nullcontext(workers))
     return lambda *words, **options: arena.json("compare", *words, *SHORT, **options)
 
 

@@ -3,7 +3,7 @@ import pytest
 from arena.cli.config import with_config
 from arena.cli.settings import Choices
 from arena.errors import BadInput
-from tests.bots.parcels import BOT, write
+from tests.intake.parcels import BOT, write
 
 TEXT = """# Zoë's league
 name = "Café “final”"

@@ -9,11 +9,11 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from arena.bots.find import Field
 from arena.cli.options import TableFormat
-from arena.cli.output import Grid, print_result
+from arena.cli.render.output import Grid, print_result
 from arena.cli.settings import Choices
-from arena.records import Snapshot
+from arena.intake.find import Field
+from arena.model.games import Snapshot
 from arena.store import owners
 from arena.store.database import open_database
 from arena.tournament import run

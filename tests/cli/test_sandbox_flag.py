@@ -4,7 +4,7 @@ import pytest
 
 from arena.cli import settings
 from arena.cli.settings import Choices
-from tests.bots.boxes import need_sandbox
+from tests.launch.boxes import need_sandbox
 
 
 @pytest.fixture

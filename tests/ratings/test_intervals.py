@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from arena.model.games import Board, Outcome
 from arena.ratings.intervals import Contrast, weigh, win_intervals
 from arena.ratings.scorer import Scorer
 from arena.ratings.skill import Parameters
-from arena.records import Board, Outcome
 from arena.results.verdict import verdict
 from tests.benchmarks.rank_ranges import floor, some_tables, spaced, uneven, win_coverage
 from tests.simulation import coverage, every_table, played, table_of

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from arena.model.games import Board, FaultKind, Outcome, Score
 from arena.ratings.scorer import Scorer
 from arena.ratings.skill import Parameters, Rater, trueskill
-from arena.records import Board, FaultKind, Outcome, Score
 
 
 @pytest.mark.parametrize(

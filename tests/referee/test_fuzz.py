@@ -5,11 +5,11 @@ import os
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.records import Cause, Entrant, FaultKind, Limits, Settings, Unit
+from arena.model.games import Cause, Entrant, FaultKind, Limits, Settings, Unit
+from arena.model.transcript import Replay
 from arena.referee.games import Games
 from arena.referee.session import Session
 from arena.text import printable
-from arena.transcript import Replay
 from arena_sdk.rules import Rules
 from arena_sdk.v1 import referee_pb2 as pb
 

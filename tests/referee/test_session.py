@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.records import Cause, FaultKind, Limits, Usage
+from arena.model.games import Cause, FaultKind, Limits, Usage
 from arena.referee.clock import Stopwatch
 from arena.referee.session import Seat, Session
 from arena_sdk.v1 import referee_pb2 as pb

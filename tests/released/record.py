@@ -15,12 +15,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arena.bots.find import find_bot, find_field
-from arena.records import Settings
+from arena.intake.find import find_bot, find_field
+from arena.model.games import Settings
 from arena.store import entries, owners
 from arena.store.database import open_database
 from arena.tournament import run
-from arena.tournament.workers import local_workers
+from arena.tournament.workers.local import local_workers
 from arena_sdk.rules import Rules
 from tests.released.surface import surface
 from tests.support import ROOT, Arena, write_bot

@@ -4,11 +4,11 @@ from itertools import count
 
 import pytest
 
-from arena.records import Cause, Fault, FaultKind
-from arena.results.frames import frames
+from arena.model.games import Cause, Fault, FaultKind
+from arena.model.transcript import Replay, pack
 from arena.results.habits import Ending, study
+from arena.results.replay.frames import frames
 from arena.store.games import StoredGame
-from arena.transcript import Replay, pack
 from arena_sdk import Card, Move
 from arena_sdk.rules import Rules
 from arena_sdk.rules.game import Game

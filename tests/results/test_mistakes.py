@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from arena.results.mistakes import MistakeKind, sure_mistake
+from arena.results.replay.mistakes import MistakeKind, sure_mistake
 from arena_sdk import Card, Move
 from arena_sdk.rules import Round, Rules
 from arena_sdk.testing import make_view

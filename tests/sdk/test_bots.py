@@ -6,7 +6,7 @@ import sys
 import time
 
 from arena_sdk import Bot
-from arena_sdk.runner import Runner
+from arena_sdk._runtime.runner import Runner
 from arena_sdk.v1 import referee_pb2 as pb
 from tests.support import ROOT, write_bot
 

@@ -21,13 +21,13 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from arena.bots.snapshot import BUILT_IN, built_in
 from arena.cli.settings import Choices
+from arena.intake.snapshot import BUILT_IN, built_in
+from arena.server.app import serving
 from arena.server.listening import Listening, Tls
-from arena.server.serving import serving
 from arena.server.terms import Terms
 from arena.store import bots, entries, owners
-from arena_sdk import wire
+from arena_sdk._wire import messages
 from arena_sdk.v1 import referee_pb2 as pb
 from tests.support import ARENA
 
@@ -178,7 +178,7 @@ class Puppet:
 
     def _play(self):
         start = self._channel.stream_stream(
-            wire.PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+            messages.PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
         )
         call, games = start(iter(self._out.get, None)), set()
         with contextlib.suppress(grpc.RpcError):

@@ -12,8 +12,8 @@ import grpc
 import pytest
 from grpc import StatusCode
 
-from arena.bots.find import find_bot, find_field
-from arena.results.replays import bot_seed
+from arena.intake.find import find_bot, find_field
+from arena.results.replay.seats import bot_seed
 from arena.server import client
 from arena.server.messages import SERVICE
 from arena.store import games, owners, tournaments

@@ -5,7 +5,7 @@ import signal
 
 import psutil
 
-from arena.records import FaultKind
+from arena.model.games import FaultKind
 from arena.store import competition
 from tests.server.support import certificate, keep_built_ins, remote_bot, served, until
 from tests.support import write_bot

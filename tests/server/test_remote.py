@@ -6,14 +6,14 @@ import grpc
 import pytest
 from grpc import StatusCode
 
-from arena.records import FaultKind, Settings
+from arena.model.games import FaultKind, Settings
 from arena.referee.clock import Stopwatch
-from arena.server import pulse
+from arena.server import lag
 from arena.server.messages import SERVICE
 from arena.server.remotes import GAMES_IN_FLIGHT, Visit
 from arena.store import competition
-from arena_sdk import channels
-from arena_sdk.remote import pauses
+from arena_sdk._runtime.remote import pauses
+from arena_sdk._wire import channels
 from arena_sdk.v1 import competition_pb2 as pb
 from tests.server.support import (
     Puppet,
@@ -108,14 +108,14 @@ def test_an_upload_under_way_ends_with_its_token_or_its_sender(server, db, arena
 @pytest.mark.parametrize(("round_trip", "charged"), [(0, 0.3), (60, 0.04)])
 def test_a_remote_clock_leaves_out_the_servers_own_delay(monkeypatch, round_trip, charged):
     now, beats = [0.0], asyncio.Queue()
-    monkeypatch.setattr(pulse, "monotonic", lambda: now[0])
+    monkeypatch.setattr(lag, "monotonic", lambda: now[0])
 
     async def call():
         beats.put_nowait(None)
         await asyncio.sleep(round_trip)
 
     async def ten_ticks():
-        visit = Visit(1, None, pulse.Pulse(call), "")
+        visit = Visit(1, None, lag.Pulse(call), "")
         stopwatch = Stopwatch(0.03, visit.usage())
         for _ in range(10):
             if not round_trip:

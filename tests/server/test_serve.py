@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from arena.bots import sandbox
-from arena.bots.find import find_bot
 from arena.cli import hosting
 from arena.cli.settings import Choices
-from arena.server.journal import journal
+from arena.intake.find import find_bot
+from arena.launch.sandbox import probe
+from arena.server.app import serving
 from arena.server.listening import Listening
-from arena.server.serving import serving
+from arena.server.log import journal
 from arena.store import tournaments
 from tests.server.support import certificate, fetch, hosted, issue, put_in_play, quick_terms
 from tests.support import write_bot
@@ -63,7 +63,7 @@ def test_with_no_tokens_it_is_only_a_site_and_leaves_the_organisers_work_alone(
 
 
 def test_with_no_sandbox_uploads_neither_arrive_nor_play_unless_it_is_off(arena, db, monkeypatch):
-    monkeypatch.setattr(sandbox, "problem", lambda: "bubblewrap is not installed.")
+    monkeypatch.setattr(probe, "problem", lambda: "bubblewrap is not installed.")
     terms, waived = (hosting.terms(Choices(sandbox=each), *[None] * 5) for each in (None, "off"))
     assert waived.unsafe is None
     bot, token = write_bot(arena.folder / "mine.py"), issue(db, "ada")

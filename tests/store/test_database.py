@@ -15,34 +15,34 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import SQLModel, select
 
 from arena.errors import BadInput
-from arena.store import schema, tables
+from arena.store import formats, schema
 from arena.store.database import open_database
 
 
 def add_ladder(session, tokens):
-    session.add(tables.Ladder(edition="classic", players=2, tokens=tokens, updated=0))
+    session.add(schema.Ladder(edition="classic", players=2, tokens=tokens, updated=0))
     session.flush()
 
 
 def ladders(session):
-    return sorted(session.exec(select(tables.Ladder.tokens)))
+    return sorted(session.exec(select(schema.Ladder.tokens)))
 
 
 def test_the_migrations_make_exactly_the_tables(db):
     with db.engine.connect() as connection:
-        options = {"version_table": schema.VERSION_TABLE, "compare_type": True}
+        options = {"version_table": formats.VERSION_TABLE, "compare_type": True}
         context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, SQLModel.metadata) == []
 
 
 def test_every_migration_is_a_known_format():
-    scripts = ScriptDirectory.from_config(schema.alembic_config()).walk_revisions()
-    assert tuple(script.revision for script in scripts)[::-1] == schema.FORMATS
+    scripts = ScriptDirectory.from_config(formats.alembic_config()).walk_revisions()
+    assert tuple(script.revision for script in scripts)[::-1] == formats.FORMATS
 
 
 def test_foreign_keys_are_enforced(db):
     with pytest.raises(IntegrityError), db.write() as session:
-        session.add(tables.Log(entrant_id=404, text=""))
+        session.add(schema.Log(entrant_id=404, text=""))
 
 
 def test_writers_take_turns_and_each_sees_what_the_last_stored(db, place):

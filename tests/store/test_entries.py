@@ -2,10 +2,10 @@
 
 import pytest
 
-from arena.records import Snapshot
-from arena.referee.service import Refused
-from arena.server.desk import Desk
-from arena.server.final import submitted_field
+from arena.competition.admissions import Desk
+from arena.competition.final import submitted_field
+from arena.model.games import Snapshot
+from arena.referee.grpc_transport import Refused
 from arena.store import bots, competition, entries, owned
 from tests.server.support import issue, put_in_play, quick_terms
 

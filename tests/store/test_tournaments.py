@@ -7,11 +7,12 @@ import pytest
 from sqlalchemy import update
 
 from arena.errors import BadInput, Failure
-from arena.records import Cause, Fault, FaultKind, Snapshot
-from arena.results.export import export_lines
-from arena.store import bots, games, tables, tournaments, writer
+from arena.model import schedule
+from arena.model.games import Cause, Fault, FaultKind, Snapshot
+from arena.results.export.write import export_lines
+from arena.store import bots, games, schema, tournaments, writer
 from arena.store.tournaments import Status
-from arena.tournament import run, schedule
+from arena.tournament import run
 from tests.support import write_bot
 
 ODD = "a\0b\ud800c \N{LOVE LETTER} '; %s %(x)s \\N"
@@ -72,7 +73,7 @@ def test_text_that_no_database_takes_is_spelled_out_when_stored_and_when_looked_
 def test_numbers_past_32_bits_are_stored_and_ids_past_any_size_are_merely_missing(tournament, db):
     tournament.create("random", "cautious", games=2, tokens=1)
     with db.write() as session:
-        session.exec(update(tables.Tournament).values(planned_games=2**40))
+        session.exec(update(schema.Tournament).values(planned_games=2**40))
     tournament("random", "cautious", games=2, tokens=1)
     assert [game.id for game in tournament.games(limit=2**70)] == [2**40 + 1, 2**40 + 2]
     with db.read() as session:
@@ -109,7 +110,7 @@ def test_a_runner_on_another_machine_is_replaced_once_silent_and_then_stores_no_
     def mark(silent_for):
         values = {"runner": json.dumps(["far", 1, 0.0]), "updated": time.time() - silent_for}
         with db.write() as session:
-            session.exec(update(tables.Tournament).values(**values))
+            session.exec(update(schema.Tournament).values(**values))
 
     number = tournament.create("random", "cautious")
     mark(silent_for=630)

@@ -13,12 +13,12 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from arena.bots import sandbox
-from arena.bots.snapshot import built_in
 from arena.errors import Failure
-from arena.records import Limits
-from arena.tournament import cluster_member, cluster_scheduler
-from arena.tournament.cluster import cluster_workers
+from arena.intake.snapshot import built_in
+from arena.launch.sandbox import probe
+from arena.model.games import Limits
+from arena.tournament.workers.cluster import member, scheduler
+from arena.tournament.workers.cluster.pool import cluster_workers
 from tests.cluster import running_cluster, until
 from tests.postgres import reserved_port
 from tests.support import write_bot
@@ -98,7 +98,7 @@ def test_a_worker_killed_in_mid_run_costs_no_game(shared, tournament, monkeypatc
     """And each bot's files go to each worker once."""
     nodes = {node.says(r"Start worker at: +(\S+)")[1]: node for node in alive(shared, 2)}
     local = played(tournament, "random", "cautious")
-    submit, sent, units, victims = cluster_member.Member._submit, Counter(), Counter(), []
+    submit, sent, units, victims = member.Member._submit, Counter(), Counter(), []
 
     def watched(member, key, function, *arguments):
         future = submit(member, key, function, *arguments)
@@ -111,7 +111,7 @@ def test_a_worker_killed_in_mid_run_costs_no_game(shared, tournament, monkeypatc
             nodes[member.address].kill()
         return future
 
-    monkeypatch.setattr(cluster_member.Member, "_submit", watched)
+    monkeypatch.setattr(member.Member, "_submit", watched)
     with joined(shared, tournament, 2) as told:
         assert played(tournament, "random", "cautious") == local
         until(lambda: told and tournament.workers.size == 1)
@@ -126,7 +126,7 @@ def test_a_silent_worker_is_given_up_and_taken_back_when_it_speaks(shared, tourn
         worker.process.send_signal(signal.SIGSTOP)
         try:
             admission = tournament.workers.admit(built_in("random"), Limits())
-            monkeypatch.setattr(cluster_scheduler, "_SILENT_ROLL_CALLS", 2)
+            monkeypatch.setattr(scheduler, "_SILENT_ROLL_CALLS", 2)
             until(lambda: any("Waiting for a worker" in line for line in told))
             assert tournament.workers.size == 0
             monkeypatch.undo()
@@ -155,7 +155,7 @@ def test_nothing_stays_on_a_worker_however_the_arena_ends(shared, arena, tmp_pat
 
 
 def test_an_unfit_worker_is_refused_though_it_joins_late(shared, tournament, tmp_path):
-    if problem := sandbox.problem():
+    if problem := probe.problem():
         pytest.skip(problem)
     (tmp_path / "loveletter_arena-0.0.1.dist-info").mkdir()
     (tmp_path / "loveletter_arena-0.0.1.dist-info/METADATA").write_text("Version: 0.0.1")

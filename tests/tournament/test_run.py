@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.tournament.workers import local_workers
+from arena.tournament.workers.local import local_workers
 from tests.support import write_bot
 
 

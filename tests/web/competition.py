@@ -5,10 +5,10 @@ import sqlite3
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.bots import snapshot
-from arena.bots.find import Field, named
 from arena.cli.settings import Choices
-from arena.records import Snapshot
+from arena.intake import snapshot
+from arena.intake.find import Field, named
+from arena.model.games import Snapshot
 from arena.store import tournaments
 from arena.store.database import Database, open_database
 from arena.tournament import run

@@ -10,8 +10,8 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
+from arena.model.transcript import Replay
 from arena.store import games
-from arena.transcript import Replay
 from arena.web.app import create_app
 from arena.web.links import slug
 from tests.support import Arena, need

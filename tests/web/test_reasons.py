@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from arena.bots import snapshot
-from arena.bots.find import find_field
+from arena.intake import snapshot
+from arena.intake.find import find_field
 from arena.results.public import general_reason
 
 BOT = "from arena_sdk import Bot\nclass Mine(Bot): ...\n"

@@ -10,7 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import event, text
 
-from arena.records import Snapshot
+from arena.model.games import Snapshot
 from arena.results import live, profiles
 from arena.store import bots, browsing
 from arena.store.database import empty_database

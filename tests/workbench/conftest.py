@@ -3,7 +3,7 @@ from unittest import mock
 
 import pytest
 
-from arena.tournament.workers import local_workers
+from arena.tournament.workers.local import local_workers
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +16,7 @@ def workers():
 @pytest.fixture
 def warm(workers, monkeypatch):
     """`check` and `compare` use the workers that are running already."""
-    for opener in ("arena.cli.comparing.open_workers", "arena.tournament.workers.local_workers"):
+    for opener in ("arena.cli.render.comparison.open_workers", "arena.tournament.workers.local.local_workers"):
         monkeypatch.setattr(opener, lambda _: contextlib.nullcontext(workers))
 
 

@@ -3,8 +3,8 @@ from itertools import islice
 
 import pytest
 
-from arena.bots.find import find_bot
-from arena.records import Limits, Snapshot
+from arena.intake.find import find_bot
+from arena.model.games import Limits, Snapshot
 from arena.workbench.check import check_bot, check_steps
 from arena.workbench.positions import RARE, count_rare
 from arena_sdk.rules import Rules

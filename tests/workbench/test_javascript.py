@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from arena.bots import sandbox
+from arena.launch.sandbox import probe
 from arena.workbench.scaffold import starter_files
 from tests.support import ROOT, need
 
@@ -26,7 +26,7 @@ def folder(arena, cache, monkeypatch):
 @pytest.fixture
 def sandboxed():
     need("bwrap", "install bubblewrap")
-    if not os.environ.get("CI") and (problem := sandbox.problem()):
+    if not os.environ.get("CI") and (problem := probe.problem()):
         pytest.skip(problem)
 
 

@@ -3,8 +3,8 @@ import re
 import psutil
 import pytest
 
+from arena.results.replay.commentary import Commentary, Happened, RoundEnded, in_words
 from arena.workbench import human
-from arena.workbench.commentary import Commentary, Happened, RoundEnded, in_words
 from arena_sdk import Card, Move
 from arena_sdk.rules import Rules, events
 from arena_sdk.rules.deals import Dealer

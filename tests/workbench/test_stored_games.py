@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from arena.results.replays import bot_seed
+from arena.results.replay.seats import bot_seed
 from arena.server.messages import pack_game, read_game
 from arena.store import tournaments
 from arena.store.database import open_database

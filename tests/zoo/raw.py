@@ -6,8 +6,8 @@ import time
 
 import grpc
 
+from arena_sdk._wire.messages import PLAY_METHOD
 from arena_sdk.v1 import referee_pb2 as pb
-from arena_sdk.wire import PLAY_METHOD
 
 
 class Stream:

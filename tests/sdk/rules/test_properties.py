@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena_sdk import packing, wire
+from arena_sdk._wire import codec, messages
 from arena_sdk.rules import IllegalMove, Round, Rules
 from arena_sdk.v1 import game_pb2 as pb
 from tests.support import random_play
@@ -20,7 +20,7 @@ seeds = st.integers(0, 2**32)
 
 
 def sent(current):
-    return packing.pack_turn(current, packing.pack_seat(current.turn, current.rules))
+    return codec.pack_turn(current, codec.pack_seat(current.turn, current.rules))
 
 
 @settings(max_examples=300)
@@ -52,11 +52,11 @@ def shown(current):
 def test_the_bytes_sent_decode_to_the_seats_view(rules, seed):
     for current in random_play(rules, seed, forfeits=0.03):
         if not current.over:
-            view = wire.read_view(pb.View.FromString(sent(current)))
+            view = messages.read_view(pb.View.FromString(sent(current)))
             assert view == current.view(current.turn)
     for seat in range(rules.players):
-        message = pb.RoundResult.FromString(packing.pack_result(current, seat))
-        assert wire.read_round_result(message, seat) == current._result(seat)
+        message = pb.RoundResult.FromString(codec.pack_result(current, seat))
+        assert messages.read_round_result(message, seat) == current._result(seat)
 
 
 @pytest.mark.parametrize("rules", [Rules(2), Rules(4), Rules(3, "2019"), Rules(6, "2019")], ids=str)
@@ -102,7 +102,7 @@ def test_playing_on_a_copy_leaves_the_round_as_it_was(rules, seed):
 
 def test_a_view_from_the_wire_is_an_ordinary_immutable_value():
     current = next(random_play(Rules(), 1))
-    plain, lazy = current.view(current.turn), wire.read_view(pb.View.FromString(sent(current)))
+    plain, lazy = current.view(current.turn), messages.read_view(pb.View.FromString(sent(current)))
     assert {plain, lazy, pickle.loads(pickle.dumps(lazy)), copy.deepcopy(lazy)} == {plain}
     assert repr(lazy) == repr(plain)
     assert dataclasses.replace(lazy, deck_size=0) == dataclasses.replace(plain, deck_size=0)

@@ -8,7 +8,7 @@ from itertools import permutations
 
 import pytest
 
-from arena_sdk import packing, wire
+from arena_sdk._wire import codec, messages
 from arena_sdk.rules import Card, IllegalMove, Move, Round, Rules, events
 from arena_sdk.testing import make_view
 from arena_sdk.v1 import game_pb2 as pb
@@ -58,8 +58,8 @@ def test_absent_seats_and_tokens_are_kept_to_the_rounds_end():
 def test_a_view_from_the_wire_gives_the_same_samples_cached_or_not():
     current = stacked(Rules(3), "king guard priest baron")
     current.play(Move(Card.GUARD, 1, Card.PRINCE))
-    sent = wire.read_view(
-        pb.View.FromString(packing.pack_turn(current, packing.pack_seat(1, current.rules)))
+    sent = messages.read_view(
+        pb.View.FromString(codec.pack_turn(current, codec.pack_seat(1, current.rules)))
     )
     one, other = random.Random(5), random.Random(5)
     samples = [Round.sample(sent, one).events for _ in range(20)]

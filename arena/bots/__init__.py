@@ -1,1 +1,0 @@
-"""Finds bots, takes snapshots of them, and runs them as processes."""

@@ -1,0 +1,1 @@
+"""Each command reads its flags, calls the package that does the work, and renders the result."""

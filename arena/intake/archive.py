@@ -1,0 +1,110 @@
+"""Opens a zip as a tree, in memory: nothing in it is ever unpacked by its own path."""
+
+from __future__ import annotations
+
+import io
+import re
+import stat
+import struct
+import unicodedata
+import zlib
+from collections import defaultdict
+from functools import partial
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from arena.errors import CannotStart
+from arena.intake.decoding import guess_encoding
+from arena.intake.tree import DOS_CODE_PAGES, Entry, File, Folder, Link
+from arena.quantities import size
+from arena.text import one_line
+
+MAX_ZIP_BYTES = 256 << 20
+MAX_ZIP_ENTRIES = 100_000
+"""Far more than a bot's files, since a zip may hold clutter, or a whole class."""
+
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DIRECTORY_RECORD = b"PK\x01\x02"
+_DEEPEST = 100
+_LONGEST_LINK = 4096
+_DAMAGE = (
+    BadZipFile,
+    EOFError,
+    NotImplementedError,
+    OSError,
+    OverflowError,
+    ValueError,
+    struct.error,
+    zlib.error,
+)
+
+_Member = tuple[list[str], ZipInfo]
+
+
+def unzip(file: File) -> Folder:
+    """Raises `CannotStart`, now or when a damaged file in it is read."""
+    if file.size > MAX_ZIP_BYTES:
+        raise CannotStart(f"is a zip of {size(file.size)}, and the limit is {size(MAX_ZIP_BYTES)}")
+    data = file.read()
+    # Counted before the directory is parsed, which costs a kilobyte an entry.
+    if data.count(_DIRECTORY_RECORD) > MAX_ZIP_ENTRIES:
+        raise CannotStart(f"is a zip of more than {MAX_ZIP_ENTRIES:,} files, which is the limit")
+    try:
+        archive = ZipFile(io.BytesIO(data))
+    except _DAMAGE:
+        raise CannotStart("is not a zip, or was cut short. Zip or download it again") from None
+    infos = archive.infolist()
+    encoding = guess_encoding(b" ".join(filter(None, map(_raw_name, infos))), DOS_CODE_PAGES)
+    members = [(_parts(info, encoding), info) for info in infos]
+    return Folder(file.name, partial(_list, archive, members, 0))
+
+
+def _raw_name(info: ZipInfo) -> bytes | None:
+    """The bytes of a name whose encoding the zip does not state, as on macOS and Windows."""
+    if info.flag_bits & _UTF8_NAME or info.filename != info.orig_filename:
+        return None
+    return info.filename.encode("cp437")
+
+
+def _parts(info: ZipInfo, encoding: str) -> list[str]:
+    """The names on the way to an entry. A folder's last is empty."""
+    raw = _raw_name(info)
+    path = (info.filename if raw is None else raw.decode(encoding, "replace")).replace("\\", "/")
+    if path.count("/") > _DEEPEST:
+        raise CannotStart(f"has an entry, {one_line(path, 100)}, that is too deep in folders")
+    *folders, last = path.split("/")
+    if ".." in (*folders, last) or re.match("/.|[A-Za-z]:/", path):
+        raise CannotStart(f"has an entry, {one_line(path, 100)}, that points outside the zip")
+    return [*(part for part in folders if part not in ("", ".")), "" if last == "." else last]
+
+
+def _list(archive: ZipFile, members: list[_Member], depth: int) -> list[Entry]:
+    entries: list[Entry] = []
+    folders = defaultdict(list)
+    for parts, info in members:
+        if len(parts) > depth + 1:
+            folders[parts[depth]].append((parts, info))
+        elif name := unicodedata.normalize("NFC", parts[depth]):
+            read = partial(_read, archive, info, one_line(name, 100))
+            if stat.S_ISLNK(info.external_attr >> 16) and info.file_size <= _LONGEST_LINK:
+                entries.append(Link(name, read().decode(errors="replace")))
+            else:
+                entries.append(File(name, info.file_size, read))
+    # Some tools list a folder as an empty file too.
+    entries = [e for e in entries if not (isinstance(e, File) and not e.size and e.name in folders)]
+    for name, inside in folders.items():
+        listing = partial(_list, archive, inside, depth + 1)
+        entries.append(Folder(unicodedata.normalize("NFC", name), listing))
+    return entries
+
+
+def _read(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
+    if info.flag_bits & _ENCRYPTED:
+        raise CannotStart("is a zip with a password. Zip it again without one")
+    # With the other methods, `zipfile` unpacks all there is, whatever size the entry declares.
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise CannotStart(f"has {name} compressed in an unusual way. Zip it again with Deflate")
+    try:
+        with archive.open(info) as stream:
+            return stream.read(info.file_size + 1)
+    except _DAMAGE:
+        raise CannotStart(f"is a zip in which {name} is damaged. Zip it again") from None

@@ -1,0 +1,191 @@
+"""The owners in a class list: a CSV file, as spreadsheets really save it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from arena.errors import did_you_mean
+from arena.intake.decoding import Misread, decode
+from arena.store.owners import key_of
+from arena.text import listed, one_line
+
+MAX_BYTES = 5 << 20
+_LONGEST_NAME = 100
+_SEPARATORS = ",;\t|"
+_HEADING_ROWS = 30
+# Each is one way to name a person, and the first that a file has is used.
+_HEADINGS = (
+    *[(word,) for word in ("owner", "username", "user", "login", "loginid", "userid", "netid")],
+    ("firstname", "lastname"),
+    ("firstname", "surname"),
+    ("forename", "surname"),
+    ("givenname", "familyname"),
+    *[(word,) for word in ("name", "fullname", "studentname", "student", "entrant", "participant")],
+    *[(word,) for word in ("team", "teamname", "group", "email", "emailaddress", "mail")],
+    *[(word,) for word in ("studentid", "studentnumber", "idnumber", "id")],
+)
+_SHARED = ("team", "teamname", "group")
+_REMARK = re.compile(
+    r"(?i)# |```|(grand |sub)?totals?(:|$| \d)|(generated|exported|printed) |(source|notes?):"
+)
+_SPOILED = re.compile(r"(?i)\d([.,]\d+)?e\+\d+|#(n/a|ref!|name\?|value!|div/0!)|#+")
+_KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([\d=+@-].*)')
+
+
+@dataclass(frozen=True)
+class ClassList:
+    """`notes` tell the user how the file was read."""
+
+    owners: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Row:
+    line: int
+    cells: tuple[str, ...]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def owner_name(text: str) -> str:
+    """`text` with its spacing tidied. Raises `Misread` if it cannot be a name."""
+    name = " ".join(unicodedata.normalize("NFC", text).split())
+    if not key_of(name) or len(name) > _LONGEST_NAME or one_line(name) != name or "\ufffd" in name:
+        raise Misread(
+            f"'{one_line(name, 60)}' cannot be an owner's name, which is 1 to {_LONGEST_NAME} "
+            "printable characters."
+        )
+    return name
+
+
+def read_class_list(data: bytes, column: str | None = None) -> ClassList:
+    """`column` is a heading, or a number from 1. Raises `Misread`."""
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")):
+        raise Misread("is a workbook or a document. Save it as CSV.")
+    if len(data) > MAX_BYTES:
+        raise Misread("is too large to be a class list. Is it the right file?")
+    numbered = column is not None and column.isdecimal() and len(column) < 5
+    wanted = _HEADINGS if column is None or numbered else ((_plain(column),),)
+    rows = _best_reading(decode(data), wanted)
+    heading = _heading(rows, wanted)
+    if heading:
+        words = [_plain(cell) for cell in heading.cells]
+        rows = [row for row in rows if row.line > heading.line and row.cells != heading.cells]
+    if not rows:
+        raise Misread("has no names in it.")
+    if column and numbered:
+        columns, source = [int(column) - 1], f"column {column}"
+    elif heading:
+        columns = [words.index(word) for word in next(w for w in wanted if set(w) <= set(words))]
+        source = listed([f"the column '{heading.cells[index]}'" for index in columns])
+    elif column is None and len(used := _used_columns(rows)) == 1:
+        columns, source = [*used], "every row, as there is no heading"
+    else:
+        cells = [cell for cell in max(rows, key=lambda row: row.filled).cells if cell]
+        raise Misread(
+            f"has no column called '{column or 'owner'}'.{did_you_mean(column or '', cells)} Give "
+            f"--column a heading, or a number, from: {one_line(', '.join(cells), 200)}"
+        )
+    shared = heading is not None and _plain(_cell(heading, columns[0])) in _SHARED
+    owners, notes = _owners(rows, columns, shared)
+    return ClassList(owners, (f"The owners are from {source}.", *notes))
+
+
+def _owners(
+    rows: list[_Row], columns: list[int], shared: bool
+) -> tuple[tuple[str, ...], list[str]]:
+    found: dict[str, tuple[str, _Row]] = {}
+    notes = []
+    for row in rows:
+        first = next(filter(None, row.cells))
+        if _REMARK.match(first):
+            notes.append(f"Line {row.line} is left out, as a remark: {one_line(first, 60)}")
+            continue
+        text = " ".join(_cell(row, index) for index in columns).strip()
+        if not text:
+            raise Misread(f"line {row.line} has no name. Fill it in, or remove the line.")
+        if _SPOILED.fullmatch(text):
+            raise Misread(f"line {row.line}: a spreadsheet has turned the name into '{text}'.")
+        try:
+            name = owner_name(text)
+        except Misread as error:
+            raise Misread(f"line {row.line}: {error}") from None
+        earlier = found.setdefault(key_of(name), (name, row))[1]
+        if not shared and (earlier.cells != row.cells):
+            raise Misread(
+                f"has '{name}' on lines {earlier.line} and {row.line}, who would share a token. "
+                "Tell them apart, or choose another --column."
+            )
+        if earlier is not row and not shared:
+            notes.append(f"Line {row.line} is left out, as it repeats line {earlier.line}.")
+    if not found:
+        raise Misread("has no names in it.")
+    return tuple(name for name, _ in found.values()), notes
+
+
+def _best_reading(text: str, wanted: tuple[tuple[str, ...], ...]) -> list[_Row]:
+    if declared := re.match(r'(?i)"?sep=(.)"?\n', text):
+        return _rows("\n" + text[declared.end() :], declared[1])
+
+    def merit(rows: list[_Row]) -> tuple[int, float]:
+        if heading := _heading(rows, wanted):
+            # Under a lone heading, the comma in "Lovelace, Ada" separates nothing.
+            return len(heading.cells), -sum(len(row.cells) > len(heading.cells) for row in rows)
+        return 0, sum(len(row.cells) > 1 for row in rows)
+
+    return max((_rows(text, separator) for separator in _SEPARATORS), key=merit)
+
+
+def _rows(text: str, separator: str) -> list[_Row]:
+    """Those with something in them."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            rows.append(_Row(line, tuple(map(_tidied, cells))))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise Misread(f"line {line} is not CSV. Is a quotation mark left open?") from None
+    # An open quotation mark would swallow the rest of the class.
+    if rows and text.count('"') % 2 and any("\n" in cell for cell in rows[-1].cells):
+        raise Misread(f"line {rows[-1].line}: a quotation mark is left open. Close it.")
+    return [row for row in rows if row.filled]
+
+
+def _tidied(cell: str) -> str:
+    cell = cell.replace("\u200b", "").replace("\ufeff", "").strip()
+    kept = _KEPT_AS_TEXT.fullmatch(cell)
+    return (kept[1] or kept[2] or "") if kept else cell
+
+
+def _heading(rows: list[_Row], wanted: tuple[tuple[str, ...], ...]) -> _Row | None:
+    """A title may look like a heading, but the heading is at least as wide, and comes after it."""
+    found = [
+        row
+        for row in rows[:_HEADING_ROWS]
+        if any(set(words) <= set(map(_plain, row.cells)) for words in wanted)
+    ]
+    if not found:
+        return None
+    widest = max(found, key=lambda row: row.filled)
+    after = rows[rows.index(widest) + 1 :][:1]
+    return after[0] if widest.filled == 1 and after and after[0] in found else widest
+
+
+def _used_columns(rows: list[_Row]) -> set[int]:
+    return {index for row in rows for index, cell in enumerate(row.cells) if cell}
+
+
+def _cell(row: _Row, index: int) -> str:
+    return row.cells[index] if 0 <= index < len(row.cells) else ""
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]|(?<!s)s$", "", key_of(heading))

@@ -1,0 +1,100 @@
+"""From the words on a command line to a field of bots, each with a name of its own."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.errors import BadInput, CannotStart, did_you_mean
+from arena.intake import snapshot, tree
+from arena.intake.submissions import Intake, read_bot
+from arena.model.games import Snapshot, Withdrawal
+from arena.text import one_line
+
+StoredBots = Mapping[str, Callable[[], Snapshot]]
+
+
+@dataclass(frozen=True)
+class Field:
+    """`bots` are keyed by their names in the tournament, in order. `notes` are for the user."""
+
+    bots: Mapping[str, Snapshot]
+    unreadable: tuple[Withdrawal, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def find_field(words: Sequence[str], stored: StoredBots) -> Field:
+    """The bots that `words` name, or the built-in field if there are none."""
+    intake = Intake()
+    for word in words or snapshot.DEFAULT_FIELD:
+        found = _look_up(word, stored)
+        if isinstance(found, Snapshot):
+            intake.bots.append(found)
+        else:
+            intake.add(word, found, alone=len(words) == 1)
+    if intake.refusals and len(intake.bots) < 2:
+        raise BadInput(intake.refusals[0])
+    bots = named(intake.bots)
+    unreadable: dict[str, Withdrawal] = {}
+    for each in sorted(intake.unreadable, key=lambda each: (each.bot, each.reason)):
+        name = _free_name(each.bot, {*bots, *unreadable}, ())
+        unreadable[name] = replace(each, bot=name)
+    return Field(bots, tuple(unreadable.values()), tuple(intake.notes))
+
+
+def find_bot(word: str, stored: StoredBots) -> Snapshot:
+    """The one bot that `word` names: a built-in, or else a path, or else a stored bot."""
+    found = _look_up(word, stored)
+    try:
+        return found if isinstance(found, Snapshot) else read_bot(found, [])
+    except CannotStart as error:
+        raise _refusal(word, error.reason) from None
+
+
+def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
+    """Where names clash, the later by hash gets `#2`, whatever the order they were given in."""
+    wanted = {each.name for each in snapshots}
+    bots: dict[str, Snapshot] = {}
+    first_names: dict[tuple[str, str], str] = {}
+    for each in sorted(snapshots, key=lambda each: (each.name, each.digest)):
+        name = _free_name(each.name, bots, wanted)
+        # A bot given twice is still one bot on the ladder; two that share a name are two.
+        bots[name] = replace(each, name=first_names.setdefault((each.name, each.digest), name))
+    return dict(sorted(bots.items()))
+
+
+def _free_name(first: str, taken: Container[str], wanted: Container[str]) -> str:
+    name, number = first, 1
+    while name in taken or (number > 1 and name in wanted):
+        number += 1
+        name = f"{first}#{number}"
+    return name
+
+
+def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folder:
+    if word in snapshot.BUILT_IN:
+        return snapshot.built_in(word)
+    path = Path(word)
+    if os.path.exists(word):  # noqa: PTH110  (pathlib raises for a name that is too long)
+        try:
+            return tree.on_disk(path.parent if path.name.lower() == "bot.toml" else path)
+        except CannotStart as error:
+            raise _refusal(word, error.reason) from None
+    if (name := snapshot.bot_name(word) if word else "") in stored:
+        return stored[name]()
+    known = [*snapshot.BUILT_IN, *stored]
+    with contextlib.suppress(OSError, ValueError):
+        known += [str(each) for each in path.parent.iterdir() if each.suffix in ("", ".py", ".zip")]
+    bare = word.removesuffix(".py")
+    hint = did_you_mean(bare if bare in known else word[:500], known)
+    raise BadInput(
+        f"There is no bot '{one_line(word)}'.{hint} "
+        f"Name a .py file, a folder, a zip, or one of {', '.join(snapshot.BUILT_IN)}."
+    )
+
+
+def _refusal(word: str, reason: str) -> BadInput:
+    return BadInput(f"{one_line(word)} {reason}")

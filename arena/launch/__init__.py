@@ -1,0 +1,1 @@
+"""From a version to a running process. The way in is `launcher.Launcher`."""

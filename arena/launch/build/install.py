@@ -1,0 +1,148 @@
+"""Lays a snapshot out on disk with its dependencies, builds it, and says how to launch it."""
+
+from __future__ import annotations
+
+import errno
+import os
+import re
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from posixpath import normpath
+
+from arena.errors import CannotStart, Failure
+from arena.intake import scripts
+from arena.intake.decoding import decode
+from arena.intake.manifest import Manifest, manifest_of, spelled
+from arena.intake.snapshot import check_paths
+from arena.launch.build import locks, node_packages, python_packages
+from arena.launch.sandbox import probe
+from arena.model.games import Limits, Snapshot
+
+_WHEELS = ".arena-packages"
+_LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")
+_PYTHON = re.compile(r"(/usr/(local/)?bin/)?(py|python(3(\.\d+)?)?)(\.exe)?")
+_SHEBANGS = (b"#!", b"\xef\xbb\xbf#!")
+_EXECUTABLES = (*_SHEBANGS, b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_BAD_NAME_ERRORS = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A `command` to run in `folder`. `concurrency` replaces what the bot itself declares."""
+
+    folder: Path
+    command: tuple[str, ...]
+    concurrency: int | None = None
+    environment: tuple[tuple[str, str], ...] = ()
+
+
+def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:
+    """Put the bot in a folder of its own under `root`, unless it is there. Raises `CannotStart`."""
+    files = snapshot.files
+    check_paths(files)
+    manifest = manifest_of(files)
+    # What a build makes can depend on its limits, and on whether it had a sandbox.
+    key = f"{snapshot.digest} {limits if manifest.build else ''}"
+    folder = root.absolute() / sha256(key.encode()).hexdigest()[:16]
+    environment = {"PYTHONPATH": str(folder / _WHEELS)} if _requirements(files) else {}
+    try:
+        with locks.filling(folder):
+            if not (done := folder.with_suffix(".done")).exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                _lay_out(files, folder)
+                _add_dependencies(files, folder, shared=not manifest.build)
+                if manifest.build:
+                    build = tuple(map(_in_utf8, _resolved(manifest.build, files)))
+                    probe.run_build(build, folder, limits, environment)
+                done.touch()
+    except OSError as error:
+        raise Failure(f"Could not unpack {snapshot.name} in {root}: {error}") from None
+    command = tuple(map(_in_utf8, _command(manifest, files)))
+    return Program(folder, command, manifest.concurrency, tuple(environment.items()))
+
+
+def _in_utf8(text: str) -> str:
+    """What reaches the system as UTF-8, which is what bots run in, whatever our own locale."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
+
+
+def _lay_out(files: Mapping[str, bytes], folder: Path) -> None:
+    folder.mkdir()
+    for path, content in files.items():
+        file = folder / _in_utf8(path)
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("xb") as stream:
+                stream.write(_as_run(path, content))
+        except OSError as error:
+            if error.errno in _BAD_NAME_ERRORS:  # as where names that differ in case are one
+                raise CannotStart(f"has a file that cannot be unpacked here: {path!a}") from None
+            raise
+        # Zips and uploads keep no modes, so a program is known by how it begins.
+        if content.startswith(_EXECUTABLES) or path.endswith(".sh"):
+            file.chmod(0o755)
+
+
+def _as_run(path: str, content: bytes) -> bytes:
+    """Scripts as their interpreters need them. Any other file stays as it is, byte for byte."""
+    if scripts.is_script(path):
+        content = scripts.runnable(content)
+    if (path.endswith(".sh") or content.startswith(_SHEBANGS)) and b"\0" not in content:
+        return content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return content
+
+
+def _requirements(files: Mapping[str, bytes]) -> list[str]:
+    path = spelled("requirements.txt", files)
+    return python_packages.requirements(decode(files[path])) if path else []
+
+
+def _add_dependencies(files: Mapping[str, bytes], folder: Path, *, shared: bool) -> None:
+    """The sandbox shows a bot only its own folder. Files are `shared` unless a build may write."""
+    fetched = {}
+    if wanted := _requirements(files):
+        fetched[_WHEELS] = python_packages.fetch(wanted)
+    if "package-lock.json" in files:
+        fetched["node_modules"] = node_packages.fetch(files)
+    for name, cached in fetched.items():
+        if (folder / name).is_file():
+            raise CannotStart(f"has a file called {name}, where its packages go. Remove it")
+        shutil.rmtree(folder / name, ignore_errors=True)
+        copy = _link if shared else shutil.copy2
+        shutil.copytree(cached, folder / name, symlinks=True, copy_function=copy)
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def _command(manifest: Manifest, files: Mapping[str, bytes]) -> tuple[str, ...]:
+    if manifest.script:
+        return (*_LOADER, manifest.script)
+    program, *arguments = command = _resolved(manifest.command, files)
+    source = files.get(normpath(arguments[0]), b"") if arguments else b""
+    if program == sys.executable and scripts.uses_sdk(source):
+        return (*_LOADER, *arguments)
+    return command
+
+
+def _resolved(command: tuple[str, ...], files: Mapping[str, bytes]) -> tuple[str, ...]:
+    """`command` with our interpreter for Python, and with the bot's own files able to run."""
+    program, *arguments = command
+    content = files.get(normpath(program))
+    if content is None:
+        if program == "py" and arguments and arguments[0].startswith("-3"):
+            del arguments[0]
+        return (sys.executable, *arguments) if _PYTHON.fullmatch(program) else command
+    if scripts.is_script(program):
+        return (sys.executable, *command)
+    if content.startswith(_EXECUTABLES):
+        return (f"./{normpath(program)}", *arguments)
+    return ("/bin/sh", *command) if program.endswith(".sh") else command

@@ -1,0 +1,117 @@
+"""A `package-lock.json`, fetched from this machine's registry alone, with scripts off."""
+
+from __future__ import annotations
+
+import json
+import platform
+import re
+import shutil
+import sys
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from arena.errors import CannotStart
+from arena.intake.decoding import decode
+from arena.launch.build import downloads
+from arena.text import one_line
+
+_LARGEST_LOCK = 16 << 20
+_NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+_NAME = r"(?:@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*"
+_PLACE = re.compile(rf"(?:node_modules/{_NAME}/)*node_modules/({_NAME})", re.ASCII)
+_VERSION = re.compile(r"\d+\.\d+\.\d+(?:[-+][\w.+-]+)?", re.ASCII)
+_RANGE = re.compile(rf"(?:npm:{_NAME}@?)?(?!\.|.*\.(?:tgz|tar|gz)$)[\w .*^~<>=|+$-]*", re.ASCII)
+_NPM = ("ci", "--ignore-scripts", "--no-audit", "--no-fund", "--include=dev", "--prefix=.")
+# A package from the registry may itself name a repository, which npm would clone and build.
+_NO_GIT = {"npm_config_git": "false", "npm_config_update_notifier": "false"}
+_HOST_TROUBLE = re.compile(
+    r"^npm (error|ERR!) code (ECONN\w+|ENOTFOUND|EAI_AGAIN|E\w*TIME(D)?OUT|E\w+UNREACH|ENOSPC"
+    r"|EACCES|EROFS|ENOTCACHED|E5\d\d|E40[17]|E429|\w*CERT\w*|UNABLE_TO_\w+)$",
+    re.MULTILINE,
+)
+
+
+def fetch(files: Mapping[str, bytes]) -> Path:
+    """The `node_modules` of a bot with these files. Raises `CannotStart`."""
+    project = _project(files)
+    key = json.dumps([sys.platform, platform.machine(), project], sort_keys=True)
+    return downloads.cached("node", key, partial(_install, project))
+
+
+def _project(files: Mapping[str, bytes]) -> dict[str, Any]:
+    """The two files that npm is shown, written anew so that they hold nothing unchecked."""
+    packages = _json(files, "package-lock.json").get("packages")
+    if not isinstance(packages, dict) or not isinstance(packages.get(""), dict):
+        raise _refusal("is from npm 6 or earlier, or is incomplete. Run `npm install` again")
+    root = {key: packages[""][key] for key in _NEEDS if key in packages[""]}
+    if "package.json" in files and (overrides := _json(files, "package.json").get("overrides")):
+        root["overrides"] = overrides
+    _check_ranges(root)
+    locked = {place: _locked(place, entry) for place, entry in packages.items() if place}
+    return {
+        "package.json": root,
+        "package-lock.json": {"lockfileVersion": 3, "packages": {"": root, **locked}},
+    }
+
+
+def _locked(place: str, entry: object) -> dict[str, object]:
+    found = _PLACE.fullmatch(place)
+    if found and isinstance(entry, dict) and not entry.get("link"):
+        name, version = str(entry.get("name", found[1])), str(entry.get("version"))
+        tarball = f"/-/{name.rpartition('/')[2]}-{version}.tgz"
+        source = str(entry.get("resolved", f"https:/{tarball}"))
+        from_a_registry = source.startswith(("https://", "http://")) and source.endswith(tarball)
+        if from_a_registry and re.fullmatch(_NAME, name) and _VERSION.fullmatch(version):
+            _check_ranges({key: entry[key] for key in _NEEDS if key in entry})
+            # Without an address, npm asks our own registry, and still checks the hash.
+            return {key: entry[key] for key in entry if key not in ("resolved", "hasShrinkwrap")}
+    raise _not_from_the_registry(place.removeprefix("node_modules/"))
+
+
+def _check_ranges(needs: dict[str, object]) -> None:
+    waiting = list(needs.items())
+    while waiting:
+        name, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += value.items()
+        elif not (isinstance(value, str) and len(value) < 500 and _RANGE.fullmatch(value)):
+            raise _not_from_the_registry(name)
+
+
+def _json(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
+    try:
+        value = json.loads(decode(files[name][:_LARGEST_LOCK]))
+    except (ValueError, RecursionError) as error:
+        raise CannotStart(f"could not be built: {name} is not JSON: {error}") from None
+    return value if isinstance(value, dict) else {}
+
+
+def _install(project: dict[str, Any], work: Path) -> Path:
+    if len(project["package-lock.json"]["packages"]) > 1:
+        npm = shutil.which("npm")
+        if npm is None:
+            raise _refusal("needs npm, which this machine lacks. Install Node.js")
+        for name, content in project.items():
+            (work / name).write_text(json.dumps(content))
+        output = downloads.run_fetcher([npm, *_NPM], work, _NO_GIT)
+        if output is not None:
+            if _HOST_TROUBLE.search(output):
+                raise downloads.host_failure(output)
+            said = re.findall(r"npm (?:error|ERR!) (?!code )(.+)", output)
+            cause = one_line(said[0] if said else output, 300)
+            raise _refusal(f"could not be installed: {cause}", output)
+    (work / "node_modules").mkdir(exist_ok=True)
+    return work / "node_modules"
+
+
+def _not_from_the_registry(name: str) -> CannotStart:
+    return _refusal(
+        f"takes {one_line(name, 100)} from a repository, a file or a URL. "
+        "Use only packages from the registry"
+    )
+
+
+def _refusal(cause: str, output: str = "") -> CannotStart:
+    return CannotStart(f"could not be built: package-lock.json {cause}", output)

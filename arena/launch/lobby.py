@@ -1,0 +1,55 @@
+"""Where launched bots connect: a private address, and a one-use token for each launch."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import secrets
+from pathlib import Path
+
+import grpc
+
+from arena.errors import CannotStart
+from arena.referee.grpc_transport import Refused, check_version, make_server
+from arena.referee.transport import Link
+from arena_sdk.v1 import referee_pb2 as pb
+
+
+class Lobby:
+    address: str
+    _server: grpc.aio.Server
+
+    def __init__(self) -> None:
+        self._expected: dict[str, asyncio.Future[Link]] = {}
+
+    async def open(self, folder: Path) -> None:
+        """Listen on a socket in `folder`, or on loopback where there are no unix sockets."""
+        self._server = await make_server(self._admit)
+        if os.name == "posix":
+            self.address = f"unix:{folder / secrets.token_hex(4)}"
+            self._server.add_insecure_port(self.address)
+        else:
+            self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+        await self._server.start()
+
+    async def close(self) -> None:
+        await self._server.stop(None)
+
+    def invite(self) -> tuple[str, asyncio.Future[Link]]:
+        """A token, and the link of whoever shows it. Cancelling the future voids the token."""
+        token = secrets.token_urlsafe(24)
+        arrival = self._expected[token] = asyncio.get_running_loop().create_future()
+        arrival.add_done_callback(lambda _: self._expected.pop(token))
+        return token, arrival
+
+    async def _admit(self, hello: pb.Hello, link: Link) -> None:
+        arrival = self._expected.get(hello.token)
+        if arrival is None or arrival.done():
+            reason = "the token is wrong or used; send ARENA_TOKEN, on one stream only"
+            raise Refused(grpc.StatusCode.UNAUTHENTICATED, reason)
+        try:
+            check_version(hello)
+        except Refused as refusal:
+            arrival.set_exception(CannotStart(f"was refused: {refusal}"))
+            raise
+        arrival.set_result(link)

@@ -1,0 +1,1 @@
+"""What a bot may see and use."""

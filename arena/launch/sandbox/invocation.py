@@ -1,0 +1,175 @@
+"""The command line and the environment that start a bot or a build, under its keeper."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import secrets
+import shutil
+import site
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from arena.launch.sandbox import keeper, seccomp, visible
+from arena.launch.sandbox.caps import Caps
+
+_KEEPER = Path(keeper.__file__)
+_SPARE_USERS = range(0x7000_0000, 0x7FFE_0000)  # above accounts, and above containers' ranges
+_SETTINGS = {
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",  # so that a bot which iterates over a set is reproducible
+    "GRPC_VERBOSITY": "NONE",
+    # Pools of threads grow with the machine's cores, and the cap on threads does not.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    "TOKIO_WORKER_THREADS": "2",
+    "GOMAXPROCS": "2",
+}
+_SANDBOX_SETTINGS = {"HOME": "/tmp", "TMPDIR": "/tmp", "USER": "bot", "LANG": "C.UTF-8"}
+# Without the sandbox, programs must still find themselves. Nothing else of the user's is passed.
+_INHERITED = re.compile(
+    r"HOME|USER|LANG|LC_\w+|TZ|TMPDIR|TE?MP|(DY)?LD_LIBRARY_PATH|GOROOT|DOTNET_ROOT"
+    r"|(JAVA|CARGO|RUSTUP|VOLTA)_HOME|SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|USERPROFILE"
+    r"|(LOCAL)?APPDATA"
+)
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """What to spawn. If it is `kept`, its standard input and error are the keeper's."""
+
+    words: Sequence[str]
+    environment: Mapping[str, str]
+    folder: Path
+    kept: bool = True
+
+
+def spare_user() -> int | None:
+    """Whom root's next sandbox runs as, since the kernel counts no processes against root.
+
+    The root of a rootless container is an ordinary user to the kernel, and needs nobody else.
+    """
+    everyone = [b"0", b"0", b"4294967295"]
+    if os.geteuid() == 0 and keeper.read_proc("self/uid_map").split() in (everyone, []):
+        return secrets.choice(_SPARE_USERS)
+    return None
+
+
+def unconfined(
+    command: Sequence[str], folder: Path, caps: Caps, environment: Mapping[str, str]
+) -> Invocation:
+    inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+    variables = _variables(inherited, os.get_exec_path(), caps, environment)
+    if not hasattr(os, "fork"):
+        found = shutil.which(command[0], path=os.pathsep.join([str(folder), variables["PATH"]]))
+        return Invocation([found or command[0], *command[1:]], variables, folder, kept=False)
+    words = _under_keeper(command, {keeper.MEMORY: caps.memory})
+    return Invocation(words, {**inherited, **_marked(variables)}, folder)
+
+
+def confined(
+    command: Sequence[str],
+    folder: Path,
+    caps: Caps,
+    environment: Mapping[str, str],
+    user: int | None,
+    *,
+    socket: Path | None = None,
+    building: bool = False,
+) -> Invocation:
+    """In the sandbox, as `user`. `folder` keeps its path, and is writable only when `building`."""
+    bwrap = shutil.which("bwrap") or "bwrap"
+    folder = folder.absolute()
+    programs, mounts = _runtime(command[0], os.environ.get("PATH"))
+    options: dict[str, object] = {
+        keeper.MEMORY: caps.memory,
+        keeper.TASKS: caps.tasks,
+        keeper.SPACE: caps.space,
+        "folder": folder,
+        "file_size": caps.file_size,
+        "open_files": caps.open_files,
+        "seccomp": seccomp.program(real_locks=building).hex(),
+    }
+    words = [bwrap, "--as-pid-1", "--cap-drop", "ALL"]
+    words += [f"--unshare-{space}" for space in ("pid", "net", "ipc", "uts", "cgroup-try")]
+    if user:
+        options["user"] = user
+        words += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+    else:
+        words += ["--unshare-user"]
+    if user or _counts_processes_by_namespace():
+        options["processes"] = caps.tasks
+    words += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
+    for temporary in keeper.TEMPORARY_FOLDERS:
+        words += ["--size", str(caps.space)] if _sizes_folders(bwrap) else []
+        words += ["--perms", "1777", "--tmpfs", temporary]
+    words += mounts
+    for own in filter(None, (folder, socket)):
+        words += [word for above in reversed(own.parents[:-1]) for word in ("--dir", str(above))]
+        words += ["--bind" if building else "--ro-bind", str(own), str(own)]
+    words += ["--remount-ro", "/dev", "--remount-ro", "/"]
+    path = [*(str(program.parent) for program in programs), *visible.SYSTEM_PATH]
+    variables = _variables(_SANDBOX_SETTINGS, path, caps, environment)
+    return Invocation(
+        [*words, "--", *_under_keeper(command, options)], _marked(variables), Path("/")
+    )
+
+
+def _under_keeper(command: Sequence[str], options: Mapping[str, object]) -> list[str]:
+    settings = (f"{name}={value}" for name, value in options.items())
+    return [sys.executable, "-I", "-S", str(_KEEPER), *settings, "--", *command]
+
+
+def _variables(
+    base: Mapping[str, str], path: Sequence[str], caps: Caps, own: Mapping[str, str]
+) -> dict[str, str]:
+    variables = {**base, **_SETTINGS}
+    variables["PATH"] = os.pathsep.join(dict.fromkeys([str(Path(sys.executable).parent), *path]))
+    # The JVM sizes its heap by the machine, and would let garbage grow past the cap.
+    heap = caps.memory * 3 // 5 >> 20
+    variables["JAVA_TOOL_OPTIONS"] = f"-Xmx{heap}m -XX:ActiveProcessorCount=2"
+    if site.ENABLE_USER_SITE:
+        variables["PYTHONUSERBASE"] = site.getuserbase()
+    variables.update(own)
+    if python_path := [*filter(None, [own.get("PYTHONPATH")]), *_python_path()]:
+        variables["PYTHONPATH"] = os.pathsep.join(python_path)
+    return variables
+
+
+def _python_path() -> list[str]:
+    """The folders of the user's PYTHONPATH from which the SDK or its needs were imported."""
+    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return [
+        str(folder)
+        for folder in (Path(entry).absolute() for entry in entries)
+        if any(folder in package.parents[:2] for package in visible.packages())
+    ]
+
+
+def _marked(variables: Mapping[str, str]) -> dict[str, str]:
+    return {keeper.BOT_VARIABLE + name: value for name, value in variables.items()}
+
+
+@lru_cache(maxsize=64)
+def _runtime(name: str, _path: str | None) -> tuple[list[Path], list[str]]:
+    programs = visible.programs(name)
+    installed = [path for program in programs for path in visible.installation(program)]
+    return programs, visible.mounts([*visible.system_and_python(), _KEEPER, *installed])
+
+
+def _counts_processes_by_namespace() -> bool:
+    """Before Linux 5.14 the user's other processes count too, so the keeper alone holds the cap."""
+    return [int(number) for number in re.findall(r"\d+", platform.release())[:2]] >= [5, 14]
+
+
+@cache
+def _sizes_folders(bwrap: str) -> bool:
+    """With an older bubblewrap, the keeper alone holds the cap."""
+    return b"--size" in subprocess.run([bwrap, "--help"], capture_output=True).stdout

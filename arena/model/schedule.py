@@ -1,0 +1,115 @@
+"""Which bots meet, on how many deals, and in what pieces of work.
+
+Exports are verified against `choose_tables`, so its results may never change.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from hashlib import blake2b
+from itertools import combinations
+
+from arena.errors import BadInput
+from arena.model.games import Entrant, Plan, Settings, Unit
+
+Table = tuple[int, ...]
+
+# A block is long enough to fill batches, and short enough that all workers get several.
+_UNITS_WANTED, _SHORTEST_BLOCK, _LONGEST_BLOCK = 24, 25, 500
+# Tables are played in squares of this many bots, so that their processes stay warm.
+_NEIGHBOURS = 16
+
+
+def check_field(bots: int, settings: Settings) -> None:
+    """Raise `BadInput` unless so many bots can make a tournament."""
+    players = settings.rules.players
+    if bots < players:
+        raise BadInput(
+            f"A table seats {players}, and there {'is' if bots == 1 else 'are'} only {bots}. "
+            "Name more bots, such as random or greedy; one may be named twice."
+        )
+    fewest = math.ceil((bots - 1) / (players - 1))
+    if settings.max_tables < fewest:
+        raise BadInput(f"To compare {bots} bots, --max-tables must be at least {fewest}.")
+
+
+def draw_up(
+    entrants: Iterable[Entrant], settings: Settings, newcomers: Collection[str] = ()
+) -> Plan:
+    ordered = tuple(sorted(entrants, key=lambda entrant: entrant.name))
+    players = settings.rules.players
+    wanted = [index for index, entrant in enumerate(ordered) if entrant.name in newcomers]
+    tables = choose_tables(
+        len(ordered), players, settings.max_tables, wanted if newcomers else None
+    )
+    deals = math.ceil(settings.games / players)
+    longest = deals * len(tables) * players // _UNITS_WANTED
+    blocks = math.ceil(deals / min(max(longest, _SHORTEST_BLOCK), _LONGEST_BLOCK))
+    block = math.ceil(deals / blocks)
+    return Plan(settings.rules, ordered, tables, deals, block, tuple(sorted(newcomers)))
+
+
+def choose_tables(
+    bots: int, players: int, most: int, newcomers: Collection[int] | None = None
+) -> tuple[Table, ...]:
+    """Every table (with a newcomer), or `most` at which all pairs meet about equally often."""
+    hosts = sorted(range(bots) if newcomers is None else newcomers)
+    if math.comb(bots, players) - math.comb(bots - len(hosts), players) <= most:
+        return tuple(sorted(set(_tables_of(hosts, bots, players))))
+    chosen: set[Table] = set()
+    met: Counter[tuple[int, ...]] = Counter()  # counts a bot's tables, and a pair's
+    while len(chosen) < most:
+        table = next(each for each in _fairest(hosts, bots, players, met) if each not in chosen)
+        chosen.add(table)
+        met.update([*combinations(table, 1), *combinations(table, 2), ()])
+    return tuple(sorted(chosen))
+
+
+def units(plan: Plan, settings: Settings, seed: str) -> Iterator[Unit]:
+    """All the work, in the order that it is stored."""
+    numbers = sorted(
+        range(len(plan.tables)),
+        key=lambda number: [bot // _NEIGHBOURS for bot in plan.tables[number]],
+    )
+    for start in range(0, plan.deals, plan.block):
+        deals = range(start, min(start + plan.block, plan.deals))
+        for rotation in range(plan.rules.players):
+            for number in numbers:
+                entrants = tuple(plan.entrants[bot] for bot in plan.tables[number])
+                yield Unit(seed, settings, entrants, number, rotation, deals)
+
+
+def _tables_of(hosts: list[int], bots: int, players: int) -> Iterator[Table]:
+    rest = list(range(bots))
+    for host in hosts:
+        rest.remove(host)
+        for guests in combinations(rest, players - 1):
+            yield tuple(sorted((host, *guests)))
+
+
+def _fairest(
+    hosts: list[int], bots: int, players: int, met: Counter[tuple[int, ...]]
+) -> Iterator[Table]:
+    """Tables, best first, each filled with the bots that have met those seated least."""
+    shuffle = [blake2b(b"%d %d" % (met[()], bot), digest_size=4).digest() for bot in range(bots)]
+    newest = min(range(bots), key=lambda bot: (met[bot,], shuffle[bot]))
+    joining = met[()] and not met[newest,]
+
+    def fill(seated: list[int], choices: Iterable[int]) -> Iterator[Table]:
+        if len(seated) == players:
+            yield tuple(sorted(seated))
+            return
+
+        def cost(bot: int) -> tuple[bool, int, int, bytes]:
+            # Until all have played, a table's first bot is one that has, and its others have
+            # not: so the field is connected by the fewest tables.
+            apart = bool(joining) and bool(met[bot,]) == bool(seated)
+            meetings = sum(met[min(bot, other), max(bot, other)] for other in seated)
+            return apart, meetings, met[bot,], shuffle[bot]
+
+        for bot in sorted(set(choices).difference(seated), key=cost):
+            yield from fill([*seated, bot], range(bots))
+
+    return fill([], hosts)

@@ -1,0 +1,1 @@
+"""A finished tournament as JSON Lines: writing it, and verifying it with no database."""

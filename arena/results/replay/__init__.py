@@ -1,0 +1,1 @@
+"""One stored game, told again: in words, or as pictures of the table."""

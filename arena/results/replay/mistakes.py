@@ -1,0 +1,90 @@
+"""Moves that were wrong on what the player could see, however the hidden cards lay."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from arena.results.replay.narration import a, describe_move
+from arena_sdk.rules import Card, Move, View
+
+
+class MistakeKind(StrEnum):
+    IMPOSSIBLE_GUESS = "impossible_guess"
+    MISSED_KNOWN_CARD = "missed_known_card"
+    MISSED_WIN = "missed_win"
+    SELF_KNOCKOUT = "self_knockout"
+
+
+@dataclass(frozen=True)
+class Mistake:
+    kind: MistakeKind
+    why: str
+
+
+def sure_mistake(view: View, move: Move, names: tuple[str, ...]) -> Mistake | None:
+    """What was wrong with `move`, if some other legal move was free of it."""
+    if move.keep is not None:
+        return None
+    if _knocks_self_out(view, move):
+        if all(_knocks_self_out(view, other) for other in view.legal_moves):
+            return None
+        why = "This was certain to put them out of the round, and another move was not."
+        return Mistake(MistakeKind.SELF_KNOCKOUT, why)
+    return _hopeless_guess(view, move, names) or _missed_win(view, move, names)
+
+
+def _hopeless_guess(view: View, move: Move, names: tuple[str, ...]) -> Mistake | None:
+    if move.guess is None or move.target is None:
+        return None
+    possible = _could_hold(view, move.target)
+    if move.guess in possible or possible == {Card.GUARD}:
+        return None
+    if known := view.players[move.target].known_card:
+        why = f"They had seen that {names[move.target]} holds {a(known)}."
+        return Mistake(MistakeKind.MISSED_KNOWN_CARD, why)
+    copies = "The only" if view.rules.deck.count(move.guess) == 1 else "Every"
+    why = f"{copies} {move.guess} was already accounted for, so this guess could not hit."
+    return Mistake(MistakeKind.IMPOSSIBLE_GUESS, why)
+
+
+def _missed_win(view: View, move: Move, names: tuple[str, ...]) -> Mistake | None:
+    # On the last turn the showdown may win as surely, and a Spy may earn a token of her own.
+    if sum(not player.out for player in view.players) > 2 or not view.deck_size:
+        return None
+    if Card.SPY in view.hand or _knocks_target_out(view, move):
+        return None
+    for other in view.legal_moves:
+        if _knocks_target_out(view, other):
+            why = f"Playing {describe_move(other, view.seat, names)} was sure to win the round."
+            return Mistake(MistakeKind.MISSED_WIN, why)
+    return None
+
+
+def _knocks_self_out(view: View, move: Move) -> bool:
+    if move.card is Card.PRINCE:
+        return move.target == view.seat and _kept(view, move) is Card.PRINCESS
+    if move.card is Card.BARON and move.target is not None:
+        return _kept(view, move) < min(_could_hold(view, move.target))
+    return move.card is Card.PRINCESS
+
+
+def _knocks_target_out(view: View, move: Move) -> bool:
+    if move.target is None or move.target == view.seat:
+        return False
+    possible = _could_hold(view, move.target)
+    if move.card is Card.BARON:
+        return _kept(view, move) > max(possible)
+    if move.card is Card.PRINCE:
+        return possible == {Card.PRINCESS}
+    return possible == {move.guess}
+
+
+def _could_hold(view: View, seat: int) -> set[Card]:
+    known = view.players[seat].known_card
+    return {known} if known else set(view.unseen)
+
+
+def _kept(view: View, move: Move) -> Card:
+    held, drawn = view.hand
+    return drawn if move.card is held else held

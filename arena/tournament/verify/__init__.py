@@ -1,1 +1,0 @@
-"""Checks an export against its own seed, with no database."""

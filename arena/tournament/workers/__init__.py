@@ -1,0 +1,1 @@
+"""Who plays the units: processes on this machine, or a cluster."""

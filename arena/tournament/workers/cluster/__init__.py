@@ -1,0 +1,1 @@
+"""Plays units on a Dask cluster."""

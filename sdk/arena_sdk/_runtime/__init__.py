@@ -1,0 +1,1 @@
+"""What `run` does: load a bot, connect, call `play`, and report a failure."""

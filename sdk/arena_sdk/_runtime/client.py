@@ -1,0 +1,82 @@
+"""`run`: find the referee, and play."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import shlex
+import sys
+from collections.abc import Callable
+
+from arena_sdk.bot import Bot
+
+instead_of_playing: Callable[[type[Bot]], None] | None = None
+"""Set by the loader while it runs a bot's file, to learn which class the file chooses."""
+
+
+def run(bot_class: type[Bot]) -> None:
+    """Play `bot_class` in every game that the arena gives it, and return when there are no more.
+
+    With ARENA_SERVER and ARENA_TOKEN set, play on that server's ladder until stopped.
+    """
+    check_class(bot_class)
+    if instead_of_playing is not None:
+        instead_of_playing(bot_class)
+    else:
+        play(bot_class)
+
+
+def check_class(bot_class: object) -> None:
+    """Exit with advice unless `bot_class` can play."""
+    if isinstance(bot_class, Bot):
+        sys.exit(f"run() takes the class, not an instance: write run({type(bot_class).__name__})")
+    if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
+        sys.exit(f"run() takes a class that extends arena_sdk.Bot, not {bot_class!r}")
+    if inspect.isabstract(bot_class):
+        sys.exit(f"{bot_class.__name__} cannot play: give it a method play(self, view)")
+    if not isinstance(bot_class.concurrency, int) or bot_class.concurrency < 1:
+        sys.exit(f"{bot_class.__name__}.concurrency must be a whole number, 1 or more")
+
+
+def play(bot_class: type[Bot]) -> None:
+    address, token = os.environ.get("ARENA_ADDRESS"), os.environ.get("ARENA_TOKEN")
+    # A competition's token is not sent in plain text, whichever variable names its server.
+    server = os.environ.get("ARENA_SERVER")
+    if address:
+        server = address if token and token.startswith("arena_") else None
+    if server:
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+        from arena_sdk._runtime import remote
+
+        remote.play(bot_class, server.strip())
+        return
+    if not address or not token:
+        file = shlex.quote(sys.argv[0] or "bot.py")
+        print(
+            "This is a Love Letter bot, and the arena starts it. To see how it does, run:\n\n"
+            f"    arena tournament run {file} random greedy\n",
+            file=sys.stderr,
+        )
+        sys.exit(2)
+
+    # Imported late, so that a program that only uses the rules never loads gRPC.
+    import grpc
+
+    from arena_sdk._runtime.runner import Runner
+    from arena_sdk._runtime.stream import Stream
+    from arena_sdk._wire import messages
+    from arena_sdk.v1 import referee_pb2 as pb
+
+    runner = Runner(bot_class)
+    hello = pb.Hello(
+        token=token,
+        protocol_version=messages.PROTOCOL_VERSION,
+        concurrency=min(bot_class.concurrency, 1 << 16),
+        wants_round_results=runner.wants_round_results,
+    )
+    # Without the option, an http_proxy variable diverts even 127.0.0.1.
+    with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
+        try:
+            Stream(channel, hello, runner).play()
+        except grpc.RpcError as error:
+            sys.exit(f"The stream to the referee at {address} ended: {error.details()}")

@@ -1,0 +1,73 @@
+"""What went wrong in a bot's code, put into words for its author."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import traceback
+from pathlib import Path
+
+from arena_sdk._runtime import caps
+from arena_sdk.rules import View
+from arena_sdk.rules.moves import why_illegal
+from arena_sdk.v1 import referee_pb2 as pb
+
+_SDK = str(Path(__file__).parents[1])
+_KEYBOARD_HINTS = {
+    "EOFError: EOF when reading a line": "; a bot has no keyboard, so it cannot call input()",
+    "bdb.BdbQuit": "; breakpoint() works only in `arena bot debug`",
+}
+
+
+class TimeUp(BaseException):
+    """Raised inside a bot whose time has run out. `except Exception` does not catch it."""
+
+
+def illegal(move: object, view: View) -> pb.Failure:
+    message = why_illegal(move, view.hand, view.legal_moves)
+    return pb.Failure(kind=pb.FAILURE_KIND_ILLEGAL, message=_sendable(message, 500))
+
+
+def raised(error: BaseException) -> pb.Failure:
+    report = _report(error)
+    place = ""
+    for frame in report.stack:
+        if not frame.filename.startswith(_SDK):
+            place = f" at {Path(frame.filename).name} line {frame.lineno}"
+    summary = "".join(report.format_exception_only()).strip().splitlines()[0]
+    if isinstance(error, TimeUp):
+        kind, message = pb.FAILURE_KIND_TIMEOUT, f"was interrupted{place}"
+    elif cap := caps.reached(error):
+        kind, message = pb.FAILURE_KIND_RESOURCE, f"{cap}{place}: {summary}"
+    else:
+        kind, message = pb.FAILURE_KIND_ERROR, f"raised an exception{place}: {summary}"
+        message += _KEYBOARD_HINTS.get(summary, "")
+    detail = _text(report)[-8000:]
+    return pb.Failure(kind=kind, message=_sendable(message, 500), detail=_sendable(detail, 8000))
+
+
+def trace(error: BaseException) -> str:
+    """A traceback that starts at the author's own code."""
+    return _text(_report(error))
+
+
+def _text(report: traceback.TracebackException) -> str:
+    """The bot runs in a temporary copy of its folder, whose path means nothing to its author."""
+    text = "".join(report.format())
+    with contextlib.suppress(OSError):  # the bot may have removed the folder
+        text = text.replace(f'File "{Path.cwd()}{os.sep}', 'File "')
+    return text
+
+
+def _report(error: BaseException) -> traceback.TracebackException:
+    report = traceback.TracebackException.from_exception(error)
+    while report.stack and report.stack[0].filename.startswith(_SDK):
+        del report.stack[0]
+    if report.stack and isinstance(error, TimeUp):
+        del report.stack[-1]  # the signal handler
+    return report
+
+
+def _sendable(text: str, length: int) -> str:
+    # Protobuf refuses lone surrogates, which file names and exceptions can hold.
+    return text[:length].encode(errors="backslashreplace").decode()

@@ -1,0 +1,117 @@
+"""Plays from its author's machine on a hosted ladder, and comes back when the connection drops."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+import time
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+import grpc
+
+from arena_sdk._runtime.runner import Runner
+from arena_sdk._runtime.stream import Stream
+from arena_sdk._wire import channels, messages
+from arena_sdk.bot import Bot
+from arena_sdk.v1 import referee_pb2 as pb
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
+_STEADY_SECONDS = 30
+_REFUSALS = (
+    grpc.StatusCode.UNAUTHENTICATED,
+    grpc.StatusCode.PERMISSION_DENIED,
+    grpc.StatusCode.INVALID_ARGUMENT,
+    grpc.StatusCode.FAILED_PRECONDITION,
+)
+
+
+def play(bot_class: type[Bot], server: str) -> None:
+    """Play until Ctrl-C, or until the server turns the bot away for good."""
+    waits = pauses()
+    name, version = _identity(bot_class)
+    try:
+        while True:
+            began = time.monotonic()
+            trouble = _visit(bot_class, server, name, version)
+            if time.monotonic() - began > _STEADY_SECONDS:
+                waits = pauses()
+            pause = next(waits)
+            _say(f"{trouble}. Trying again in {pause:.1f}s.")
+            time.sleep(pause)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def pauses() -> Iterator[float]:
+    """They double, and are spread so that a restarted server's bots do not all return at once."""
+    rng, pause = random.Random(), _FIRST_PAUSE
+    while True:
+        yield pause * rng.uniform(0.5, 1)
+        pause = min(2 * pause, _LONGEST_PAUSE)
+
+
+def _visit(bot_class: type[Bot], server: str, name: str, version: str) -> str:
+    """Play on one stream, and return why it ended. Exits if another would fare no better."""
+    try:
+        token, channel = channels.own_token(), channels.open_channel(server)
+    except ValueError as error:
+        _say(str(error))
+        sys.exit(2)
+    runner = Runner(bot_class)
+    hello = pb.Hello(
+        token=token,
+        protocol_version=messages.PROTOCOL_VERSION,
+        concurrency=min(bot_class.concurrency, 1 << 16),
+        wants_round_results=runner.wants_round_results,
+        name=name,
+        version=version,
+    )
+    stream, trouble = _NoticedStream(channel, hello, runner), f"{server} ended the stream"
+    try:
+        with channel:
+            stream.play()
+    except grpc.RpcError as error:
+        details = (error.details() or "").rstrip(".")
+        if error.code() in _REFUSALS:
+            sys.exit(f"{server} refused {name}: {details}.")
+        if stream.welcome is not None:
+            trouble = f"Lost the connection to {server}"
+        elif error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
+            trouble = details
+        else:
+            trouble = f"Cannot reach {server}: {channels.why_unreachable(details)}"
+    if stream.dismissed:
+        sys.exit(1)
+    return trouble
+
+
+class _NoticedStream(Stream):
+    dismissed = False
+
+    def _read(self, responses: Iterator[pb.PlayResponse]) -> None:
+        super()._read(map(self._notice, responses))
+
+    def _notice(self, response: pb.PlayResponse) -> pb.PlayResponse:
+        if response.HasField("notice"):
+            _say(response.notice.text)
+            self.dismissed |= response.notice.final
+        return response
+
+
+def _identity(bot_class: type[Bot]) -> tuple[str, str]:
+    """Unless they are declared, the name is the file's and the version is a hash of its code."""
+    file = Path(getattr(sys.modules["__main__"], "__file__", bot_class.__name__)).absolute()
+    name, sources = file.stem, [file]
+    if file.name == "bot.py":
+        name, sources = file.parent.name, sorted(file.parent.glob("*.py"))
+    code = sha256(b"\0".join(source.read_bytes() for source in sources if source.is_file()))
+    name = os.environ.get("ARENA_BOT_NAME") or name
+    version = os.environ.get("ARENA_BOT_VERSION") or code.hexdigest()
+    return name.encode(errors="replace").decode(), version.encode(errors="replace").decode()
+
+
+def _say(text: str) -> None:
+    print("".join(c if c.isprintable() else " " for c in text), file=sys.stderr, flush=True)

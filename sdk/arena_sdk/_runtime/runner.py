@@ -1,0 +1,108 @@
+"""Turns in, answers out: one `Bot` instance a game, each stopped if its time runs out."""
+
+from __future__ import annotations
+
+import _thread
+import signal
+import sys
+import threading
+from collections.abc import Iterable
+from time import monotonic, thread_time
+
+from arena_sdk._runtime import failures
+from arena_sdk._wire import messages
+from arena_sdk.bot import Bot, seated
+from arena_sdk.rules import GameResult
+from arena_sdk.v1 import game_pb2
+from arena_sdk.v1 import referee_pb2 as pb
+
+_INTERRUPT = getattr(signal, "SIGUSR2", signal.SIGTERM)
+
+
+class Runner:
+    """Runs a bot's code for one stream. All but `interrupt` is called from one thread."""
+
+    def __init__(self, bot_class: type[Bot]) -> None:
+        self._bot_class = bot_class
+        self.wants_round_results = bot_class.round_over is not Bot.round_over
+        self._wants_game_results = bot_class.game_over is not Bot.game_over
+        self._bots: dict[int, Bot] = {}
+        self._forfeited: set[int] = set()
+        self._running: int | None = None  # the turn that the bot's code is holding up
+        self._expired: int | None = None
+        self._interruptible = threading.current_thread() is threading.main_thread()
+        if self._interruptible:
+            signal.signal(_INTERRUPT, self._on_signal)
+
+    def answer(self, turn: pb.Turn) -> int | pb.Failure:
+        """The index of the bot's move, or why it has none."""
+        game = turn.game
+        view = messages.read_view(turn.view)
+        try:
+            try:
+                self._running = turn.id
+                if self._running == self._expired:
+                    raise failures.TimeUp
+                limit = turn.time_limit_ms / 1000
+                deadline, computed = monotonic() + limit, thread_time()
+                bot = self._bots.get(game)
+                if bot is None:
+                    bot = self._bots[game] = seated(self._bot_class, turn.seed)
+                bot._deadline = deadline
+                if self.wants_round_results:
+                    _tell_rounds(bot, turn.rounds_ended, view.seat)
+                move = bot.play(view)
+            finally:
+                self._running = None
+        except (Exception, failures.TimeUp) as error:
+            self._forfeited.add(game)
+            return failures.raised(error)
+        # On an overloaded machine the referee sees too little of a turn to rule on it.
+        if monotonic() > deadline and (computed := thread_time() - computed) > limit:
+            self._forfeited.add(game)
+            message = f"computed for {computed * 1000:.0f}ms, with a limit of {limit * 1000:.0f}ms"
+            return pb.Failure(kind=pb.FAILURE_KIND_TIMEOUT, message=message)
+        try:
+            return view.legal_moves.index(move)
+        except Exception:  # not among them, or something that cannot even be compared
+            self._forfeited.add(game)
+            return failures.illegal(move, view)
+
+    def end_game(self, notice: pb.GameOver, next_turn: int | None) -> None:
+        """Tell a game's bot how it ended, on the clock of `next_turn`, and drop it."""
+        bot = self._bots.pop(notice.game, None)
+        if notice.game in self._forfeited:
+            self._forfeited.remove(notice.game)
+        elif self._wants_game_results or self.wants_round_results:
+            try:
+                try:
+                    self._running = next_turn
+                    if bot is None:
+                        bot = seated(self._bot_class, notice.seed)
+                    _tell_rounds(bot, notice.rounds_ended, notice.seat)
+                    ranks, tokens = tuple(notice.ranks), tuple(notice.tokens)
+                    bot.game_over(GameResult(notice.seat, ranks, tokens))
+                finally:
+                    self._running = None
+            except (Exception, failures.TimeUp) as error:
+                print(failures.trace(error), end="", file=sys.stderr)
+
+    def interrupt(self, turn: int) -> None:
+        """Stop whatever holds up `turn`."""
+        self._expired = turn
+        if not self._interruptible or self._running != turn:
+            return
+        main = threading.main_thread().ident
+        if main is not None and hasattr(signal, "pthread_kill"):
+            signal.pthread_kill(main, _INTERRUPT)  # a real signal also ends a sleep
+        else:
+            _thread.interrupt_main(_INTERRUPT)
+
+    def _on_signal(self, *_: object) -> None:
+        if self._running is not None and self._running == self._expired:
+            raise failures.TimeUp
+
+
+def _tell_rounds(bot: Bot, results: Iterable[game_pb2.RoundResult], seat: int) -> None:
+    for result in results:
+        bot.round_over(messages.read_round_result(result, seat))
