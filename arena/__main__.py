@@ -1,6 +1,6 @@
 """`python -m arena`."""
 
-from arena.cli import main
+from arena.cli.app import main
 
 if __name__ == "__main__":
     main()

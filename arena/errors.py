@@ -1,7 +1,5 @@
 """Errors that are shown as one message, naming the cause and the cure, with no traceback."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 
@@ -18,13 +16,8 @@ class BadInput(Failure):
     exit_code = 2
 
 
-class CannotStart(Exception):
-    """A bot cannot be read, built or started, through its own fault. It is withdrawn."""
-
-    def __init__(self, reason: str, output: str = "") -> None:
-        super().__init__(reason, output)
-        self.reason = reason
-        self.output = output
+class Missing(BadInput):
+    """There is no such thing, or none that may be shown yet."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

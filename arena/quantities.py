@@ -1,6 +1,4 @@
-"""Durations and sizes, as people type and read them."""
-
-from __future__ import annotations
+"""Numbers, durations and sizes, as people type and read them."""
 
 import re
 
@@ -13,11 +11,18 @@ _BYTES = {
 _QUANTITY = re.compile(r"\s*([0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)\s*([a-z]*)\s*")
 
 
+def parse_whole(text: str) -> int:
+    try:
+        return int(text.removesuffix(".0"))
+    except ValueError:
+        raise ValueError(f"must be a whole number, not {text!r:.60}") from None
+
+
 def parse_duration(text: str) -> float:
     """Seconds, from `250ms`, `1.5s`, `2m` or a bare number of seconds."""
     found = _QUANTITY.fullmatch(text.lower())
     if not found or found[2] not in _SECONDS:
-        raise ValueError(f"{text!r} is not a duration; write one like 250ms, 1.5s or 2m")
+        raise ValueError(f"must be a duration, not {text!r:.60}: write one like 250ms, 1.5s or 2m")
     return float(found[1]) * _SECONDS[found[2]]
 
 
@@ -25,7 +30,7 @@ def parse_size(text: str) -> int:
     """Bytes, from `512MB` or `1.5GB`. The units are binary."""
     found = _QUANTITY.fullmatch(text.lower())
     if not found or found[2] not in _BYTES:
-        raise ValueError(f"{text!r} is not a size; write one like 512MB or 2GB")
+        raise ValueError(f"must be a size, not {text!r:.60}: write one like 512MB or 2GB")
     return int(float(found[1]) * _BYTES[found[2]])
 
 

@@ -1,8 +1,9 @@
 """Strangers' text, made safe to store and to show."""
 
-from __future__ import annotations
-
 import re
+import unicodedata
+from collections.abc import Sequence
+from hashlib import sha256
 
 # Controls that a terminal obeys, marks that reorder or break a line, and lone surrogates.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -31,6 +32,26 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
-def listed(words: list[str]) -> str:
+def listed(words: Sequence[str]) -> str:
     """`a`, `a and b`, or `a, b and c`."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def key_of(name: str) -> str:
+    """What is left of a name without its case, its spacing and its invisible characters."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
+
+
+def some(words: Sequence[str], most: int) -> str:
+    """`listed`, but only the first few: `a, b and 7 more`."""
+    rest = len(words) - most
+    return listed([*words[:most], *[f"{rest:,} more"] * (rest > 0)])
+
+
+def slug(name: str) -> str:
+    """A bot's name as it stands in URLs and file names: its own, even where case is ignored."""
+    if re.fullmatch("[a-z0-9_-]{1,40}", name):
+        return name
+    readable = "-".join(re.findall(r"[a-z0-9_]+", name.lower()))[:24] or "bot"
+    return f"{readable}~{sha256(name.encode(errors='surrogatepass')).hexdigest()[:16]}"

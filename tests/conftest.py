@@ -4,16 +4,14 @@ import json
 import pytest
 from hypothesis import settings
 
-from arena.cli.settings import Choices
 from arena.intake.find import find_field
-from arena.results import documents
 from arena.results.export.write import export_lines
-from arena.results.standings import ladder_table, tournament_table
-from arena.store import bots, games
+from arena.results.standings import ladder_standings, tournament_document, tournament_standings
+from arena.store import bots, games, tournaments
 from arena.store.database import open_database
 from arena.tournament import run
 from arena.tournament.workers.local import local_workers
-from tests.support import Arena
+from tests.support import Arena, configured
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -45,20 +43,20 @@ class Tournaments:
 
     def create(self, *words, seed=None, **flags):
         field = find_field([str(word) for word in words], bots.by_name(self.db))
-        return run.create(
-            self.db, field, Choices(**flags).settings(), self.workers, seed=seed or self.seed
-        )
+        return run.create(self.db, field, configured(**flags), self.workers, seed=seed or self.seed)
 
     def __call__(self, *words, **flags):
         """Takes the command's bots and flags, and returns its JSON."""
         number = self.create(*words, **flags)
-        run.play(self.db, number, self.workers, run.Watcher())
+        run.play(self.db, number, self.workers)
         with self.db.read() as session:
-            return documents.tournament(tournament_table(session, number))
+            stored = tournaments.load(session, number)
+            document = tournament_document(stored, tournament_standings(session, stored))
+        return document.model_dump(mode="json")
 
     def export(self, number):
         with self.db.read() as session:
-            return [json.loads(line) for line in export_lines(session, number)]
+            return list(map(json.loads, export_lines(session, tournaments.load(session, number))))
 
     def games(self, **filters):
         with self.db.read() as session:
@@ -70,7 +68,7 @@ class Tournaments:
 
     def ladder(self, **rules):
         with self.db.read() as session:
-            return documents.ladder(ladder_table(session, **rules))
+            return ladder_standings(session, **rules)[0].model_dump(mode="json")
 
 
 @pytest.fixture

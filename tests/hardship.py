@@ -30,7 +30,7 @@ def outcome(arena, *flags):
     return json.loads(header)["tournament"]["standings"], games
 
 
-def stall(pid, seconds, bots_too):
+def stall(pid, seconds, bots_too, meanwhile=lambda: None):
     """Stop the arena's own processes, or its bots as well, as a closed laptop does."""
     family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
     own, stopped = [family[0], *family[0].children()], []
@@ -40,6 +40,7 @@ def stall(pid, seconds, bots_too):
                 process.suspend()
                 stopped.append(process)
     time.sleep(seconds)
+    meanwhile()
     for process in stopped:
         with contextlib.suppress(psutil.NoSuchProcess):
             process.resume()

@@ -5,13 +5,14 @@ from collections import Counter
 from itertools import combinations
 from statistics import NormalDist
 
-from arena.model.games import Board, Entrant, Outcome
+from arena.model.bots import Entrant
+from arena.model.scores import Board, Outcome
 from arena.ratings import sequential
 from arena.ratings.intervals import Contrast
 from arena.ratings.scorer import Scorer
 from arena.ratings.sequential import Verdict
 from arena.ratings.skill import Parameters
-from arena.results.standings import Table, rank
+from arena.results.standings import Standings
 from arena.tournament.compare import blocks
 
 
@@ -47,15 +48,15 @@ def played(rng, skills, design, cards=0.3):
 
 def table_of(board, contrast=Contrast.MEAN_SCORE):
     entrants = {bot: Entrant(f"bot{bot}", "0" * 64) for bot in board.scores}
-    return Table(rank(board, entrants, contrast), board, contrast)
+    return Standings(board, entrants, contrast)
 
 
 def holds_true_ranks(table, skills):
     """Whether every range holds its bot's rank; of equal bots, every rank that they share."""
     return all(
-        row.rank_range[0] <= 1 + sum(skill > skills[row.key] for skill in skills)
-        and row.rank_range[1] >= sum(skill >= skills[row.key] for skill in skills)
-        for row in table.standings
+        row.rank_range[0] <= 1 + sum(skill > skills[int(row.bot[3:])] for skill in skills)
+        and row.rank_range[1] >= sum(skill >= skills[int(row.bot[3:])] for skill in skills)
+        for row in table.rows
     )
 
 
@@ -66,7 +67,7 @@ def coverage(runs, skills, design, contrast=Contrast.MEAN_SCORE, cards=0.3):
         shuffled = rng.sample(skills, len(skills))
         table = table_of(played(rng, shuffled, design, cards), contrast)
         true += holds_true_ranks(table, shuffled)
-        width += sum(row.rank_range[1] - row.rank_range[0] + 1 for row in table.standings)
+        width += sum(row.rank_range[1] - row.rank_range[0] + 1 for row in table.rows)
     return true / runs, width / runs / len(skills)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import logging
 import os
 import random
 import shutil
@@ -15,7 +16,9 @@ from unittest import mock
 
 import pytest
 
-from arena import cli
+from arena.cli.app import main
+from arena.launch import probe
+from arena.model.settings import Chosen, Settings, declared
 from arena_sdk.rules import Round
 
 ROOT = Path(__file__).parents[1]
@@ -64,9 +67,11 @@ class Arena:
             contextlib.chdir(self.folder),
             mock.patch.dict(os.environ, environment, clear=True),
             mock.patch.multiple(sys, argv=["arena", *words], **streams),
+            # With no handler, as in the command, warnings go to standard error.
+            mock.patch.object(logging.root, "handlers", []),
             pytest.raises(SystemExit) as ended,
         ):
-            cli.main()
+            main()
         printed = (stream.buffer.getvalue().decode() for stream in (out, err))
         return subprocess.CompletedProcess(words, ended.value.code or 0, *printed)
 
@@ -112,3 +117,9 @@ def random_play(rules, seed, forfeits=0.0):
         else:
             current.play(rng.choice(current.legal_moves))
         yield current
+
+
+def configured(**flags):
+    """The settings that these flags of `arena tournament run` give."""
+    read = {name: declared(Settings)[name].kind.read(str(text)) for name, text in flags.items()}
+    return probe.settle(Chosen(read).build(Settings))

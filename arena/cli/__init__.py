@@ -1,11 +1,1 @@
-"""The `arena` command.
-
-A command imports what it works with only when it runs, so that `--help` and worker processes,
-which import this package too, start quickly.
-"""
-
-
-def main() -> None:
-    from arena.cli.app import run
-
-    run()
+"""The `arena` command. `app` lists the commands, and loads only the one that is run."""

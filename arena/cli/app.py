@@ -1,65 +1,82 @@
 """The tree of commands, and how each kind of ending is reported."""
 
-from __future__ import annotations
-
+import inspect
 import io
-import os
 import signal
 import sys
-from importlib import metadata
-from typing import Annotated
+from importlib import import_module, metadata
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from arena.cli.commands import (
-    bot,
-    compare,
-    games,
-    play,
-    ratings,
-    report,
-    serve,
-    submit,
-    tokens,
-    tournament,
-    verify,
-    workbench,
-)
+import arena_sdk
 from arena.errors import Failure
 from arena.text import printable
 
 INTERRUPTED = 130
+GROUPS = {
+    "": "Love Letter Arena: write a bot, run a tournament, read the ratings.",
+    "tournament": "Run tournaments, and look at those that were run.",
+    "bot": "Write, check and look after bots.",
+    "submissions": "Close a hosted competition to new versions.",
+    "token": "Hand out the tokens with which people submit bots to `arena serve`.",
+}
+# Each command's function under `commands`, and its summary. A docstring there adds to the help.
+COMMANDS = {
+    "tournament run": ("run.run", "Play a round-robin and print its ratings."),
+    "tournament resume": ("run.resume", "Finish a stopped tournament, with its bots as they were."),
+    "tournament list": ("results.list_", "List the tournaments."),
+    "tournament show": ("results.show", "Show a tournament's standings, and who beat whom."),
+    "tournament export": ("results.export", "Print a finished tournament, with every move."),
+    "tournament verify": ("results.verify", "Check an export against its own seed."),
+    "bot new": ("new.new", "Write a working bot, with a test, to start from."),
+    "bot check": ("workbench.check", "Try a bot step by step, and say what is wrong with it."),
+    "bot debug": ("workbench.debug", "Run a Python bot here, through its turns in a stored game."),
+    "bot list": ("bot.list_", "List the stored bots, each with its current version."),
+    "bot logs": ("bot.logs", "Show what a bot printed in its latest tournament."),
+    "bot retire": ("bot.retire", "Take a bot off the ladder, and out of any final."),
+    "ratings": ("results.ratings", "Show the ladder: ratings across tournaments."),
+    "games": ("games.games", "List games, newest tournament first, or their faults."),
+    "play": ("workbench.play", "Play one game and tell it in words."),
+    "replay": ("games.replay", "Tell a stored game in words."),
+    "compare": ("workbench.compare", "Find out whether NEW is better than OLD."),
+    "report": ("results.report", "Write the web site as static files."),
+    "serve": ("serve.serve", "Show the results as a site, and host a competition."),
+    "submit": ("submit.submit", "Enter a bot in a hosted competition."),
+    "submissions close": ("owners.close", "Refuse new versions. The ladder and site go on."),
+    "submissions open": ("owners.open_", "Take new versions again."),
+    "token create": ("owners.create", "Print a new token, this once. Only its hash is stored."),
+    "token list": ("owners.list_", "List the owners, their working tokens and their bots."),
+    "token revoke": ("owners.revoke", "End an owner's tokens and streams. Their upload plays on."),
+}
+_STYLE: dict[str, Any] = {
+    "add_completion": False,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+    "context_settings": {"help_option_names": ["-h", "--help"]},
+}
 
 
-def _group(summary: str) -> typer.Typer:
-    return typer.Typer(
-        help=summary,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+def load(words: str) -> Any:
+    """Import a command's module, which takes up to a second, and make the command."""
+    place, summary = COMMANDS[words]
+    module, _, name = place.partition(".")
+    function = getattr(import_module(f"arena.cli.commands.{module}"), name)
+    single = typer.Typer(**_STYLE)
+    single.command(words.split()[-1], help=f"{summary}\n\n{inspect.getdoc(function) or ''}")(
+        function
     )
+    return typer.main.get_command(single)
 
 
-app = _group("Love Letter Arena: write a bot, run a tournament, read the ratings.")
+class _LazyGroup(TyperGroup):
+    """It lists stand-ins, and loads the command that is chosen."""
 
-tournaments = _group("Run tournaments, and look at those that were run.")
-tournaments.add_typer(tournament.commands)
-tournaments.add_typer(verify.commands)
-app.add_typer(tournaments, name="tournament")
-
-bots = _group("Write, check and look after bots.")
-bots.add_typer(workbench.commands)
-bots.add_typer(bot.commands)
-app.add_typer(bots, name="bot")
-
-for module in (ratings, games, play, compare, report, serve, submit):
-    app.add_typer(module.commands)
-
-owners = _group("Hand out the tokens with which people submit bots to `arena serve`.")
-owners.add_typer(tokens.commands)
-app.add_typer(owners, name="token")
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        words = f"{self.name} {name}" if ctx.parent else name
+        return name, load(words) if words in COMMANDS else command, rest
 
 
 def _print_version(wanted: bool) -> None:
@@ -68,20 +85,32 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
-def _main(
+def _options(
     version: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
     ] = False,
 ) -> None:
-    _check_sdk()
+    pass
+
+
+def _tree() -> typer.Typer:
+    groups = {
+        name: typer.Typer(cls=_LazyGroup, help=text, no_args_is_help=True, **_STYLE)
+        for name, text in GROUPS.items()
+    }
+    for words, (_, summary) in COMMANDS.items():
+        group, _, name = words.rpartition(" ")
+        groups[group].command(name, help=summary)(lambda: None)
+    root = groups.pop("")
+    root.callback()(_options)
+    for name, each in groups.items():
+        root.add_typer(each, name=name)
+    return root
 
 
 def _check_sdk() -> None:
     """An SDK that was installed by itself hides the one that comes with the arena."""
-    import arena_sdk
-
     ours = metadata.version("loveletter-arena")
     if arena_sdk.__version__ != ours:
         raise Failure(
@@ -90,14 +119,14 @@ def _check_sdk() -> None:
         )
 
 
-def run() -> None:
+def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     try:
-        app(prog_name="arena")
+        _check_sdk()
+        _tree()(prog_name="arena")
     except Failure as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_code)

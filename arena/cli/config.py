@@ -1,114 +1,74 @@
 """`--config FILE`: the flags of a run, as TOML."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re
-from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
 
-from arena.cli.options import TableFormat
-from arena.cli.settings import Choices
+from arena.cli.options import Style
 from arena.errors import BadInput
-from arena.intake.decoding import MAX_TOML_BYTES, Misread, Setting, read_settings
+from arena.intake.decoding import Misread
 from arena.intake.snapshot import BUILT_IN
+from arena.intake.toml_file import MAX_TOML_BYTES, Key, read_keys
+from arena.model.settings import Chosen, Identity, Machines, Settings, declared, one_of
 from arena.text import one_line
 
-_CHOICES = {each.name.replace("_", "-"): each for each in fields(Choices)}
-_ANY_CASE = ("edition", "sandbox", "format")
+_SETTINGS = declared(Settings, Identity, Machines)
 
 
-@dataclass(frozen=True)
-class Config:
-    """`db` and `format` are the file's, or `None`."""
-
-    choices: Choices
-    db: str | None = None
-    format: TableFormat | None = None
-
-
-def with_config(flags: Choices, path: Path) -> Config:
-    """The file's choices, except where a flag was given."""
+def read_config(path: Path) -> Chosen:
+    """The file's settings, and any `bots`, `db` and `format`, by name."""
+    names = [name.replace("_", "-") for name in [*_SETTINGS, "bots", "db", "format"]]
     try:
         with path.open("rb") as file:
-            config = _read(file.read(MAX_TOML_BYTES + 1), path.parent)
+            keys = read_keys(file.read(MAX_TOML_BYTES + 1), names, str(path))
+            return Chosen({key.name.replace("-", "_"): _value(key, path.parent) for key in keys})
     except OSError as error:
         raise BadInput(f"--config: cannot read {one_line(str(path))}: {error.strerror}.") from None
     except Misread as error:
         raise BadInput(f"{one_line(str(path))} {error}") from None
-    given = {name: value for name, value in vars(flags).items() if value is not None}
-    return replace(config, choices=replace(config.choices, **given))
 
 
-def _read(data: bytes, folder: Path) -> Config:
-    chosen: dict[str, Any] = {}
-    db = style = None
-    for setting in read_settings(data, [*_CHOICES, "db", "format"]):
-        if setting.key == "db":
-            db = _database(setting, folder)
-        elif setting.key == "format":
-            style = _format(setting)
-        elif setting.key == "bots":
-            chosen["bots"] = _bots(setting, folder)
-        else:
-            choice = _CHOICES[setting.key]
-            value = _whole(setting) if str(choice.type).startswith("int") else _text(setting)
-            _check(setting, {choice.name: value})
-            chosen[choice.name] = value
-    return Config(Choices(**chosen), db, style)
-
-
-def _check(setting: Setting, choice: dict[str, Any]) -> None:
-    """Judged as its flag would be, but here, where its line is known."""
+def _value(key: Key, folder: Path) -> object:
+    if key.name == "bots":
+        return _bots(key, folder)
+    text = _text(key)
+    if key.name == "db":
+        if not text:
+            raise key.must_be("a path or a URL")
+        return text if "://" in text else _beside(folder, text)
+    kind = (
+        one_of({each: each for each in Style})
+        if key.name == "format"
+        else _SETTINGS[key.name.replace("-", "_")].kind
+    )
     try:
-        Choices(**choice).settings()
-    except BadInput as error:
-        raise setting.refused(one_line(str(error).removeprefix("--"))) from None
+        return kind.read(text)
+    except ValueError as error:
+        raise key.refused(one_line(f"{key.name} {error}.")) from None
 
 
-def _whole(setting: Setting) -> int:
-    found = re.fullmatch(r"(-?[0-9]{1,18})(\.0)?", _text(setting, "a whole number").strip())
-    if not found:
-        raise setting.must_be("a whole number")
-    return int(found[1])
-
-
-def _text(setting: Setting, kind: str = "text in quotes") -> str:
-    value = setting.value
-    if isinstance(value, bool) and setting.key == "sandbox":
+def _text(key: Key) -> str:
+    """The value as it would be typed after its flag."""
+    value = key.value
+    if isinstance(value, bool) and key.name == "sandbox":
         return "on" if value else "off"
     if isinstance(value, int | float) and not isinstance(value, bool):
         return format(Decimal(repr(value)), "f")
     if not isinstance(value, str) or "\0" in value:
-        raise setting.must_be(kind)
-    return value.strip().lower() if setting.key in _ANY_CASE else value
+        raise key.must_be("a number, or text in quotes")
+    return value
 
 
-def _format(setting: Setting) -> TableFormat:
-    try:
-        return TableFormat(_text(setting))
-    except ValueError:
-        raise setting.must_be(f"one of {', '.join(TableFormat)}") from None
-
-
-def _database(setting: Setting, folder: Path) -> str:
-    place = _text(setting)
-    if not place:
-        raise setting.must_be("a path or a URL")
-    return place if "://" in place else _beside(folder, place)
-
-
-def _bots(setting: Setting, folder: Path) -> list[str]:
-    words = [setting.value] if isinstance(setting.value, str) else setting.value
+def _bots(key: Key, folder: Path) -> list[str]:
+    words = [key.value] if isinstance(key.value, str) else key.value
     if not (
         isinstance(words, list)
         and words
         and all(isinstance(word, str) and word and "\0" not in word for word in words)
     ):
-        raise setting.must_be('a list like ["submissions", "random"]')
+        raise key.must_be('a list like ["submissions", "random"]')
     return [found for word in words for found in _located(word, folder)]
 
 

@@ -1,35 +1,35 @@
-"""Who may enter what: tokens, names, limits and the closing of submissions.
+"""Who may enter what: tokens, names, limits, the closing of submissions, and the final.
 
 Everything here waits on the database, so none of it may run on the referee thread.
 """
 
-from __future__ import annotations
-
 import math
 import time
+from collections.abc import Sequence
 
-from grpc import StatusCode
 from sqlmodel import Session
 
+from arena.competition.hosting import Hosting
+from arena.errors import BadInput
+from arena.intake.find import Field, named
 from arena.intake.snapshot import BUILT_IN, bot_name
-from arena.model.games import Entrant, Snapshot
-from arena.quantities import size
-from arena.referee.grpc_transport import Refused
-from arena.server.terms import Terms
-from arena.store import bots, competition, entries, owners
+from arena.model import reasons
+from arena.model.bots import Entrant, Snapshot
+from arena.model.reasons import Refused
+from arena.store import bots, competition, owners
 from arena.store.database import Database
-from arena.store.owners import Owner, key_of
-from arena.text import counted
+from arena.store.schema import Owner
+from arena.text import counted, key_of, listed
 
 _HOUR = 3600
 _LONGEST_VERSION = 200
 
 
-class Desk:
+class Admissions:
     """Each method raises `Refused`, in words for the entrant."""
 
-    def __init__(self, db: Database, terms: Terms) -> None:
-        self._db, self._terms = db, terms
+    def __init__(self, db: Database, hosting: Hosting) -> None:
+        self._db, self._hosting = db, hosting
 
     def identify(self, token: str) -> Owner:
         with self._db.read() as session:
@@ -37,12 +37,8 @@ class Desk:
 
     def begin_upload(self, owner: Owner) -> int:
         """Count an attempt, which is pending until it is settled."""
-        if self._terms.unsafe:
-            raise Refused(
-                StatusCode.FAILED_PRECONDITION,
-                "this server has no working sandbox, so it takes no uploads. Tell the organiser, "
-                "who can mend that or pass --sandbox off",
-            )
+        if self._hosting.unsafe:
+            raise Refused(reasons.NO_SANDBOX)
         with self._db.write() as session:
             return self._attempt(session, owner, pending=True)
 
@@ -60,71 +56,57 @@ class Desk:
         with self._db.write() as session:
             owner = _holder(session, token)  # much may have changed during the check
             bot = self._vetted(session, owner, bot)
-            return entries.place(session, owner, bot, self._terms.bots_per_owner)
+            return competition.place(session, owner, bot, self._hosting.bots_per_owner)
 
     def enter_remote(self, owner: Owner, name: str, version: str) -> tuple[Entrant, list[str]]:
         """A remote bot as the ladder knows it, and those that it replaces."""
         if len(version) > _LONGEST_VERSION:
-            reason = f"a version is {_LONGEST_VERSION} characters at most"
-            raise Refused(StatusCode.INVALID_ARGUMENT, reason)
+            raise Refused(reasons.LONG_VERSION(limit=_LONGEST_VERSION))
         with self._db.write() as session:
             name = _claimable(session, owner, name or owner.name, "ARENA_BOT_NAME")
             bot = Snapshot(name, {"version": version.encode()}, remote=True)
             entrant = Entrant(name, bot.digest, remote=True)
-            if any(each.bot == entrant for each in entries.on_ladder(session)):
+            if any(each.bot == entrant for each in competition.on_ladder(session)):
                 return entrant, []
-            entry = entries.find(session, name)
-            if entry and entry.barred and entries.is_stored(session, owner, bot):
-                reason = "the organiser has retired it. Only a new version can take its place"
-                raise Refused(StatusCode.FAILED_PRECONDITION, reason)
+            entry = competition.find(session, name)
+            if entry and entry.barred and competition.is_stored(session, owner, bot):
+                raise Refused(reasons.RETIRED)
             self._attempt(session, owner, pending=False)
-            return entrant, entries.place(session, owner, bot, self._terms.bots_per_owner)
+            return entrant, competition.place(session, owner, bot, self._hosting.bots_per_owner)
 
     def _attempt(self, session: Session, owner: Owner, pending: bool) -> int:
         if competition.is_closed(session):
-            reason = "submissions are closed. The version that was accepted last stays in play"
-            raise Refused(StatusCode.FAILED_PRECONDITION, reason)
-        now, most = time.time(), self._terms.max_per_hour
+            raise Refused(reasons.CLOSED)
+        now, most = time.time(), self._hosting.max_per_hour
         recent = competition.attempts(session, owner, now - _HOUR)
         if len(recent) >= most:
-            wait = counted(math.ceil((recent[-most] + _HOUR - now) / 60), "minute")
-            raise Refused(
-                StatusCode.RESOURCE_EXHAUSTED,
-                f"you have reached the limit of {counted(most, 'submission')} an hour. "
-                f"The next can be made in {wait}",
-            )
+            wait = math.ceil((recent[-most] + _HOUR - now) / 60)
+            raise Refused(reasons.TOO_OFTEN(limit=most, wait=wait))
         return competition.note_attempt(session, owner, pending)
 
     def _vetted(self, session: Session, owner: Owner, bot: Snapshot) -> Snapshot:
         name = _claimable(session, owner, bot.name, "--name")
-        stored = entries.stored_bytes(session, owner)
+        stored = competition.stored_bytes(session, owner)
         used, more = sum(stored.values()), sum(len(p) + len(c) for p, c in bot.files.items())
-        if bot.digest not in stored and used + more > self._terms.max_stored:
-            raise Refused(
-                StatusCode.RESOURCE_EXHAUSTED,
-                f"your versions hold {size(used)}, and this one's {size(more)} would pass the "
-                f"limit of {size(self._terms.max_stored)}. Make it smaller, or ask the organiser "
-                "to raise --max-stored",
-            )
+        if bot.digest not in stored and used + more > self._hosting.max_stored:
+            raise Refused(reasons.STORE_FULL(used=used, more=more, limit=self._hosting.max_stored))
         return bot if name == bot.name else Snapshot(name, bot.files)
 
 
 def _holder(session: Session, token: str) -> Owner:
     if not token:
-        reason = "there is no token. Set ARENA_TOKEN, or send 'authorization: Bearer TOKEN'"
-        raise Refused(StatusCode.UNAUTHENTICATED, reason)
+        raise Refused(reasons.NO_TOKEN)
     if owner := owners.holder(session, token):
         return owner
-    reason = "the token is wrong, or has been revoked. Ask the organiser for another"
-    raise Refused(StatusCode.UNAUTHENTICATED, reason)
+    raise Refused(reasons.BAD_TOKEN)
 
 
 def _claimable(session: Session, owner: Owner, wanted: str, cure: str) -> str:
     """The name as it is spelled here, if it is the owner's or nobody's."""
     name = bot_name(wanted)
-    key, entry = key_of(name), entries.find(session, name)
+    key, entry = key_of(name), competition.find(session, name)
     if not key_of(wanted):
-        raise Refused(StatusCode.INVALID_ARGUMENT, f"the bot has no name. Give it one with {cure}")
+        raise Refused(reasons.NO_NAME(flag=cure))
     if entry and entry.owner_id == owner.id:
         return entry.name
     if key in BUILT_IN:
@@ -135,5 +117,27 @@ def _claimable(session: Session, owner: Owner, wanted: str, cure: str) -> str:
         whose = "one of the organiser's bots"
     else:
         return name
-    reason = f"the name '{name}' belongs to {whose}. Choose another with {cure}"
-    raise Refused(StatusCode.PERMISSION_DENIED, reason)
+    raise Refused(reasons.NAME_TAKEN(name=name, holder=whose, flag=cure))
+
+
+def submitted_field(db: Database, guests: Sequence[Snapshot] = ()) -> Field:
+    """Every owner's active uploaded bot, and `guests`. Raises `BadInput` if there is none."""
+    with db.read() as session:
+        uploads = competition.in_final(session)
+        entrants = sorted((each.bot for each in uploads), key=lambda bot: bot.name)
+        field = bots.snapshots(session, entrants)
+        remote = sorted(each.bot.name for each in competition.on_ladder(session) if each.bot.remote)
+        closed, pending = competition.is_closed(session), competition.pending(session)
+    if not field:
+        raise BadInput("No bot has been submitted. Is --db the one that `arena serve` uses?")
+    for guest in guests:
+        if guest.name in field:
+            raise BadInput(f"{guest.name} is in the final already. Leave it out, or rename it.")
+    notes = []
+    if not closed:
+        notes.append("Submissions are still open. To close them: arena submissions close")
+    if pending:
+        notes.append(f"Left out, as still being checked: {counted(pending, 'upload')}.")
+    if remote:
+        notes.append(f"Left out, as remote: {listed(remote)}. An owner's last upload does play.")
+    return Field(named([*field.values(), *guests]), notes=tuple(notes))

@@ -1,33 +1,32 @@
 """Keeps the ladder going: one ordinary tournament after another, while there is more to learn."""
 
-from __future__ import annotations
-
 import contextlib
 import logging
-import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass, replace
 from typing import NoReturn
 
-from arena.competition.matchmaking import Candidate, Round, next_round
+from arena.competition.hosting import Hosting
+from arena.competition.matchmaking import Candidate, Lineup, next_lineup
 from arena.competition.routing import Online, Router
 from arena.errors import BadInput, Failure
 from arena.intake.find import Field
 from arena.intake.snapshot import BUILT_IN, built_in
-from arena.model.games import Entrant, short_version
-from arena.results.standings import Standing, ladder_table
-from arena.server.in_process import in_process_workers
-from arena.server.lag import Pulse
-from arena.server.terms import Terms
-from arena.store import bots, competition, entries, tournaments
+from arena.launch.launched import Lag
+from arena.launch.launcher import launching
+from arena.model.bots import Entrant, short_version
+from arena.model.schedule import new_seed
+from arena.model.scores import Score
+from arena.results.documents import Standing
+from arena.results.standings import ladder_standings
+from arena.store import bots, competition, tournaments
 from arena.store.database import Database
-from arena.text import counted, listed
+from arena.text import counted, some
 from arena.tournament import run
-from arena.tournament.workers.local import Workers
+from arena.tournament.workers.interface import Workers
 
 OpenWorkers = Callable[[], AbstractContextManager[Workers]]
 
@@ -54,18 +53,17 @@ class Ladder:
     def __init__(
         self,
         db: Database,
-        terms: Terms,
+        hosting: Hosting,
         online: Online,
         open_workers: OpenWorkers,
-        scratch: Path,
-        pulse: Pulse,
+        lag: Lag,
     ) -> None:
-        self._db, self._terms, self._online = db, terms, online
-        self._open_workers, self._scratch, self._pulse = open_workers, scratch, pulse
+        self._db, self._hosting, self._online = db, hosting, online
+        self._open_workers, self._lag = open_workers, lag
         self._built_in = {Entrant(bot.name, bot.digest): bot for bot in map(built_in, BUILT_IN)}
         self._forms: dict[Entrant, _Form] = {}
         self._resumptions: Counter[int] = Counter()
-        self._rounds = 0
+        self._created = 0
         self._pause = _FIRST_PAUSE
         self._idle_with: object = None
 
@@ -85,8 +83,9 @@ class Ladder:
         """Play on one set of workers, until they are stale or have idled for `linger` seconds."""
         if (work := self._next()) is None:
             return
-        with self._open_workers() as pool, in_process_workers(self._scratch, self._pulse) as here:
-            workers, busy_at = Router(pool, here, self._terms.workers), time.monotonic()
+        with self._open_workers() as pool, launching(lag=self._lag) as here:
+            workers = Router(pool, here, self._hosting.workers, self._online)
+            busy_at = time.monotonic()
             while work is not None or time.monotonic() - busy_at < linger:
                 if work is None:
                     time.sleep(_POLL_SECONDS)
@@ -98,16 +97,16 @@ class Ladder:
                         return
                 work = self._next()
 
-    def _next(self) -> Round | int | None:
-        """A round to start, or the id of one to finish."""
+    def _next(self) -> Lineup | int | None:
+        """A tournament to start, or the id of one to finish."""
         with self._db.read() as session:
             unfinished = [
                 number
-                for number in competition.unfinished_rounds(session)
+                for number in competition.unfinished_on_ladder(session)
                 if self._resumptions[number] < _STRIKES
                 and tournaments.load(session, number).status is tournaments.Status.INTERRUPTED
             ]
-            entered = {each.bot: each.entered for each in entries.on_ladder(session)}
+            entered = {each.bot: each.entered for each in competition.on_ladder(session)}
             retired = bots.retired_names(session, BUILT_IN)
         owned = set(entered)
         entered |= {bot: 0 for bot in self._built_in if bot.name not in retired}
@@ -115,65 +114,63 @@ class Ladder:
             bot: form if (form := self._forms.get(bot)) and form.entered == when else _Form(when)
             for bot, when in entered.items()
         }
-        if unfinished and not self._terms.unsafe:
+        if unfinished and not self._hosting.unsafe:
             return unfinished[0]
         visits = {bot: visit.number for bot, visit in self._online().items()}
         ready = {
             bot: visits.get(bot, 0)
             for bot, form in self._forms.items()
             if form.withdrawals < _STRIKES
-            and (bot in visits if bot.remote else not (bot in owned and self._terms.unsafe))
+            and (bot in visits if bot.remote else not (bot in owned and self._hosting.unsafe))
         }
         if owned.isdisjoint(ready) or self._idle_with == (ready, entered):
             return None
-        chosen = next_round(self._candidates(ready), self._terms, self._rounds)
+        chosen = next_lineup(self._candidates(ready), self._hosting, self._created)
         self._idle_with = None if chosen else (ready, entered)
         if chosen is None:
             log.info("The ladder is idle: there is nothing left to learn.")
         return chosen
 
     def _candidates(self, visits: Mapping[Entrant, int]) -> list[Candidate]:
-        rules = self._terms.settings.rules
-        rows: dict[tuple[str, str], Standing] = {}
+        rows: dict[tuple[str, str], tuple[Standing, Score]] = {}
         with self._db.read() as session, contextlib.suppress(BadInput):  # no such ladder yet
-            table = ladder_table(session, rules.players, rules.edition, rules.tokens)
-            rows = {(row.bot, row.version): row for row in table.standings}
+            _, standings = ladder_standings(session, **asdict(self._hosting.settings.rules))
+            rows = {
+                (row.bot, row.version): (row, standings.scores[row.bot]) for row in standings.rows
+            }
         candidates = []
         for bot, visit in visits.items():
-            form, row = self._forms[bot], rows.get((bot.name, short_version(bot.digest)))
-            games = row.score.games if row else 0
-            candidates.append(
-                Candidate(
-                    bot,
-                    games,
-                    placed=row is not None and row.rank_range[0] == row.rank_range[1],
-                    pace=row.score.seconds / games if row and games else 0.0,
-                    hosted=form.hosted,
-                    arrived=visit != form.visit and bot.remote,
-                )
+            form = self._forms[bot]
+            candidate = Candidate(
+                bot, hosted=form.hosted, arrived=visit != form.visit and bot.remote
             )
+            if rated := rows.get((bot.name, short_version(bot.digest))):
+                row, pace = rated[0], rated[1].seconds / max(rated[1].games, 1)
+                placed = row.rank_range[0] == row.rank_range[1]
+                candidate = replace(candidate, games=row.games, placed=placed, pace=pace)
+            candidates.append(candidate)
         return candidates
 
-    def _play(self, work: Round | int, workers: Router) -> None:
-        if isinstance(work, Round):
-            workers.online = self._online
+    def _play(self, work: Lineup | int, workers: Router) -> None:
+        # In a resumed one, a remote bot may have seen the cards of a unit that was never stored.
+        workers.seats_remote = isinstance(work, Lineup)
+        if isinstance(work, Lineup):
             number = self._create(work, workers)
         else:
-            # A remote bot may have seen the cards of a unit that was never stored.
-            workers.online, number = dict, work
+            number = work
             self._resumptions[number] += 1
             log.info("Resuming tournament %d.", number)
-        run.play(self._db, number, workers, run.Watcher())
+        run.play(self._db, number, workers)
         with self._db.read() as session:
             tournament = tournaments.load(session, number)
         log.info("Tournament %d is over: %s.", number, counted(tournament.games, "game"))
-        if isinstance(work, Round):
+        if isinstance(work, Lineup):
             self._note_withdrawals(work, tournament)
         if not tournament.games:
             time.sleep(_POLL_SECONDS)
 
-    def _create(self, chosen: Round, workers: Workers) -> int:
-        self._rounds += 1
+    def _create(self, chosen: Lineup, workers: Workers) -> int:
+        self._created += 1
         visits = self._online()
         for bot in chosen.hosts:
             self._forms[bot].hosted += 1
@@ -184,24 +181,23 @@ class Ladder:
                 or bots.snapshot(session, bot.name, bot.digest, bot.remote)
                 for bot in sorted(chosen.field, key=lambda bot: bot.name)
             }
-        seed = secrets.token_hex(16)
+        seed = new_seed()
         with self._db.write() as session:
-            competition.open_round(session, seed)
+            competition.mark_as_ladders(session, seed)
         hosts = sorted(bot.name for bot in chosen.hosts)
-        shown = hosts if len(hosts) <= 4 else [*hosts[:3], f"{len(hosts) - 3} more"]
-        name = f"Ladder: {listed(shown)}"
+        name = f"Ladder: {some(hosts, 4 if len(hosts) == 4 else 3)}"
         number = run.create(
             self._db, Field(field), chosen.settings, workers, seed=seed, name=name, newcomers=hosts
         )
         log.info("Tournament %d has %s. %s.", number, counted(len(field), "bot"), name)
         return number
 
-    def _note_withdrawals(self, played: Round, tournament: tournaments.StoredTournament) -> None:
-        reasons = {withdrawal.bot: withdrawal.reason for withdrawal in tournament.withdrawn}
+    def _note_withdrawals(self, played: Lineup, tournament: tournaments.StoredTournament) -> None:
+        why = {withdrawal.bot: withdrawal.reason for withdrawal in tournament.withdrawn}
         for bot in played.field:
             form = self._forms[bot]
-            form.withdrawals = form.withdrawals + 1 if bot.name in reasons else 0
+            form.withdrawals = form.withdrawals + 1 if bot.name in why else 0
             if form.withdrawals:
-                log.warning("Withdrawn: %s %s", bot.name, reasons[bot.name])
+                log.warning("Withdrawn: %s %s", bot.name, why[bot.name])
             if form.withdrawals == _STRIKES:
                 log.warning("%s sits out until it is submitted again.", bot.name)

@@ -1,18 +1,17 @@
 """Chooses the ladder's next tournament, from what is known of its bots. It is pure."""
 
-from __future__ import annotations
-
 import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from arena.model.games import Entrant, Settings
-from arena.server.terms import Terms
+from arena.competition.hosting import Hosting
+from arena.model.bots import Entrant
+from arena.model.settings import Settings
 
-# Ratings move only when a round ends, and a new version waits for that, so rounds are kept short.
-_ROUND_SECONDS = 30
+# Ratings move only when a tournament ends, and a new version waits for that, so each is kept short.
+_TOURNAMENT_SECONDS = 30
 _MOST_HOSTS = 8
 _QUICK_PACE = 0.25
 _REFEREE_PACE = 0.0005
@@ -24,7 +23,7 @@ class Candidate:
     """A bot that could play now.
 
     It is `placed` if its rank range is one rank, and `arrived` if it is remote and has yet to host
-    a round on this connection. `pace` is its seconds a game, and it has `hosted` so many rounds.
+    a tournament on this connection. `pace` is its seconds a game, and it has `hosted` so many.
     """
 
     bot: Entrant
@@ -36,7 +35,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Round:
+class Lineup:
     """Only the `field`'s tables with one of the `hosts` are played."""
 
     field: tuple[Entrant, ...]
@@ -44,15 +43,15 @@ class Round:
     settings: Settings
 
 
-def next_round(field: Sequence[Candidate], terms: Terms, number: int) -> Round | None:
-    """The `number`th round, or `None` if there is nothing left to learn."""
-    settings = terms.settings
-    wanting = [each for each in field if _wants_games(each, terms)]
+def next_lineup(field: Sequence[Candidate], hosting: Hosting, number: int) -> Lineup | None:
+    """The `number`th tournament, or `None` if there is nothing left to learn."""
+    settings = hosting.settings
+    wanting = [each for each in field if _wants_games(each, hosting)]
     if len(field) < settings.rules.players or not wanting:
         return None
     if new := [each for each in wanting if not each.games and not each.hosted]:
-        return _first_round(field, new, terms)
-    # A slow bot shortens every table of its round, so every other round goes without them.
+        return _first_lineup(field, new, hosting)
+    # A slow bot shortens every table of its tournament, so every other one goes without them.
     quick = [each for each in field if each.pace < _QUICK_PACE]
     if number % 2 and len(quick) >= settings.rules.players and set(quick) & set(wanting):
         field, wanting = quick, [each for each in wanting if each in quick]
@@ -60,30 +59,30 @@ def next_round(field: Sequence[Candidate], terms: Terms, number: int) -> Round |
     hosts = wanting[:_MOST_HOSTS]
     guests = [each for each in field if each not in hosts]
     random.Random(number).shuffle(guests)
-    return _fitted(hosts, guests, 1, terms)
+    return _fitted(hosts, guests, 1, hosting)
 
 
-def _wants_games(bot: Candidate, terms: Terms) -> bool:
+def _wants_games(bot: Candidate, hosting: Hosting) -> bool:
     # A remote bot's version is only its word, so a clear rank does not excuse it.
-    known = bot.placed and bot.games >= terms.settings.games and not bot.bot.remote
-    return bot.arrived or (not known and bot.games < terms.ladder_games)
+    known = bot.placed and bot.games >= hosting.settings.games and not bot.bot.remote
+    return bot.arrived or (not known and bot.games < hosting.ladder_games)
 
 
-def _first_round(field: Sequence[Candidate], new: Sequence[Candidate], terms: Terms) -> Round:
+def _first_lineup(field: Sequence[Candidate], new: Sequence[Candidate], hosting: Hosting) -> Lineup:
     """Until it has been timed, a version is taken to use all its time on every move."""
-    limits, rules = terms.settings.limits, terms.settings.rules
+    limits, rules = hosting.settings.limits, hosting.settings.rules
     slowest = limits.move_time * _MOVES_A_TOKEN * rules.tokens + limits.time_bank
     guests = sorted((each for each in field if each not in new), key=lambda each: each.pace)
-    return _fitted([replace(each, pace=slowest) for each in new], guests, len(new), terms)
+    return _fitted([replace(each, pace=slowest) for each in new], guests, len(new), hosting)
 
 
-def _fitted(hosts: list[Candidate], guests: list[Candidate], keep: int, terms: Terms) -> Round:
+def _fitted(hosts: list[Candidate], guests: list[Candidate], keep: int, hosting: Hosting) -> Lineup:
     """As many deals as there is time for. Short of one, bots leave, but for `keep` hosts."""
-    settings, players = terms.settings, terms.settings.rules.players
+    settings, players = hosting.settings, hosting.settings.rules.players
     while True:
         field = hosts + guests
         pace = fmean(bot.pace for bot in hosts) + (players - 1) * fmean(bot.pace for bot in field)
-        deals = _ROUND_SECONDS * terms.workers / (players * (pace + _REFEREE_PACE))
+        deals = _TOURNAMENT_SECONDS * hosting.workers / (players * (pace + _REFEREE_PACE))
         tables = math.comb(len(field), players) - math.comb(len(guests), players)
         # With a table for each bot, all play, and the field is connected.
         most = max(min(settings.max_tables, int(deals)), len(field))
@@ -96,7 +95,7 @@ def _fitted(hosts: list[Candidate], guests: list[Candidate], keep: int, terms: T
         else:
             break
     games = min(settings.games, players * max(1, int(deals / min(tables, most))))
-    return Round(
+    return Lineup(
         tuple(each.bot for each in field),
         tuple(each.bot for each in hosts),
         replace(settings, games=games, max_tables=most),

@@ -1,7 +1,5 @@
 """Opens a zip as a tree, in memory: nothing in it is ever unpacked by its own path."""
 
-from __future__ import annotations
-
 import io
 import re
 import stat
@@ -12,11 +10,10 @@ from collections import defaultdict
 from functools import partial
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from arena.errors import CannotStart
-from arena.intake.decoding import guess_encoding
-from arena.intake.tree import DOS_CODE_PAGES, Entry, File, Folder, Link
-from arena.quantities import size
-from arena.text import one_line
+from arena.intake.decoding import FILE_NAMES, encoding_of
+from arena.intake.tree import Entry, File, Folder, Link
+from arena.model import reasons
+from arena.model.reasons import CannotStart
 
 MAX_ZIP_BYTES = 256 << 20
 MAX_ZIP_ENTRIES = 100_000
@@ -43,17 +40,18 @@ _Member = tuple[list[str], ZipInfo]
 def unzip(file: File) -> Folder:
     """Raises `CannotStart`, now or when a damaged file in it is read."""
     if file.size > MAX_ZIP_BYTES:
-        raise CannotStart(f"is a zip of {size(file.size)}, and the limit is {size(MAX_ZIP_BYTES)}")
+        raise CannotStart(reasons.ZIP_TOO_LARGE(size=file.size, limit=MAX_ZIP_BYTES))
     data = file.read()
     # Counted before the directory is parsed, which costs a kilobyte an entry.
     if data.count(_DIRECTORY_RECORD) > MAX_ZIP_ENTRIES:
-        raise CannotStart(f"is a zip of more than {MAX_ZIP_ENTRIES:,} files, which is the limit")
+        raise CannotStart(reasons.ZIP_TOO_FULL(limit=MAX_ZIP_ENTRIES))
     try:
         archive = ZipFile(io.BytesIO(data))
     except _DAMAGE:
-        raise CannotStart("is not a zip, or was cut short. Zip or download it again") from None
+        raise CannotStart(reasons.NOT_A_ZIP) from None
     infos = archive.infolist()
-    encoding = guess_encoding(b" ".join(filter(None, map(_raw_name, infos))), DOS_CODE_PAGES)
+    raw_names = b" ".join(filter(None, map(_raw_name, infos)))
+    encoding = encoding_of(raw_names, FILE_NAMES, f"the names in {file.name}")
     members = [(_parts(info, encoding), info) for info in infos]
     return Folder(file.name, partial(_list, archive, members, 0))
 
@@ -70,10 +68,10 @@ def _parts(info: ZipInfo, encoding: str) -> list[str]:
     raw = _raw_name(info)
     path = (info.filename if raw is None else raw.decode(encoding, "replace")).replace("\\", "/")
     if path.count("/") > _DEEPEST:
-        raise CannotStart(f"has an entry, {one_line(path, 100)}, that is too deep in folders")
+        raise CannotStart(reasons.PATH_TOO_LONG(path=path))
     *folders, last = path.split("/")
     if ".." in (*folders, last) or re.match("/.|[A-Za-z]:/", path):
-        raise CannotStart(f"has an entry, {one_line(path, 100)}, that points outside the zip")
+        raise CannotStart(reasons.PATH_OUTSIDE(path=path))
     return [*(part for part in folders if part not in ("", ".")), "" if last == "." else last]
 
 
@@ -84,7 +82,7 @@ def _list(archive: ZipFile, members: list[_Member], depth: int) -> list[Entry]:
         if len(parts) > depth + 1:
             folders[parts[depth]].append((parts, info))
         elif name := unicodedata.normalize("NFC", parts[depth]):
-            read = partial(_read, archive, info, one_line(name, 100))
+            read = partial(_read, archive, info, name)
             if stat.S_ISLNK(info.external_attr >> 16) and info.file_size <= _LONGEST_LINK:
                 entries.append(Link(name, read().decode(errors="replace")))
             else:
@@ -99,12 +97,12 @@ def _list(archive: ZipFile, members: list[_Member], depth: int) -> list[Entry]:
 
 def _read(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
     if info.flag_bits & _ENCRYPTED:
-        raise CannotStart("is a zip with a password. Zip it again without one")
+        raise CannotStart(reasons.LOCKED_ZIP)
     # With the other methods, `zipfile` unpacks all there is, whatever size the entry declares.
     if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise CannotStart(f"has {name} compressed in an unusual way. Zip it again with Deflate")
+        raise CannotStart(reasons.ODD_METHOD(path=name))
     try:
         with archive.open(info) as stream:
             return stream.read(info.file_size + 1)
     except _DAMAGE:
-        raise CannotStart(f"is a zip in which {name} is damaged. Zip it again") from None
+        raise CannotStart(reasons.DAMAGED_ENTRY(path=name)) from None

@@ -1,7 +1,5 @@
 """The owners in a class list: a CSV file, as spreadsheets really save it."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -9,9 +7,8 @@ import unicodedata
 from dataclasses import dataclass
 
 from arena.errors import did_you_mean
-from arena.intake.decoding import Misread, decode
-from arena.store.owners import key_of
-from arena.text import listed, one_line
+from arena.intake.decoding import TEXT, Misread, decode
+from arena.text import key_of, listed, one_line
 
 MAX_BYTES = 5 << 20
 _LONGEST_NAME = 100
@@ -65,7 +62,7 @@ def owner_name(text: str) -> str:
     return name
 
 
-def read_class_list(data: bytes, column: str | None = None) -> ClassList:
+def read_class_list(data: bytes, column: str | None = None, source: str = "") -> ClassList:
     """`column` is a heading, or a number from 1. Raises `Misread`."""
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")):
         raise Misread("is a workbook or a document. Save it as CSV.")
@@ -73,7 +70,7 @@ def read_class_list(data: bytes, column: str | None = None) -> ClassList:
         raise Misread("is too large to be a class list. Is it the right file?")
     numbered = column is not None and column.isdecimal() and len(column) < 5
     wanted = _HEADINGS if column is None or numbered else ((_plain(column),),)
-    rows = _best_reading(decode(data), wanted)
+    rows = _best_reading(decode(data, source, TEXT), wanted)
     heading = _heading(rows, wanted)
     if heading:
         words = [_plain(cell) for cell in heading.cells]
@@ -81,12 +78,12 @@ def read_class_list(data: bytes, column: str | None = None) -> ClassList:
     if not rows:
         raise Misread("has no names in it.")
     if column and numbered:
-        columns, source = [int(column) - 1], f"column {column}"
+        columns, origin = [int(column) - 1], f"column {column}"
     elif heading:
         columns = [words.index(word) for word in next(w for w in wanted if set(w) <= set(words))]
-        source = listed([f"the column '{heading.cells[index]}'" for index in columns])
+        origin = listed([f"the column '{heading.cells[index]}'" for index in columns])
     elif column is None and len(used := _used_columns(rows)) == 1:
-        columns, source = [*used], "every row, as there is no heading"
+        columns, origin = [*used], "every row, as there is no heading"
     else:
         cells = [cell for cell in max(rows, key=lambda row: row.filled).cells if cell]
         raise Misread(
@@ -95,7 +92,7 @@ def read_class_list(data: bytes, column: str | None = None) -> ClassList:
         )
     shared = heading is not None and _plain(_cell(heading, columns[0])) in _SHARED
     owners, notes = _owners(rows, columns, shared)
-    return ClassList(owners, (f"The owners are from {source}.", *notes))
+    return ClassList(owners, (f"The owners are from {origin}.", *notes))
 
 
 def _owners(

@@ -1,12 +1,10 @@
 """What systems, editors and tools leave among a bot's files."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 
-from arena.errors import CannotStart
 from arena.intake.tree import Entry, Folder
+from arena.model.reasons import CannotStart
 
 _PATTERNS = (
     *("__MACOSX", ".DS_Store", "._*", "Icon\r", ".Spotlight-V100", ".Trashes", ".fseventsd"),

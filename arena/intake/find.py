@@ -1,17 +1,17 @@
 """From the words on a command line to a field of bots, each with a name of its own."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.errors import BadInput, CannotStart, did_you_mean
+from arena.errors import BadInput, did_you_mean
 from arena.intake import snapshot, tree
 from arena.intake.submissions import Intake, read_bot
-from arena.model.games import Snapshot, Withdrawal
+from arena.model.bots import Snapshot
+from arena.model.games import Withdrawal
+from arena.model.reasons import CannotStart
 from arena.text import one_line
 
 StoredBots = Mapping[str, Callable[[], Snapshot]]
@@ -39,8 +39,8 @@ def find_field(words: Sequence[str], stored: StoredBots) -> Field:
         raise BadInput(intake.refusals[0])
     bots = named(intake.bots)
     unreadable: dict[str, Withdrawal] = {}
-    for each in sorted(intake.unreadable, key=lambda each: (each.bot, each.reason)):
-        name = _free_name(each.bot, {*bots, *unreadable}, ())
+    for each in sorted(intake.unreadable, key=lambda each: (each.bot, str(each.reason))):
+        name = free_name(each.bot, {*bots, *unreadable})
         unreadable[name] = replace(each, bot=name)
     return Field(bots, tuple(unreadable.values()), tuple(intake.notes))
 
@@ -51,7 +51,7 @@ def find_bot(word: str, stored: StoredBots) -> Snapshot:
     try:
         return found if isinstance(found, Snapshot) else read_bot(found, [])
     except CannotStart as error:
-        raise _refusal(word, error.reason) from None
+        raise BadInput(f"{one_line(word)} {error}") from None
 
 
 def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
@@ -60,13 +60,14 @@ def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
     bots: dict[str, Snapshot] = {}
     first_names: dict[tuple[str, str], str] = {}
     for each in sorted(snapshots, key=lambda each: (each.name, each.digest)):
-        name = _free_name(each.name, bots, wanted)
+        name = free_name(each.name, bots, wanted)
         # A bot given twice is still one bot on the ladder; two that share a name are two.
         bots[name] = replace(each, name=first_names.setdefault((each.name, each.digest), name))
     return dict(sorted(bots.items()))
 
 
-def _free_name(first: str, taken: Container[str], wanted: Container[str]) -> str:
+def free_name(first: str, taken: Container[str], wanted: Container[str] = ()) -> str:
+    """`first`, or else `first#2` and so on, passing over those that others have `wanted`."""
     name, number = first, 1
     while name in taken or (number > 1 and name in wanted):
         number += 1
@@ -82,7 +83,7 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
         try:
             return tree.on_disk(path.parent if path.name.lower() == "bot.toml" else path)
         except CannotStart as error:
-            raise _refusal(word, error.reason) from None
+            raise BadInput(f"{one_line(word)} {error}") from None
     if (name := snapshot.bot_name(word) if word else "") in stored:
         return stored[name]()
     known = [*snapshot.BUILT_IN, *stored]
@@ -94,7 +95,3 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
         f"There is no bot '{one_line(word)}'.{hint} "
         f"Name a .py file, a folder, a zip, or one of {', '.join(snapshot.BUILT_IN)}."
     )
-
-
-def _refusal(word: str, reason: str) -> BadInput:
-    return BadInput(f"{one_line(word)} {reason}")

@@ -1,17 +1,17 @@
 """How a bot is started: by its `bot.toml`, or else as a Python script."""
 
-from __future__ import annotations
-
 import re
 import shlex
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from arena.errors import CannotStart
 from arena.intake import scripts
-from arena.intake.decoding import Misread, Setting, read_settings
-from arena.text import listed, one_line
+from arena.intake.decoding import Misread
+from arena.intake.toml_file import Key, read_keys
+from arena.model import reasons
+from arena.model.reasons import CannotStart
+from arena.text import listed
 
 _KEYS = ("command", "name", "build", "concurrency")
 _MOST_GAMES = 1 << 16
@@ -38,7 +38,7 @@ def manifest_of(files: Mapping[str, bytes]) -> Manifest:
         try:
             return parse(files[path])
         except Misread as error:
-            raise CannotStart(f"cannot be read: {path} {error}") from None
+            raise CannotStart(reasons.BAD_MANIFEST(path=path, problem=error)) from None
     return Manifest(script=spelled("bot.py", files) or _only_script(files))
 
 
@@ -49,36 +49,36 @@ def spelled(name: str, names: Iterable[str]) -> str | None:
 
 def parse(data: bytes) -> Manifest:
     """Raises `Misread`."""
-    settings = {setting.key: setting for setting in read_settings(data, _KEYS)}
-    if "command" not in settings:
+    keys = {key.name: key for key in read_keys(data, _KEYS)}
+    if "command" not in keys:
         raise Misread('has no command. Add a line like: command = "node bot.js"')
-    command = _words(settings["command"])
+    command = _words(keys["command"])
     if not command:
-        raise settings["command"].must_be('what starts the bot, like "node bot.js"')
+        raise keys["command"].must_be('what starts the bot, like "node bot.js"')
     return Manifest(
         command=command,
-        name=_name(settings["name"]) if "name" in settings else "",
-        build=_words(settings["build"]) if "build" in settings else (),
-        concurrency=_concurrency(settings["concurrency"]) if "concurrency" in settings else None,
+        name=_name(keys["name"]) if "name" in keys else "",
+        build=_words(keys["build"]) if "build" in keys else (),
+        concurrency=_concurrency(keys["concurrency"]) if "concurrency" in keys else None,
     )
 
 
-def _words(setting: Setting) -> tuple[str, ...]:
-    value = setting.value
+def _words(key: Key) -> tuple[str, ...]:
+    value = key.value
     if isinstance(value, str):
-        words = _split(value.replace("\xa0", " ").strip(), setting)
+        words = _split(value.replace("\xa0", " ").strip(), key)
     elif isinstance(value, list) and all(isinstance(word, str) for word in value):
         words = tuple(value)
     else:
-        raise setting.must_be("text in quotes, or a list of words")
+        raise key.must_be("text in quotes, or a list of words")
     if any(re.search("[\0\b\f]", word) for word in words):
-        raise setting.refused(f"{setting.key} has a control character. Write paths with /.")
+        raise key.refused(f"{key.name} has a control character. Write paths with /.")
     if words and not words[0]:
-        raise setting.must_be("a program and its arguments")
+        raise key.must_be("a program and its arguments")
     return words
 
 
-def _split(line: str, setting: Setting) -> tuple[str, ...]:
+def _split(line: str, key: Key) -> tuple[str, ...]:
     if _NEEDS_A_SHELL.search(_QUOTED_AS_IS.sub("", line)):
         return (*_SHELL, line)
     if not re.search("['\"]", line):
@@ -86,19 +86,19 @@ def _split(line: str, setting: Setting) -> tuple[str, ...]:
     try:
         return tuple(shlex.split(line))
     except ValueError:
-        raise setting.refused(f"{setting.key} has a quote or a \\ that is left open.") from None
+        raise key.refused(f"{key.name} has a quote or a \\ that is left open.") from None
 
 
-def _name(setting: Setting) -> str:
-    if type(setting.value) not in (str, int):
-        raise setting.must_be("text in quotes")
-    return str(setting.value).strip()
+def _name(key: Key) -> str:
+    if type(key.value) not in (str, int):
+        raise key.must_be("text in quotes")
+    return str(key.value).strip()
 
 
-def _concurrency(setting: Setting) -> int:
-    text = str(setting.value).strip() if isinstance(setting.value, int | str) else ""
+def _concurrency(key: Key) -> int:
+    text = str(key.value).strip() if isinstance(key.value, int | str) else ""
     if not (re.fullmatch("[0-9]{1,9}", text) and 1 <= int(text) <= _MOST_GAMES):
-        raise setting.must_be(f"a whole number from 1 to {_MOST_GAMES:,}")
+        raise key.must_be(f"a whole number from 1 to {_MOST_GAMES:,}")
     return int(text)
 
 
@@ -108,11 +108,8 @@ def _only_script(files: Mapping[str, bytes]) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise CannotStart(
-            f"holds several bots ({one_line(listed(sorted(found)), 200)}). "
-            "Call the one that is to play bot.py"
-        )
+        raise CannotStart(reasons.SEVERAL_SCRIPTS(names=listed(sorted(found))))
     if misnamed := spelled("bot.py.txt", files) or spelled("bot.toml.txt", files):
-        raise CannotStart(f"holds {misnamed}. Rename it to {misnamed[:-4]}")
-    held = one_line(listed(sorted({path.split("/")[0] for path in files})), 200)
-    raise CannotStart(f"holds no bot.py or bot.toml, only {held}" if held else "is empty")
+        raise CannotStart(reasons.MISNAMED(path=misnamed, wanted=misnamed[:-4]))
+    held = listed(sorted({path.split("/")[0] for path in files}))
+    raise CannotStart(reasons.NO_MAIN_FILE(names=held) if held else reasons.EMPTY)

@@ -1,7 +1,5 @@
 """What can be told of a bot's Python files without running them, even if they do not parse."""
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 import io
@@ -49,10 +47,10 @@ def mains(sources: Mapping[str, bytes]) -> list[str]:
     return [name for name in bots if name not in parts]
 
 
-def runnable(source: bytes) -> bytes:
+def runnable(source: bytes, name: str = "") -> bytes:
     """`source` itself if Python can read it, or else the same text in UTF-8."""
     with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
         encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
         if "\0" not in source.decode(encoding) and not source.endswith(b"\x1a"):
             return source
-    return codecs.encode(_CODING.sub(r"\1utf-8", decode(source)))
+    return codecs.encode(_CODING.sub(r"\1utf-8", decode(source, name)))

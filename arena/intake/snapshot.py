@@ -1,18 +1,17 @@
 """Takes one bot's files, within limits, and checks that they can be stored and laid out."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from importlib import resources
 
-from arena.errors import CannotStart
-from arena.intake import clutter, tree
+from arena.intake import clutter, scripts, tree
+from arena.intake.decoding import TEXT, encoding_of
 from arena.intake.manifest import manifest_of
 from arena.intake.tree import File, Folder, Link
-from arena.model.games import Snapshot
-from arena.quantities import size
+from arena.model import reasons
+from arena.model.bots import Snapshot
+from arena.model.reasons import CannotStart
 from arena.text import one_line
 
 DEFAULT_FIELD = ("random", "cautious", "greedy", "counting")
@@ -41,6 +40,11 @@ def from_files(name: str, files: Mapping[str, bytes]) -> Snapshot:
     check_amount(len(files), sum(map(len, files.values())))
     check_paths(files)
     manifest_of(files)
+    for path, content in files.items():  # so that the user hears of any code page
+        if path.lower() in ("bot.toml", "requirements.txt"):
+            encoding_of(content, TEXT, f"{name}/{path}")
+        elif scripts.is_script(path):
+            scripts.runnable(content, f"{name}/{path}")
     return Snapshot(bot_name(name), dict(sorted(files.items())))
 
 
@@ -51,7 +55,7 @@ def from_folder(name: str, folder: Folder, skipped: list[str]) -> Snapshot:
     for count, (path, entry) in enumerate(_walk(folder, folder, "", skipped), 1):
         if isinstance(entry, File):
             if found.setdefault(path, entry) is not entry:
-                raise CannotStart(f"has two files called {one_line(path, 100)}. Remove one")
+                raise CannotStart(reasons.TWO_FILES(path=path))
             total += entry.size
         check_amount(count, total)
     files = {path: file.read() for path, file in found.items()}
@@ -63,27 +67,21 @@ def check_paths(files: Mapping[str, bytes]) -> None:
     for path in files:
         parts = path.split("/")
         if ".." in parts or path.startswith("/"):
-            trouble = "that points outside its folder"
-        elif "" in parts or "." in parts or _UNSTORABLE.search(path):
-            trouble = "that no file can have"
-        elif (
-            len(parts) > MAX_DEPTH
-            or len(path.encode()) > _MAX_PATH_BYTES
-            or any(len(part.encode()) > _MAX_NAME_BYTES for part in parts)
-        ):
-            trouble = "that is too long"
-        elif any("/".join(parts[:end]) in files for end in range(1, len(parts))):
-            trouble = "whose folder is also a file"
-        else:
-            continue
-        raise CannotStart(f"has a path, {one_line(path, 100)}, {trouble}")
+            raise CannotStart(reasons.PATH_OUTSIDE(path=path))
+        if "" in parts or "." in parts or _UNSTORABLE.search(path):
+            raise CannotStart(reasons.PATH_IMPOSSIBLE(path=path))
+        long_name = any(len(part.encode()) > _MAX_NAME_BYTES for part in parts)
+        if long_name or len(parts) > MAX_DEPTH or len(path.encode()) > _MAX_PATH_BYTES:
+            raise CannotStart(reasons.PATH_TOO_LONG(path=path))
+        if any("/".join(parts[:end]) in files for end in range(1, len(parts))):
+            raise CannotStart(reasons.PATH_IN_FILE(path=path))
 
 
 def _walk(
     root: Folder, folder: Folder, prefix: str, skipped: list[str]
 ) -> Iterator[tuple[str, File | Folder]]:
     if prefix.count("/") >= MAX_DEPTH:
-        raise CannotStart(f"has folders more than {MAX_DEPTH} deep, which is the limit")
+        raise CannotStart(reasons.TOO_DEEP(limit=MAX_DEPTH))
     kept, unwanted = clutter.sift(folder)
     skipped += [prefix + entry.name for entry in unwanted]
     for entry in kept:
@@ -95,8 +93,7 @@ def _walk(
 
 
 def check_amount(files: int, total: int) -> None:
-    cure = "which is the limit. Leave out what it does not need to play"
     if files > MAX_FILES:
-        raise CannotStart(f"has more than {MAX_FILES:,} files and folders, {cure}")
+        raise CannotStart(reasons.TOO_MANY_FILES(limit=MAX_FILES))
     if total > MAX_BYTES:
-        raise CannotStart(f"is larger than {size(MAX_BYTES)} unpacked, {cure}")
+        raise CannotStart(reasons.TOO_MANY_BYTES(limit=MAX_BYTES))

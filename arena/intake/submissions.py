@@ -1,32 +1,32 @@
 """Tells one bot from a folder of bots, and finds each bot inside whatever it came wrapped in."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from arena.errors import BadInput, CannotStart
+from arena.errors import BadInput
 from arena.intake import archive, clutter, scripts, snapshot, tree
 from arena.intake.manifest import manifest_of, spelled
 from arena.intake.tree import Entry, File, Folder, Link
-from arena.model.games import Snapshot, Withdrawal
+from arena.model import reasons
+from arena.model.bots import Snapshot
+from arena.model.games import Withdrawal
+from arena.model.reasons import CannotStart, Reason, WithdrawalKind
 from arena.quantities import size
-from arena.text import counted, listed, one_line
+from arena.text import counted, one_line, some
 
 MAX_FIELD_BYTES = 4 << 30
 _MOST_WRAPPINGS = 10
 _MOST_ZIPS = 3
 _LARGEST_EXAMINED = 1 << 20
 _NAMES_SHOWN = 8
-_NO_BOT = "is not a bot: name a .py file, a folder or a zip"
 _NEVER_BOTS = ("__init__.py", "conftest.py", "setup.py")
 _WRONG_KINDS = {
-    r"\.(rar|7z|tar|tgz|tar\.\w+)$": "is an archive that the arena cannot open. Send a .zip",
-    r"\.ipynb$": "is a notebook. Export it as a .py file",
-    r"\.py\.(txt|rtf|docx?|pdf)$": "was saved as a document. Save it as plain text, ending in .py",
+    r"\.(rar|7z|tar|tgz|tar\.\w+)$": reasons.OTHER_ARCHIVE,
+    r"\.ipynb$": reasons.NOTEBOOK,
+    r"\.py\.(txt|rtf|docx?|pdf)$": reasons.DOCUMENT,
 }
 
 
@@ -45,7 +45,7 @@ class Intake:
         if isinstance(given, File) and not _looks_submitted(given):
             is_config = given.name.lower().endswith(".toml")
             hint = " A tournament's config file goes after --config." if is_config else ""
-            raise BadInput(f"{one_line(word)} {_NO_BOT}.{hint}")
+            raise BadInput(f"{one_line(word)} {reasons.NOT_A_BOT}.{hint}")
         skipped: list[str] = []
         try:
             if isinstance(given, File) and not _is_zip(given):
@@ -76,7 +76,7 @@ class Intake:
         members = [entry for entry in kept if _is_submission(entry)]
         if not members:
             raise CannotStart(
-                f"holds no bot, only {_some([e.name for e in kept])}" if kept else "is empty"
+                reasons.NO_BOTS(names=_some([e.name for e in kept])) if kept else reasons.EMPTY
             )
         skipped += [entry.name for entry in kept if not _is_submission(entry)]
         skipped += [entry.name for entry in unwanted]
@@ -107,7 +107,7 @@ def read_bot(given: File | Folder, skipped: list[str]) -> Snapshot:
     if isinstance(given, Folder) or _is_zip(given):
         return snapshot.from_folder(name, _home(_unwrapped(given, skipped), skipped), skipped)
     if not scripts.is_script(given.name):
-        raise CannotStart(_wrong_kind(given) or _NO_BOT)
+        raise CannotStart(_wrong_kind(given) or reasons.NOT_A_BOT)
     # A file that was named is never clutter, whatever it is called.
     snapshot.check_amount(1, given.size)
     return snapshot.from_files(name, {given.name: given.read()})
@@ -130,7 +130,7 @@ def _unwrapped(given: File | Folder, skipped: list[str]) -> Folder:
             return given
         skipped += [entry.name for entry in given.entries if entry is not only]
         given = only
-    raise CannotStart("is wrapped in too many folders or zips. Zip the bot's own folder")
+    raise CannotStart(reasons.WRAPPED)
 
 
 def _home(folder: Folder, skipped: list[str]) -> Folder:
@@ -141,7 +141,7 @@ def _home(folder: Folder, skipped: list[str]) -> Folder:
     holders = [entry for entry in kept if _holds_bot(entry)]
     if len(holders) > 1:
         names = _some([entry.name for entry in holders])
-        raise CannotStart(f"holds several bots ({names}), where one was expected")
+        raise CannotStart(reasons.SEVERAL_FOLDERS(names=names))
     if not holders or isinstance(holders[0], Link):
         return folder
     skipped += [entry.name for entry in folder.entries if entry is not holders[0]]
@@ -207,7 +207,7 @@ def _is_zip(entry: Entry) -> bool:
     return isinstance(entry, File) and entry.name.lower().endswith(".zip")
 
 
-def _wrong_kind(file: File) -> str | None:
+def _wrong_kind(file: File) -> Reason[WithdrawalKind] | None:
     name = file.name.lower()
     return next((why for ending, why in _WRONG_KINDS.items() if re.search(ending, name)), None)
 
@@ -222,5 +222,4 @@ def _entry_point(bot: Snapshot) -> str:
 
 
 def _some(paths: list[str]) -> str:
-    names = [one_line(path, 80) for path in paths[:_NAMES_SHOWN]]
-    return listed(names + [f"{len(paths) - len(names):,} more"] * (len(paths) > len(names)))
+    return some([one_line(path, 80) for path in paths], _NAMES_SHOWN)

@@ -14,12 +14,9 @@ from functools import cached_property, partial
 from operator import attrgetter
 from pathlib import Path
 
-from arena.errors import CannotStart
-from arena.intake.decoding import guess_encoding
-from arena.text import one_line
-
-# Zips from Windows name their files in a code page of DOS, and `unzip` may keep those bytes.
-DOS_CODE_PAGES = ("cp850", "cp866", "cp932", "cp936", "cp949", "cp950")
+from arena.intake.decoding import FILE_NAMES, encoding_of
+from arena.model import reasons
+from arena.model.reasons import CannotStart
 
 
 @dataclass(frozen=True)
@@ -64,17 +61,14 @@ def follow(root: Folder, path: str, link: Link) -> File | Folder:
     """What `link`, at `path` in `root`, points to. That must be in `root` too."""
     target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link.target))
     if target.startswith("/") or target.split("/")[0] == "..":
-        raise CannotStart(
-            f"has a link, {one_line(path, 100)}, that points outside its folder. "
-            "Put a copy in its place"
-        )
+        raise CannotStart(reasons.LINK_OUTSIDE(path=path))
     found: Entry | None = root
     for part in unicodedata.normalize("NFC", target).split("/"):
         entries = found.entries if isinstance(found, Folder) else []
         index = bisect_left(entries, part, key=attrgetter("name"))
         found = entries[index] if index < len(entries) and entries[index].name == part else None
     if found is None or isinstance(found, Link) or path.startswith(f"{target}/"):
-        raise CannotStart(f"has a link, {one_line(path, 100)}, that leads to no file. Remove it")
+        raise CannotStart(reasons.LINK_BROKEN(path=path))
     return found
 
 
@@ -98,14 +92,16 @@ def _list(path: Path, name: str) -> list[Entry]:
 
 def _read(path: Path, name: str, status: os.stat_result) -> bytes:
     if not stat.S_ISREG(status.st_mode):  # reading a pipe would wait for ever
-        raise CannotStart(f"cannot be read: {one_line(name)} is not an ordinary file")
+        raise CannotStart(reasons.SPECIAL_FILE(path=name))
     with _reading(name), path.open("rb") as file:
         return file.read(status.st_size)
 
 
 def _text(name: str) -> str:
+    """`unzip` may keep the code page of DOS, in which Windows names the files of a zip."""
     raw = os.fsencode(name)
-    return unicodedata.normalize("NFC", raw.decode(guess_encoding(raw, DOS_CODE_PAGES), "replace"))
+    encoding = encoding_of(raw, FILE_NAMES, f"the name {name}")
+    return unicodedata.normalize("NFC", raw.decode(encoding, "replace"))
 
 
 @contextmanager
@@ -113,4 +109,4 @@ def _reading(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise CannotStart(f"cannot be read: {one_line(name)}: {error.strerror}") from None
+        raise CannotStart(reasons.UNREADABLE(path=name, error=error.strerror)) from None

@@ -1,47 +1,52 @@
 """A bot that we run ourselves, as the referee's contestant."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
 from typing import Any
 
-from arena.errors import CannotStart
 from arena.launch.build.install import Program
 from arena.launch.lobby import Lobby
 from arena.launch.output import Output
-from arena.launch.process import Process
-from arena.model.games import Cause, FaultKind, Limits, Usage
-from arena.quantities import duration
-from arena.referee.clock import Stopwatch
-from arena.referee.transport import Link
+from arena.launch.process import NotSetUp, Process
+from arena.launch.sandbox import invocation
+from arena.launch.sandbox.caps import Caps
+from arena.model import reasons
+from arena.model.games import Cause
+from arena.model.reasons import CannotStart, Reason
+from arena.model.settings import Limits
+from arena.referee.clock import Stopwatch, Usage
+from arena.referee.transport import Contestant, Transport
+
+Lag = Callable[[], float]
+"""A running total of the seconds for which this process has kept bots waiting."""
 
 _TICK = 0.05
 _EXIT_SECONDS = 1.0
 _SET_UP_SECONDS = 60.0
 
 
-class Launched:
+class Launched(Contestant):
     """One process at a time. It is started when it is needed, and again after it is stopped."""
 
     def __init__(
-        self, program: Program, limits: Limits, lobby: Lobby, stalled: Callable[[], float] = float
+        self, program: Program, limits: Limits, lobby: Lobby, lag: Lag | None = None
     ) -> None:
         self.program, self.limits = program, limits
-        self._lobby, self._stalled = lobby, stalled
+        self._lobby, self._lag = lobby, lag
+        self.deals_seen: set[tuple[object, ...]] = set()
         self._output = Output()
         self._process: Process | None = None
-        self._link: Link | None = None
+        self._transport: Transport | None = None
 
-    async def connect(self) -> Link:
-        if self._link is None or not self._link.open:
+    async def connect(self) -> Transport:
+        if self._transport is None or not self._transport.open:
             await self.close()
-            self._link = await self._start()
+            self._transport = await self._start()
             if self.program.concurrency:
-                self._link.concurrency = self.program.concurrency
-        return self._link
+                self._transport.concurrency = self.program.concurrency
+        return self._transport
 
     async def stop(self, breach: Cause | None) -> Cause:
         process = self._process
@@ -52,59 +57,59 @@ class Launched:
         if process and (process.capped or (breach is None and process.end.done())):
             cause = process.death()
         else:
-            hung_up = "closed its side of the stream, or sent a message far above 1 MiB"
-            cause = replace(breach or Cause(FaultKind.ILLEGAL, hung_up), detail=self._output.last)
+            cause = replace(breach or Cause(reasons.HUNG_UP), detail=self._output.last)
         await self.close()
         return cause
 
     async def close(self, grace: float = 0) -> None:
         """End the process, after `grace` seconds in which it may hear of its last games."""
-        if self._link and grace:
-            self._link.close()
+        if self._transport and grace:
+            self._transport.close()
         if self._process:
             await self._process.ended(grace)
             await self._process.kill()
-        if self._link:
-            self._link.close()
-        self._process = self._link = None
+        if self._transport:
+            self._transport.close()
+        self._process = self._transport = None
 
     def usage(self) -> Usage | None:
         usage = self._process.usage() if self._process else None
-        return usage and usage._replace(waiting=usage.waiting + self._stalled())
+        return usage._replace(waiting=usage.waiting + self._lag()) if usage and self._lag else usage
 
     def take_output(self) -> str:
         if self._process:
             self._process.drain()
         return self._output.take()
 
-    async def _start(self) -> Link:
+    async def _start(self) -> Transport:
         token, arrival = self._lobby.invite()
         try:
-            self._process = await Process.launch(
-                self.program, self.limits, self._lobby.address, token, self._output
-            )
-            return await self._arrive(self._process, arrival)
+            process = self._process = await self._spawn(token)
+            await self._wait(process, process.beginning, _SET_UP_SECONDS)  # our time, not the bot's
+            process.check_set_up()
+            await self._wait(process, arrival, self.limits.start_time)
+            if arrival.done():
+                return arrival.result()
+            silence = reasons.NO_HELLO(limit=self.limits.start_time)
+            how: Reason[Any] = process.death().reason if process.end.done() else silence
         except CannotStart as error:
-            await self.close()
-            raise CannotStart(f"could not start: it {error.reason}", self._output.last) from None
+            how = error.reason
         except BaseException:
             await self.close()
             raise
         finally:
             arrival.cancel()
+        await self.close()
+        raise CannotStart(reasons.NOT_STARTED(how=how), self._output.last)
 
-    async def _arrive(self, process: Process, arrival: asyncio.Future[Link]) -> Link:
-        await self._wait(process, process.beginning, _SET_UP_SECONDS)  # our time, not the bot's
-        process.check_set_up()
-        await self._wait(process, arrival, self.limits.start_time)
-        if arrival.done():
-            return arrival.result()
-        if process.end.done():
-            raise CannotStart(process.death().message)
-        raise CannotStart(
-            f"had not said Hello to the referee after {duration(self.limits.start_time)} "
-            "(--start-time allows more)"
-        )
+    async def _spawn(self, token: str) -> Process:
+        program, caps = self.program, Caps.of_bot(self.limits)
+        variables = dict(program.environment, ARENA_ADDRESS=self._lobby.address, ARENA_TOKEN=token)
+        try:
+            how = invocation.for_bot(program.command, program.folder, caps, variables)
+        except OSError as error:
+            raise NotSetUp(str(error)) from None
+        return await Process.start(how, caps, self._output)
 
     async def _wait(self, process: Process, event: asyncio.Future[Any], seconds: float) -> None:
         """Until `event`, or the process's end, or `seconds` not spent waiting for a CPU or us."""

@@ -1,112 +1,153 @@
-"""Where units are played: a referee, and a bounded pool of warm bot processes."""
+"""The way to play bots in this process: install each, start it, and keep it warm between units."""
 
 from __future__ import annotations
 
 import asyncio
-import threading
-from collections.abc import Callable, Coroutine, Mapping
+import contextlib
+import shutil
+from collections.abc import Coroutine, Iterator, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arena.errors import CannotStart
-from arena.launch.build.install import Program
-from arena.launch.launched import Launched
+from arena.errors import Failure
+from arena.launch import probe
+from arena.launch.build.install import Program, install, installed
+from arena.launch.launched import Lag, Launched
 from arena.launch.lobby import Lobby
-from arena.model.games import Entrant, Limits, Unit, UnitResult
-from arena.referee.unit import Contestant, play_table
+from arena.launch.scratch import scratch_folder
+from arena.launch.threads import in_background, on_referee_thread
+from arena.model.bots import Entrant, Snapshot
+from arena.model.games import UnitResult
+from arena.model.reasons import CannotStart
+from arena.model.schedule import Unit
+from arena.model.settings import Limits
+from arena.referee.transport import Contestant
+from arena.referee.unit import Referee, Watch
 
 T = TypeVar("T")
 _WARM_PROCESSES = 34
 _GOODBYE_SECONDS = 0.5
 
 
-@cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="referee", daemon=True).start()
-    return loop
+@contextlib.contextmanager
+def launching(folder: Path | None = None, lag: Lag | None = None) -> Iterator[Launcher]:
+    """Its bots end with the block. Launchers that share a `folder` share what they install."""
+    with contextlib.nullcontext(folder) if folder else scratch_folder() as scratch:
+        lobby = Lobby()
+        on_referee_thread(lobby.open(scratch)).result()
+        launcher = Launcher(scratch / "bots", lobby, lag)
+        try:
+            yield launcher
+        finally:
+            on_referee_thread(launcher.close()).result()
 
 
-def on_referee_thread(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Run `work` on this process's one event loop: gRPC's asyncio side copes with no more."""
-    return asyncio.run_coroutine_threadsafe(work, _loop())
+class Launcher:
+    """Plays any number of units at once. `admit`, `play` and `start` are for any thread."""
 
+    size = 1
 
-@dataclass(eq=False)
-class _Warm:
-    bot: Launched
-    seen: set[tuple[object, ...]] = field(default_factory=set)
+    def __init__(self, folder: Path, lobby: Lobby, lag: Lag | None) -> None:
+        self.admitted: set[tuple[str, Limits]] = set()
+        self._folder, self._lobby, self._lag = folder, lobby, lag
+        self._idle: list[Launched] = []  # longest idle first
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._closed = False
 
+    def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
+        """Install a bot, and start it once. The result is why it cannot play."""
+        return self.start(self._admit(snapshot, limits))
 
-class Host:
-    """Plays any number of units at once. Use it on the referee thread.
+    def play(
+        self, unit: Unit, guests: Mapping[Entrant, Contestant] = {}, watch: Watch | None = None
+    ) -> Future[UnitResult]:
+        """All of the unit's entrants were admitted, but for the `guests`, whom we do not launch.
 
-    `stalled` is a running total of the seconds for which this process has kept bots waiting.
-    """
+        A unit that is watched is its processes' last, and its result has all that they printed.
+        """
+        return self.start(self._play(unit, guests, watch))
 
-    def __init__(self, stalled: Callable[[], float] = float) -> None:
-        self._stalled = stalled
-        self._lobby = Lobby()
-        self._idle: list[_Warm] = []  # longest idle first
+    def start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        """Run `work` on the referee thread, until it ends or this launcher does."""
 
-    async def open(self, socket_folder: Path) -> None:
-        await self._lobby.open(socket_folder)
+        async def tracked() -> T:
+            task = asyncio.create_task(work)
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+            if self._closed:
+                task.cancel()
+            return await task
+
+        return on_referee_thread(tracked())
 
     async def close(self) -> None:
-        idle, self._idle = self._idle, []
-        await asyncio.gather(*(warm.bot.close(_GOODBYE_SECONDS) for warm in idle))
+        self._closed = True
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await asyncio.gather(*(bot.close(_GOODBYE_SECONDS) for bot in self._idle))
         await self._lobby.close()
 
-    async def try_start(self, program: Program, limits: Limits) -> CannotStart | None:
-        warm = _Warm(Launched(program, limits, self._lobby, self._stalled))
+    async def _admit(self, snapshot: Snapshot, limits: Limits) -> CannotStart | None:
+        if (snapshot.digest, limits) in self.admitted:
+            return None
+        if limits.sandbox and (cause := probe.missing()):
+            raise Failure(f"These bots must run in the sandbox, and it is not available. {cause}")
         try:
-            await warm.bot.connect()
+            installing = in_background(lambda: self._install(snapshot, limits))
+            bot = Launched(await asyncio.wrap_future(installing), limits, self._lobby, self._lag)
+            await bot.connect()
         except CannotStart as error:
             return error
-        await self._keep([warm])
+        self.admitted.add((snapshot.digest, limits))
+        await self._keep([bot])
         return None
 
-    async def play(
-        self,
-        unit: Unit,
-        programs: Mapping[str, Program],
-        remote: Mapping[Entrant, Contestant] | None = None,
-    ) -> UnitResult:
-        """`programs` are by digest. A remote entrant plays through its contestant in `remote`."""
-        taken = {
-            entrant: self._take(programs[entrant.digest], unit)
-            for entrant in unit.entrants
-            if not entrant.remote
-        }
-        seated = {**(remote or {}), **{entrant: warm.bot for entrant, warm in taken.items()}}
-        reusable = False
+    def _install(self, snapshot: Snapshot, limits: Limits) -> Program:
         try:
-            result = await play_table(unit, [seated[entrant] for entrant in unit.entrants])
-            reusable = not result.withdrawals
-            return result
+            return install(snapshot, self._folder, limits)
         finally:
-            if reusable:
-                await self._keep(list(taken.values()))
-            else:
-                await asyncio.gather(*(warm.bot.close() for warm in taken.values()))
+            if self._closed:  # this thread could not be stopped, and may have made the folder anew
+                shutil.rmtree(self._folder.parent, ignore_errors=True)
 
-    def _take(self, program: Program, unit: Unit) -> _Warm:
-        # A process that met a deal before, from any seat, could remember its cards.
-        cards = (unit.seed, *(entrant.name for entrant in unit.entrants), unit.deals.start)
+    async def _play(
+        self, unit: Unit, guests: Mapping[Entrant, Contestant], watch: Watch | None
+    ) -> UnitResult:
+        ours = {bot: self._take(bot, unit) for bot in unit.entrants if bot not in guests}
+        seated = [ours.get(entrant) or guests[entrant] for entrant in unit.entrants]
+        grace = 0.0
+        try:
+            result = await Referee(unit, seated, watch).play()
+            if not (result.withdrawals or watch):
+                kept, ours = list(ours.values()), {}
+                await self._keep(kept)
+                return result
+            grace = 0 if result.withdrawals else _GOODBYE_SECONDS
+        finally:
+            await asyncio.gather(*(bot.close(grace) for bot in ours.values()))
+        activities = [
+            replace(activity, output=activity.output + bot.take_output())
+            for activity, bot in zip(result.activities, seated, strict=True)
+        ]
+        return replace(result, activities=tuple(activities))
+
+    def _take(self, entrant: Entrant, unit: Unit) -> Launched:
         limits = unit.settings.limits
-        for warm in reversed(self._idle):
-            if (warm.bot.program, warm.bot.limits) == (program, limits) and cards not in warm.seen:
-                self._idle.remove(warm)
+        program = installed(self._folder, entrant.digest, limits)
+        # A process that met a deal before, from any seat, could remember its cards.
+        deals = (unit.seed, *(each.name for each in unit.entrants), unit.deals.start)
+        for bot in reversed(self._idle):
+            if bot.program == program and deals not in bot.deals_seen:
+                self._idle.remove(bot)
                 break
         else:
-            warm = _Warm(Launched(program, limits, self._lobby, self._stalled))
-        warm.seen.add(cards)
-        return warm
+            bot = Launched(program, limits, self._lobby, self._lag)
+        bot.deals_seen.add(deals)
+        return bot
 
-    async def _keep(self, used: list[_Warm]) -> None:
+    async def _keep(self, used: list[Launched]) -> None:
         self._idle += used
         while len(self._idle) > _WARM_PROCESSES:
-            await self._idle.pop(0).bot.close(_GOODBYE_SECONDS)
+            await self._idle.pop(0).close(_GOODBYE_SECONDS)

@@ -1,7 +1,5 @@
 """Where launched bots connect: a private address, and a one-use token for each launch."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import secrets
@@ -9,9 +7,10 @@ from pathlib import Path
 
 import grpc
 
-from arena.errors import CannotStart
-from arena.referee.grpc_transport import Refused, check_version, make_server
-from arena.referee.transport import Link
+from arena.model import reasons
+from arena.model.reasons import CannotStart, Refused
+from arena.referee.grpc_transport import check_version, make_server
+from arena.referee.transport import Transport
 from arena_sdk.v1 import referee_pb2 as pb
 
 
@@ -20,7 +19,7 @@ class Lobby:
     _server: grpc.aio.Server
 
     def __init__(self) -> None:
-        self._expected: dict[str, asyncio.Future[Link]] = {}
+        self._expected: dict[str, asyncio.Future[Transport]] = {}
 
     async def open(self, folder: Path) -> None:
         """Listen on a socket in `folder`, or on loopback where there are no unix sockets."""
@@ -35,21 +34,20 @@ class Lobby:
     async def close(self) -> None:
         await self._server.stop(None)
 
-    def invite(self) -> tuple[str, asyncio.Future[Link]]:
-        """A token, and the link of whoever shows it. Cancelling the future voids the token."""
+    def invite(self) -> tuple[str, asyncio.Future[Transport]]:
+        """A token, and the transport of whoever shows it. Cancelling the future voids the token."""
         token = secrets.token_urlsafe(24)
         arrival = self._expected[token] = asyncio.get_running_loop().create_future()
         arrival.add_done_callback(lambda _: self._expected.pop(token))
         return token, arrival
 
-    async def _admit(self, hello: pb.Hello, link: Link) -> None:
+    async def _admit(self, hello: pb.Hello, transport: Transport) -> None:
         arrival = self._expected.get(hello.token)
         if arrival is None or arrival.done():
-            reason = "the token is wrong or used; send ARENA_TOKEN, on one stream only"
-            raise Refused(grpc.StatusCode.UNAUTHENTICATED, reason)
+            raise Refused(reasons.USED_TOKEN)
         try:
             check_version(hello)
         except Refused as refusal:
-            arrival.set_exception(CannotStart(f"was refused: {refusal}"))
+            arrival.set_exception(CannotStart(reasons.HELLO_REFUSED(refusal=refusal.reason)))
             raise
-        arrival.set_result(link)
+        arrival.set_result(transport)

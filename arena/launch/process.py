@@ -1,24 +1,38 @@
-"""One launch of a bot."""
+"""One process of a bot or a build, under its keeper, and how long it has run and waited."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
+import errno
 import os
 import signal
 import subprocess
 from typing import cast
 
-from arena.launch.build.install import Program
-from arena.launch.output import Output
-from arena.launch.pipe import Reader
-from arena.launch.sandbox import keeper, probe
+import psutil
+
+from arena.errors import Failure
+from arena.launch.output import Output, Reader
+from arena.launch.sandbox import keeper
 from arena.launch.sandbox.caps import Caps
-from arena.launch.usage import Meter
-from arena.model.games import Cause, Limits, Usage
+from arena.launch.sandbox.invocation import Invocation
+from arena.launch.sandbox.keeper import Tree, read_proc
+from arena.model import reasons
+from arena.model.games import Cause
+from arena.model.reasons import CannotStart
+from arena.referee.clock import Usage
+from arena.text import one_line
 
 _LIFELINE, _PRINTED, _REPORT = 0, 1, 2
 _GRACE_SECONDS = 2
+
+
+class NotSetUp(Failure):
+    """A keeper never started its command, which is no fault of the bot's."""
+
+    def __str__(self) -> str:
+        return f"This machine could not start a bot: {self.args[0]}"
 
 
 class Process(asyncio.SubprocessProtocol):
@@ -41,16 +55,8 @@ class Process(asyncio.SubprocessProtocol):
         self._last_words, self._report = Output(), Output()
 
     @classmethod
-    async def launch(
-        cls, program: Program, limits: Limits, address: str, token: str, output: Output
-    ) -> Process:
+    async def start(cls, how: Invocation, caps: Caps, output: Output) -> Process:
         """Raises `Failure` if this machine is at fault, and `CannotStart` if the command is."""
-        caps = Caps.of_bot(limits)
-        environment = {**dict(program.environment), "ARENA_ADDRESS": address, "ARENA_TOKEN": token}
-        try:
-            how = probe.for_bot(program.command, program.folder, caps, environment)
-        except OSError as error:
-            raise probe.not_set_up(str(error)) from None
         process, strangers = cls(caps, how.kept, output), keeper.all_pids()
         try:
             # No preexec_fn and no user: either can crash the child while gRPC is live.
@@ -63,7 +69,10 @@ class Process(asyncio.SubprocessProtocol):
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            raise probe.spawn_error(how, error) from None
+            # Under a keeper, only the bot's own words can make this the bot's fault.
+            if how.kept and isinstance(error, OSError) and error.errno != errno.E2BIG:
+                raise NotSetUp(str(error)) from None
+            raise CannotStart(reasons.BAD_COMMAND(error=str(error))) from None
         process._meter = Meter(transport.get_pid(), strangers, wrappers=1 + caps.sandbox)
         return process
 
@@ -101,7 +110,7 @@ class Process(asyncio.SubprocessProtocol):
         if lifeline := self._transport.get_pipe_transport(_LIFELINE):
             lifeline.close()
         if not self._kept:
-            probe.kill_tree(self._transport.get_pid())
+            _kill_tree(self._transport.get_pid())
         elif not self._caps.sandbox:
             self._signal(signal.SIGCONT)  # a bot may have stopped its keeper
         # Without the sandbox, a keeper that is merely slow must live to kill detached children.
@@ -115,18 +124,23 @@ class Process(asyncio.SubprocessProtocol):
     @property
     def capped(self) -> bool:
         """Whether its keeper has ruled that it reached a cap."""
-        return bool({keeper.MEMORY, keeper.TASKS, keeper.SPACE} & set(self._reported()))
+        return self._caps.reached(self._reported()) is not None
+
+    @property
+    def status(self) -> int:
+        return self._transport.get_returncode() or 0
 
     def check_set_up(self) -> None:
         """Raise `Failure` if the bot's own command was never reached."""
         if not self.beginning.done():
-            raise probe.not_set_up(self._report.last)
+            last_line = self._report.last.strip().rpartition("\n")[2]
+            raise NotSetUp(one_line(last_line) or "it ended without a word")
 
     def death(self) -> Cause:
         """Why it ended by itself. Raises `Failure` if it never began."""
         self.check_set_up()
-        status = self._transport.get_returncode() or 0
-        return self._caps.cause(status, self._report.last, self._last_words.last)
+        printed = self._last_words.last
+        return Cause(self._caps.why_ended(self.status, self._reported(), printed), printed)
 
     def _reported(self) -> list[str]:
         return self._report.last.splitlines()
@@ -139,3 +153,48 @@ class Process(asyncio.SubprocessProtocol):
         if self._transport.get_returncode() is None:
             with contextlib.suppress(OSError):
                 os.killpg(self._transport.get_pid(), number)
+
+
+def _kill_tree(pid: int) -> None:
+    """The best that can be done where there is no keeper."""
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in [*root.children(recursive=True), root]:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+
+class Meter:
+    """The first `wrappers` generations from `pid` are ours: bubblewrap and the keeper.
+
+    They count only while the bot has no process of its own, as it starts and as it ends. Otherwise
+    a keeper that waits for a CPU would make a sleeping bot look as if it did. `strangers` are the
+    processes that were there before it.
+    """
+
+    def __init__(self, pid: int, strangers: set[int], wrappers: int) -> None:
+        self._tree = Tree(pid, strangers)
+        self._wrappers = wrappers
+        self._threads: dict[str, tuple[int, int]] = {}
+        self._running = self._waiting = 0
+
+    def usage(self) -> Usage | None:
+        depths = self._tree.depths()
+        threads, runnable = {}, False
+        for pid in [pid for pid, depth in depths.items() if depth >= self._wrappers] or depths:
+            with contextlib.suppress(OSError, ValueError):  # it has just ended
+                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                    folder = f"{pid}/task/{thread}"
+                    if times := read_proc(f"{folder}/schedstat").split():
+                        threads[thread] = (int(times[0]), int(times[1]))
+                    state = read_proc(f"{folder}/stat").rpartition(b") ")[2]
+                    runnable |= state.startswith(b"R")
+        if not threads:
+            return None
+        # Summed as steps, so that the totals do not fall when a thread ends.
+        for thread, (ran, waited) in threads.items():
+            ran_before, waited_before = self._threads.get(thread, (0, 0))
+            self._running += max(ran - ran_before, 0)
+            self._waiting += max(waited - waited_before, 0)
+        self._threads = threads
+        return Usage(self._running / 1e9, self._waiting / 1e9, runnable)

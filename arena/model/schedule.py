@@ -3,16 +3,18 @@
 Exports are verified against `choose_tables`, so its results may never change.
 """
 
-from __future__ import annotations
-
 import math
+import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import combinations
 
 from arena.errors import BadInput
-from arena.model.games import Entrant, Plan, Settings, Unit
+from arena.model.bots import Entrant
+from arena.model.settings import Settings
+from arena_sdk.rules import Rules
 
 Table = tuple[int, ...]
 
@@ -20,6 +22,61 @@ Table = tuple[int, ...]
 _UNITS_WANTED, _SHORTEST_BLOCK, _LONGEST_BLOCK = 24, 25, 500
 # Tables are played in squares of this many bots, so that their processes stay warm.
 _NEIGHBOURS = 16
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Every game of a tournament: each of `deals`, at each table, in each rotation.
+
+    `entrants` are in order of name, and a table lists indexes into them, in that order too. If
+    there are `newcomers`, only tables with one of them are played. `block` deals make a unit.
+    """
+
+    rules: Rules
+    entrants: tuple[Entrant, ...]
+    tables: tuple[tuple[int, ...], ...]
+    deals: int
+    block: int
+    newcomers: tuple[str, ...] = ()
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.tables) * self.rules.players
+
+    def position(self, deal: int, table: int, rotation: int) -> int:
+        """A game's place in the order of rating, from 0."""
+        return (deal * len(self.tables) + table) * self.rules.players + rotation
+
+    def locate(self, position: int) -> tuple[int, int, int]:
+        """The deal, table and rotation at `position`."""
+        rest, rotation = divmod(position, self.rules.players)
+        return (*divmod(rest, len(self.tables)), rotation)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A piece of work: one table, in one rotation, over a block of deals.
+
+    The decks are keyed on `entrants`' names, which are in order.
+    """
+
+    seed: str = field(repr=False)
+    settings: Settings
+    entrants: tuple[Entrant, ...]
+    table: int
+    rotation: int
+    deals: range
+
+    def cards_of(self, deal: int) -> int:
+        """Whose decks `deal` is played with. A remote bot could remember them, so gets new ones."""
+        if any(entrant.remote for entrant in self.entrants):
+            return deal * len(self.entrants) + self.rotation
+        return deal
+
+
+def new_seed() -> str:
+    """128 bits, so that no bot can find it from its cards."""
+    return secrets.token_hex(16)
 
 
 def check_field(bots: int, settings: Settings) -> None:

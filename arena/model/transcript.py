@@ -5,15 +5,13 @@ padded to a whole byte at the end; then a byte for each decision, which is an in
 moves, or 255 for a forfeit.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
-from arena_sdk.rules import Move, Rules
-from arena_sdk.rules.cards import CARDS
-from arena_sdk.rules.game import FORFEIT, Game
+from arena_sdk.rules import Card, Move, Rules, View
+from arena_sdk.rules.engine import FORFEIT, Game
 
+_CARDS = tuple(Card)
 _DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
 
 
@@ -33,7 +31,7 @@ class Replay:
         size = len(rules.deck)
         count = int.from_bytes(transcript[:2]) * size
         end = 2 + (count + 1) // 2
-        cards = [CARDS[int(digit)] for digit in transcript[2:end].hex()]
+        cards = [_CARDS[int(digit)] for digit in transcript[2:end].hex()]
         self.game = Game(rules, (cards[start : start + size] for start in range(0, count, size)))
         self._choices = transcript[end:]
 
@@ -45,3 +43,8 @@ class Replay:
             else:
                 yield self.game.round.legal_moves[choice]
                 self.game.choose(choice)
+
+    def view_at(self, move: int) -> View:
+        """What the seat to move saw at the game's `move`th decision, counting from 1."""
+        next(islice(self, move - 1, None))
+        return self.game.round.view(self.game.round.turn)

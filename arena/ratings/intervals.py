@@ -1,9 +1,8 @@
-"""What the games can and cannot tell apart, at 95%. docs/ratings.md has the reasoning.
+"""What the games can and cannot tell apart, at 95%.
 
-The unit is the deal, since the rotations of one deal share their cards.
+The unit is the deal, since the rotations of one deal share their cards. The reasoning is in
+docs/maintainers/statistics.md.
 """
-
-from __future__ import annotations
 
 import math
 from bisect import bisect
@@ -16,7 +15,7 @@ from itertools import combinations
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from arena.model.games import Board, Tally
+from arena.model.scores import Board, Tally
 
 _CONFIDENCE = 0.95
 _NORMAL = NormalDist()

@@ -1,12 +1,10 @@
 """Adds games to a board: each bot's score, and each table's tally."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from arena.model.games import Board, Outcome, Score, Tally
+from arena.model.scores import Board, Outcome, Score, Tally
 from arena.ratings.skill import Parameters, Rater
 
 _HISTORY_STEP = 1.15
@@ -78,18 +76,8 @@ class Scorer:
 
 
 def _empty_tally(size: int) -> Tally:
-    def zeros() -> list[float]:
-        return [0.0] * size
-
-    return Tally(
-        0,
-        0,
-        zeros(),
-        [zeros() for _ in range(size)],
-        zeros(),
-        zeros(),
-        [zeros() for _ in range(size)],
-    )
+    products, ahead = ([[0.0] * size for _ in range(size)] for _ in range(2))
+    return Tally(0, 0, [0.0] * size, products, [0.0] * size, [0.0] * size, ahead)
 
 
 def _add(tally: Tally, rotations: list[list[int]], count: int) -> None:

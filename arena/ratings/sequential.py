@@ -6,8 +6,6 @@ in forty. That asks nothing of the scores but that they lie from 0 to 1, so it h
 and for bots that always tie.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from enum import StrEnum

@@ -1,21 +1,20 @@
 """TrueSkill, as the `trueskill` package computes it."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import sqrt
+from typing import Self
 
-from arena.model.games import Score
+from arena.model.scores import Score
 
 with warnings.catch_warnings():
     # Its docstrings hold escapes that Python 3.12 warns of.
     warnings.simplefilter("ignore", SyntaxWarning)
     import trueskill
 
-# The share of pairs of seats that end on one rank; docs/ratings.md has the method.
+# The share of pairs of seats that end on one rank; docs/measurements.md has the method.
 _DRAW_PROBABILITY = {2: 0.001, 3: 0.075, 4: 0.14, 5: 0.23, 6: 0.26}
 
 # The package stops passing messages by these, so we must too, to get its figures.
@@ -38,12 +37,8 @@ class Parameters:
     tau: float = 0.0
 
     @classmethod
-    def for_table(cls, players: int) -> Parameters:
+    def for_table(cls, players: int) -> Self:
         return cls(_DRAW_PROBABILITY[players])
-
-
-def rating(score: Score) -> float:
-    return score.mu - 3 * score.sigma
 
 
 class Rater:

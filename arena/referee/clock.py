@@ -3,9 +3,15 @@
 It is counted in short, capped ticks, so a stall of the referee costs a bot one tick at most.
 """
 
-from __future__ import annotations
+from typing import NamedTuple
 
-from arena.model.games import Usage
+
+class Usage(NamedTuple):
+    """A process tree's seconds on a CPU and in the queue for one, and if it wants one now."""
+
+    running: float
+    waiting: float
+    runnable: bool
 
 
 def tick_length(limit: float) -> float:

@@ -1,17 +1,17 @@
 """When a bot is too broken to go on. The answer depends on the games alone, never on timing."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Iterable
 
-from arena.model.games import Cause, GameRecord, Unit, Withdrawal
+from arena.model import reasons
+from arena.model.games import Cause, GameRecord, UnitResult, Withdrawal
+from arena.model.schedule import Unit
 
 PATIENCE = 10
 
 
-def too_many_restarts(bot: str, cause: Cause) -> Withdrawal:
-    reason = f"had to be restarted {PATIENCE} times at one table; the last time, it {cause.message}"
-    return Withdrawal(bot, reason, cause.detail)
+def _too_many_restarts(bot: str, cause: Cause) -> Withdrawal:
+    return Withdrawal(bot, reasons.RESTARTS(times=PATIENCE, how=cause.reason), cause.detail)
 
 
 class Conduct:
@@ -32,8 +32,30 @@ class Conduct:
             self._early_forfeits[bot] += game.deal < PATIENCE
             self._restarts[bot] += cause.restarted
             if self._early_forfeits[bot] == PATIENCE:
-                reason = f"forfeited its first {PATIENCE} games at a table; in the last, it "
-                withdrawals.append(Withdrawal(entrant.name, reason + cause.message, cause.detail))
+                reason = reasons.EARLY_FORFEITS(games=PATIENCE, how=cause.reason)
+                withdrawals.append(Withdrawal(entrant.name, reason, cause.detail))
             elif self._restarts[bot] == PATIENCE:
-                withdrawals.append(too_many_restarts(entrant.name, cause))
+                withdrawals.append(_too_many_restarts(entrant.name, cause))
         return withdrawals
+
+
+class Restarts:
+    """Counts restarts over all the units of one table and rotation; `Conduct` sees only one.
+
+    `earlier` has the table, rotation and bot of each restart so far.
+    """
+
+    def __init__(self, earlier: Iterable[tuple[int, int, str]] = ()) -> None:
+        self._counts = Counter(earlier)
+
+    def judge(self, unit: Unit, result: UnitResult) -> list[Withdrawal]:
+        """The unit's own withdrawals, and any that its restarts now add."""
+        withdrawals = {withdrawal.bot: withdrawal for withdrawal in result.withdrawals}
+        for game in result.games:
+            for fault in game.faults:
+                bot = unit.entrants[game.seats[fault.seat]].name
+                key = (unit.table, unit.rotation, bot)
+                self._counts[key] += fault.cause.restarted
+                if self._counts[key] >= PATIENCE:
+                    withdrawals.setdefault(bot, _too_many_restarts(bot, fault.cause))
+        return list(withdrawals.values())

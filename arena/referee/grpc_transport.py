@@ -1,6 +1,4 @@
-"""The gRPC server: it shakes hands, and then only moves bytes between a stream and its link."""
-
-from __future__ import annotations
+"""RefereeService: it shakes hands, and then carries turns and answers on a bot's stream."""
 
 import asyncio
 import contextlib
@@ -12,25 +10,82 @@ from google.protobuf.message import DecodeError
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from arena.referee.session import MAX_MESSAGE_BYTES
-from arena.referee.transport import Link
+from arena.model import reasons
+from arena.model.games import Cause
+from arena.model.reasons import FaultKind, Reason, RefusalKind, Refused
+from arena.referee.transport import Answers, GameOver, Transport, Turn
+from arena.text import one_line, printable, shortened
 from arena_sdk import __version__
+from arena_sdk._wire import codec
 from arena_sdk._wire.messages import PROTOCOL_VERSION
 from arena_sdk.v1 import referee_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
+MAX_MESSAGE_BYTES = 1 << 20
 _HELLO_SECONDS = 30
+_ID_MASK = 0xFFFFFFFF
+_FAILURE_KINDS = {
+    pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL,
+    pb.FAILURE_KIND_TIMEOUT: FaultKind.TIMEOUT,
+    pb.FAILURE_KIND_RESOURCE: FaultKind.RESOURCE,
+}
 _WELCOME = pb.PlayResponse(welcome=pb.Welcome(arena_version=__version__)).SerializeToString()
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
-Admit = Callable[[pb.Hello, Link], Awaitable[None]]
-"""Takes charge of a new link, or raises `Refused`."""
 
 
-class Refused(Exception):
-    def __init__(self, code: grpc.StatusCode, reason: str) -> None:
-        super().__init__(reason)
-        self.code = code
+class GrpcTransport(Transport):
+    """An accepted stream, apart from the handler that moves its bytes, which gRPC may cancel."""
+
+    def __init__(self, hello: pb.Hello) -> None:
+        self.concurrency = max(1, hello.concurrency)
+        self.wants_round_results = hello.wants_round_results
+        self.outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self.outbox.put_nowait(_WELCOME)
+        self.sent = self.answered = 0
+
+    def send(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> None:
+        pieces = [codec.pack_game_over(*each) for each in ended]
+        pieces += [codec.pack_turn(n & _ID_MASK, *turn) for n, turn in enumerate(turns, self.sent)]
+        self.sent += len(turns)
+        for message in codec.pack_batches(pieces):
+            self.outbox.put_nowait(message)
+
+    def time_up(self) -> None:
+        self._put(pb.PlayResponse(time_up=pb.TimeUp(turn=self.answered & _ID_MASK)))
+
+    def tell(self, text: str, final: bool = False) -> None:
+        self._put(pb.PlayResponse(notice=pb.Notice(text=text, final=final)))
+
+    def close(self) -> None:
+        super().close()
+        self.outbox.put_nowait(None)
+
+    def decode(self, data: bytes) -> Answers | Cause:
+        """A message that breaks the protocol counts for nothing."""
+        if len(data) > MAX_MESSAGE_BYTES:
+            return Cause(reasons.OVERSIZE(bytes=len(data)))
+        try:
+            message = pb.PlayRequest.FromString(data).answers
+        except DecodeError:
+            return Cause(reasons.GARBAGE)
+        results: list[int | Cause] = []
+        for due, answer in enumerate(message.answers, self.answered):
+            if due == self.sent:
+                return Cause(reasons.NO_OPEN_TURN(turn=answer.turn))
+            if answer.turn != due & _ID_MASK:
+                return Cause(reasons.WRONG_TURN(turn=answer.turn, due=due & _ID_MASK))
+            move = answer.move
+            results.append(move if move or answer.HasField("move") else _why_no_move(answer))
+        self.answered += len(results)
+        return Answers(results, message.held_up) if results else Cause(reasons.NO_ANSWERS)
+
+    def _put(self, response: pb.PlayResponse) -> None:
+        self.outbox.put_nowait(response.SerializeToString())
+
+
+Admit = Callable[[pb.Hello, Transport], Awaitable[None]]
+"""Takes charge of a new transport, or raises `Refused`."""
 
 
 async def make_server(
@@ -62,30 +117,30 @@ async def make_server(
 
 def check_version(hello: pb.Hello) -> None:
     if hello.protocol_version != PROTOCOL_VERSION:
-        raise Refused(
-            grpc.StatusCode.FAILED_PRECONDITION,
-            f"Hello.protocol_version is {hello.protocol_version}, "
-            f"but this referee speaks {PROTOCOL_VERSION}",
-        )
+        raise Refused(reasons.OTHER_PROTOCOL(theirs=hello.protocol_version, ours=PROTOCOL_VERSION))
+
+
+async def refuse(context: Context, reason: Reason[RefusalKind]) -> Any:
+    """Ends the call, by raising."""
+    await context.abort(grpc.StatusCode[reason.kind.name], str(reason).rstrip("."))
 
 
 async def _play(admit: Admit, context: Context) -> None:
     try:
         hello = await _read_hello(context)
-        link = Link(hello)
-        link.send(_WELCOME)
-        await admit(hello, link)
+        transport = GrpcTransport(hello)
+        await admit(hello, transport)
     except Refused as refusal:
-        await context.abort(refusal.code, str(refusal))
-    reader = asyncio.create_task(_read(context, link))
+        await refuse(context, refusal.reason)
+    reader = asyncio.create_task(_read(context, transport))
     try:
         with contextlib.suppress(grpc.aio.BaseError):
-            while (message := await link.outbox.get()) is not None:
+            while (message := await transport.outbox.get()) is not None:
                 await context.write(message)
     finally:
         reader.cancel()
-        if link.open:
-            link.heard(None)
+        if transport.open:
+            transport.hear(None)
 
 
 async def _read_hello(context: Context) -> pb.Hello:
@@ -95,12 +150,21 @@ async def _read_hello(context: Context) -> pb.Hello:
             request = pb.PlayRequest.FromString(data)
             if request.HasField("hello"):
                 return request.hello
-    raise Refused(grpc.StatusCode.INVALID_ARGUMENT, "a stream must start with Hello")
+    raise Refused(reasons.HELLO_FIRST)
 
 
-async def _read(context: Context, link: Link) -> None:
+async def _read(context: Context, transport: GrpcTransport) -> None:
     with contextlib.suppress(grpc.aio.BaseError):
-        while link.open and isinstance(data := await context.read(), bytes):
-            link.heard(data)
-    if link.open:
-        link.heard(None)
+        while transport.open and isinstance(data := await context.read(), bytes):
+            transport.hear(transport.decode(data))
+    if transport.open:
+        transport.hear(None)
+
+
+def _why_no_move(answer: pb.Answer) -> Cause:
+    if not answer.HasField("failure"):
+        return Cause(reasons.NO_MOVE)
+    failure = answer.failure
+    kind = _FAILURE_KINDS.get(failure.kind, FaultKind.ERROR)
+    message = one_line(failure.message) or "failed, and gave no reason"
+    return Cause(reasons.quoted(kind, message), shortened(printable(failure.detail), 8000))

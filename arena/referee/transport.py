@@ -1,38 +1,103 @@
-"""A bot's accepted stream, apart from the gRPC handler that carries it."""
+"""How the referee talks to a seat: turns go out, and answers come back.
 
-from __future__ import annotations
+gRPC implements `Transport`, and so does a person at the terminal. Use both classes here on the
+referee's thread.
+"""
 
-import asyncio
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from arena_sdk.v1 import referee_pb2 as pb
+from arena.model import reasons
+from arena.model.games import Cause
+from arena.model.reasons import CannotStart
+from arena.referee.clock import Usage
+from arena_sdk.rules import GameResult, Round
 
 
-class Link:
-    """Carries one table's messages at a time, and outlives the table."""
+class Turn(NamedTuple):
+    """The seat to move in `round` must be shown its own view of it, and no more."""
 
-    def __init__(self, hello: pb.Hello) -> None:
-        self.concurrency = max(1, hello.concurrency)
-        self.wants_round_results = hello.wants_round_results
-        self.next_id = 0
-        self.open = True
-        self.outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-        self.listener: Callable[[Link, bytes | None], None] | None = None
-        """Hears each message from the bot, and `None` when there will be no more."""
+    game: int
+    seed: int
+    time_limit: float
+    round: Round
+    rounds_ended: Sequence[Round]
 
-    def send(self, message: bytes) -> None:
+
+class GameOver(NamedTuple):
+    game: int
+    seed: int
+    result: GameResult
+    rounds_ended: Sequence[Round]
+
+
+class Answers(NamedTuple):
+    """For the oldest open turns, in order: an index into the legal moves, or why there is none.
+
+    They were `held_up` if they were ready earlier, but work on a later turn delayed them.
+    """
+
+    results: Sequence[int | Cause]
+    held_up: bool = False
+
+
+News = Answers | Cause | None
+"""Answers; or how the other end broke the protocol; or `None`, when it has gone."""
+
+
+class Transport(ABC):
+    """Carries the turns of one unit at a time, and may outlive it."""
+
+    concurrency = 1
+    wants_round_results = False
+    timed = True
+    open = True
+    listener: Callable[[News], None] | None = None
+
+    @abstractmethod
+    def send(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> None:
         """Never blocks: a bot that does not read runs out of time like any other."""
-        self.outbox.put_nowait(message)
+
+    def time_up(self) -> None:  # noqa: B027
+        """Say that the oldest open turn has run out of time."""
+
+    def tell(self, text: str, final: bool = False) -> None:  # noqa: B027
+        """Pass a line on to the bot's author. After a `final` one, the bot should not return."""
 
     def close(self) -> None:
-        """End the stream, after what has been sent."""
         self.open = False
-        self.outbox.put_nowait(None)
 
-    def heard(self, message: bytes | None) -> None:
-        if message is None:
+    def hear(self, news: News) -> None:
+        """For a subclass to call with whatever comes back."""
+        if news is None:
             self.open = False
         if self.listener is not None:
-            self.listener(self, message)
+            self.listener(news)
         else:
             self.close()  # nothing was asked
+
+
+class Contestant:
+    """Who is behind a transport. This one is out of our hands; `Launched` is a process of ours."""
+
+    def __init__(self, transport: Transport) -> None:
+        self.transport = transport
+
+    async def connect(self) -> Transport:
+        """Its open transport, started first if need be. Raises `CannotStart`."""
+        if not self.transport.open:
+            raise CannotStart(reasons.OFFLINE)
+        return self.transport
+
+    async def stop(self, breach: Cause | None) -> Cause:
+        """End it, for a `breach` or because its transport closed, and say what went wrong."""
+        self.transport.close()
+        return breach or Cause(reasons.DISCONNECTED)
+
+    def usage(self) -> Usage | None:
+        return None
+
+    def take_output(self) -> str:
+        """What it has printed since the last call."""
+        return ""

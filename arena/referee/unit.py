@@ -1,37 +1,24 @@
-"""Plays one unit: joins the pure games and sessions to real streams, processes and time."""
-
-from __future__ import annotations
+"""Plays one unit: joins the pure games and sessions to real transports, processes and time."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic
-from typing import Protocol
 
-from arena.errors import CannotStart
-from arena.model.games import Cause, Effort, FaultKind, Unit, UnitResult, Usage, Withdrawal
+from arena.model import reasons
+from arena.model.games import Activity, Cause, UnitResult, Withdrawal
+from arena.model.reasons import CannotStart
+from arena.model.schedule import Unit
 from arena.referee.clock import tick_length
-from arena.referee.games import Games, Watch
+from arena.referee.games import Games
 from arena.referee.session import Session
-from arena.referee.transport import Link
+from arena.referee.transport import Contestant, News, Transport
+
+Watch = Callable[[int | Cause, list[str]], None]
+"""Hears each decision, and what each contestant has printed since the last."""
 
 _WORTH_A_MESSAGE = 32  # turns, which cost about as much to play as a message does to carry
-
-
-class Contestant(Protocol):
-    """Whatever stands behind a bot's stream: a process of ours, or somebody else's."""
-
-    async def connect(self) -> Link:
-        """Its open link, started first if need be. Raises `CannotStart`."""
-
-    async def stop(self, breach: Cause | None) -> Cause:
-        """End it, for a `breach` or because its stream ended, and say what went wrong."""
-
-    def usage(self) -> Usage | None: ...
-
-    def take_output(self) -> str:
-        """What it has printed since the last call."""
 
 
 @dataclass
@@ -40,17 +27,12 @@ class _Side:
     remote: bool
     contestant: Contestant
     session: Session
-    link: Link | None = None
+    transport: Transport | None = None
 
 
-async def play_table(
-    unit: Unit, contestants: Sequence[Contestant], watch: Watch | None = None
-) -> UnitResult:
+class Referee:
     """`contestants` follow `unit.entrants`. After a withdrawal, none is fit to play again."""
-    return await _Table(unit, contestants, watch).play()
 
-
-class _Table:
     _games: Games
 
     def __init__(
@@ -71,21 +53,23 @@ class _Table:
     async def play(self) -> UnitResult:
         try:
             connecting = [self._connect(side) for side in self._sides]
-            links = [link for link in await asyncio.gather(*connecting) if link]
-            if len(links) < len(self._sides):
-                return UnitResult((), self._efforts(), tuple(self._withdrawals))
+            ready = [transport for transport in await asyncio.gather(*connecting) if transport]
+            if len(ready) < len(self._sides):
+                return UnitResult((), self._activities(), tuple(self._withdrawals))
             self._games = games = Games(
                 self._unit,
                 [side.session for side in self._sides],
-                [link.wants_round_results for link in links],
-                min(self._unit.settings.concurrency, *(link.concurrency for link in links)),
-                self._watch,
+                [transport.wants_round_results for transport in ready],
+                min(
+                    self._unit.settings.concurrency, *(transport.concurrency for transport in ready)
+                ),
+                self._show if self._watch else None,
             )
             await self._run()
         finally:
             await self._leave()
         withdrawals = games.withdrawals or self._withdrawals
-        return UnitResult(tuple(games.finished), self._efforts(), tuple(withdrawals))
+        return UnitResult(tuple(games.finished), self._activities(), tuple(withdrawals))
 
     async def _run(self) -> None:
         self._ticked = monotonic()
@@ -102,11 +86,14 @@ class _Table:
         # A small batch waits for a larger one that is out, whose answers will add to it.
         enough = min(_WORTH_A_MESSAGE, max(side.session.in_flight for side in self._sides))
         for side in self._sides:
-            if side.link and side.session.breach:
+            if side.transport and side.session.breach:
                 self._restart(side)
-            elif side.link and side.session.waiting >= enough:
-                for message in side.session.outgoing(monotonic()):
-                    side.link.send(message)
+            elif side.transport and side.session.waiting >= enough:
+                side.session.flush(monotonic())
+
+    def _show(self, ruling: int | Cause) -> None:
+        assert self._watch
+        self._watch(ruling, [side.contestant.take_output() for side in self._sides])
 
     def _schedule_tick(self) -> None:
         loop = asyncio.get_running_loop()
@@ -117,43 +104,41 @@ class _Table:
         before, self._ticked = self._ticked, monotonic()
         if self._inbox.empty():
             for side in self._sides:
-                for message in side.session.tick(self._ticked - before, side.contestant.usage):
-                    if side.link:
-                        side.link.send(message)
+                side.session.tick(self._ticked - before, side.contestant.usage)
         else:
             self._ticked = before
         self._schedule_tick()
 
-    def _listen(self, side: _Side, link: Link, message: bytes | None) -> None:
-        self._inbox.put_nowait(partial(self._hear, side, link, message))
+    def _listen(self, side: _Side, transport: Transport, news: News) -> None:
+        self._inbox.put_nowait(partial(self._hear, side, transport, news))
 
-    def _hear(self, side: _Side, link: Link, message: bytes | None) -> None:
-        if link is not side.link:
+    def _hear(self, side: _Side, transport: Transport, news: News) -> None:
+        if transport is not side.transport:
             return
-        if message is None:
+        if news is None:
             self._restart(side)
         else:
-            self._games.apply(side.session.receive(message, monotonic()))
+            self._games.apply(side.session.receive(news, monotonic()))
 
-    async def _connect(self, side: _Side) -> Link | None:
+    async def _connect(self, side: _Side) -> Transport | None:
         try:
-            link = await side.contestant.connect()
+            transport = await side.contestant.connect()
         except CannotStart as error:
             if not side.remote:
                 self._withdrawals.append(Withdrawal(side.name, error.reason, error.output))
             return None
-        side.link, link.listener = link, partial(self._listen, side)
-        side.session.connect(link.next_id)
-        if not link.open:
-            self._listen(side, link, None)
-        return link
+        side.transport = side.session.transport = transport
+        transport.listener = partial(self._listen, side, transport)
+        if not transport.open:
+            self._listen(side, transport, None)
+        return transport
 
     def _restart(self, side: _Side) -> None:
-        if side.link:
-            side.link.listener = lambda *_: None
-        side.link = None
+        if side.transport:
+            side.transport.listener = lambda *_: None
+        side.transport = None
         breach = side.session.breach
-        side.session.breach = breach or Cause(FaultKind.CRASH, "ended")  # stops its clock
+        side.session.breach = breach or Cause(reasons.HUNG_UP)  # stops its clock
         task = asyncio.create_task(self._replace(side, breach))
         self._restarts.add(task)
         task.add_done_callback(lambda _: self._inbox.put_nowait(partial(self._restarted, task)))
@@ -179,13 +164,12 @@ class _Table:
             task.cancel()
         await asyncio.gather(*self._restarts, return_exceptions=True)
         for side in self._sides:
-            if side.link:
-                side.link.listener = None
-                side.link.next_id = side.session.next_id
+            if side.transport:
+                side.transport.listener = None
 
-    def _efforts(self) -> tuple[Effort, ...]:
+    def _activities(self) -> tuple[Activity, ...]:
         return tuple(
-            Effort(
+            Activity(
                 side.session.moves,
                 side.session.seconds,
                 side.contestant.take_output()
@@ -193,6 +177,7 @@ class _Table:
                     f"[arena] It {cause.message}. No turn repeated that, so no game was lost.\n"
                     for cause in side.session.unexplained
                 ),
+                tuple(side.session.unexplained),
             )
             for side in self._sides
         )

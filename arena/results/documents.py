@@ -1,108 +1,113 @@
-"""The JSON that commands and routes give. Keys may be added, but never changed or removed."""
+"""The documents of tournaments and games, as commands, routes and exports all give them.
 
-from __future__ import annotations
+A key may be added, but never changed or removed. Class names are part of the OpenAPI schema.
+"""
 
-from datetime import UTC, datetime
-from typing import Any
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any, Self
 
-from arena.model.games import Fault, FaultKind
-from arena.results.standings import LadderTable, Standing, Table, TournamentTable
-from arena.results.verdict import head_to_head
-from arena.store.games import StoredGame
-from arena.store.tournaments import Status, Summary
-from arena_sdk.rules import Rules
+from pydantic import BaseModel, Field, PlainSerializer
 
-Document = dict[str, Any]
+from arena.model.games import StoredGame
+from arena.model.reasons import FaultKind
+from arena.store.tournaments import Status
+from arena_sdk.rules import Card, Rules
 
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def rules(value: Rules) -> Document:
-    return {"edition": value.edition, "players": value.players, "tokens": value.tokens}
+Timestamp = Annotated[datetime, PlainSerializer(lambda when: f"{when:%Y-%m-%dT%H:%M:%SZ}", str)]
+CardName = Annotated[Card, PlainSerializer(lambda card: card.name.lower(), str)]
 
 
-def standing(row: Standing) -> Document:
-    return {
-        "rank": row.rank,
-        "rank_range": list(row.rank_range),
-        "bot": row.bot,
-        "version": row.version,
-        "remote": row.remote,
-        "rating": row.rating,
-        "mu": row.score.mu,
-        "sigma": row.score.sigma,
-        "games": row.score.games,
-        "wins": row.score.wins,
-        "win_rate": row.win_rate,
-        "win_rate_interval": [round(end, 6) for end in row.win_interval],
-        "faults": {kind.value: row.score.faults.get(kind, 0) for kind in FaultKind},
-    }
+class Document(BaseModel):
+    @classmethod
+    def of(cls, source: object, **given: Any) -> Self:
+        """With the fields that are `given`, and the rest from `source`'s attributes."""
+        names = (name for name in cls.model_fields if name not in given and hasattr(source, name))
+        return cls(**{name: getattr(source, name) for name in names}, **given)
 
 
-def summary(tournament: Summary) -> Document:
-    return {
-        "id": tournament.id,
-        "name": tournament.name,
-        "status": tournament.status.value,
-        "created": timestamp(tournament.created),
-        "rules": rules(tournament.rules),
-        "seed_hash": tournament.seed_hash,
-        "games": tournament.games,
-        "planned_games": tournament.planned_games,
-        "decisions": tournament.decisions,
-    }
+class Placing(Document):
+    rank: int
+    rank_range: tuple[int, int] = Field(description="The ranks that the games support, at 95%.")
+    bot: str
+    version: str
+    remote: bool = Field(description="It ran on its owner's machine.")
 
 
-def tournament(table: TournamentTable) -> Document:
-    stored = table.tournament
-    return {
-        **summary(stored),
-        "seed": stored.seed if stored.status is Status.FINISHED else None,
-        **_standings(table),
-        "head_to_head": {
-            bot: {other: met._asdict() for other, met in meetings.items()}
-            for bot, meetings in head_to_head(table).items()
-        },
-        "withdrawn": [{"bot": each.bot, "reason": each.reason} for each in stored.withdrawn],
-    }
+class Figures(Document):
+    rating: float = Field(description="`mu` less three `sigma`.")
+    mu: float
+    sigma: float
+    games: int
+    wins: int
+    win_rate: float
+    win_rate_interval: tuple[float, float]
+    faults: dict[FaultKind, int]
 
 
-def ladder(table: LadderTable) -> Document:
-    return {
-        "rules": rules(table.rules) if table.rules else None,
-        **_standings(table),
-        "other_ladders": [rules(other) for other in table.others],
-    }
+class Standing(Figures, Placing):
+    """One row of the standings."""
 
 
-def game(stored: StoredGame) -> Document:
-    """A game without its moves, and with nothing that only a bot's owner may see."""
-    return {
-        "id": stored.id,
-        "tournament": stored.tournament,
-        "deal": stored.deal,
-        "rated": stored.rated,
-        "seats": list(stored.seats),
-        "ranks": list(stored.ranks),
-        "tokens": list(stored.tokens),
-        "faults": [fault(stored, each) for each in stored.faults],
-    }
-
-
-def fault(stored: StoredGame, value: Fault) -> Document:
-    return {
-        "seat": value.seat,
-        "bot": stored.seats[value.seat],
-        "kind": value.cause.kind.value,
-        "move": value.move,
-    }
-
-
-def _standings(table: Table) -> Document:
+class Rated(Document):
+    standings: list[Standing]
     # Times differ from run to run, so they stand apart from the standings, which do not.
-    return {
-        "standings": [standing(row) for row in table.standings],
-        "seconds_per_move": {row.bot: row.seconds_per_move for row in table.standings},
-    }
+    seconds_per_move: dict[str, float | None]
+
+
+class Ladder(Rated):
+    rules: Rules | None = Field(description="Null until a tournament has finished.")
+    other_ladders: list[Rules]
+
+
+class Meeting(Document):
+    games: int
+    share: float = Field(description="Of games in which it placed higher, with ties as halves.")
+
+
+class Withdrawal(Document):
+    bot: str
+    reason: str = Field(description="On the site, in general words: it could quote the bot.")
+
+
+class TournamentSummary(Document):
+    id: int
+    name: str
+    status: Status
+    created: Timestamp
+    rules: Rules
+    seed_hash: str
+    games: int
+    planned_games: int
+    decisions: int
+
+
+class Tournament(Rated, TournamentSummary):
+    seed: str | None = Field(description="Null while its deals are in play.")
+    head_to_head: dict[str, dict[str, Meeting]]
+    withdrawn: list[Withdrawal]
+
+
+class Fault(Document):
+    seat: int
+    bot: str
+    kind: FaultKind
+    move: int
+
+
+class GameSummary(Document):
+    """A game without its moves, and with nothing that only a bot's owner may see."""
+
+    id: int
+    tournament: int
+    deal: int
+    rated: bool
+    seats: list[str]
+    ranks: list[int]
+    tokens: list[int]
+    faults: Sequence[Fault]
+
+    @classmethod
+    def of_game(cls, game: StoredGame, **given: Any) -> Self:
+        faults = [Fault.of(f, bot=game.seats[f.seat], kind=f.cause.kind) for f in game.faults]
+        return cls.of(game, **{"faults": faults, **given})

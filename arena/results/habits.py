@@ -1,15 +1,13 @@
 """How a bot wins and loses its rounds, and the sure mistakes it makes, from replaying games."""
 
-from __future__ import annotations
-
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from enum import StrEnum
 
-from arena.model.transcript import Replay
+from pydantic import Field
+
+from arena.model.games import StoredGame
+from arena.results.documents import Document
 from arena.results.replay.mistakes import MistakeKind, sure_mistake
-from arena.store.games import StoredGame
 from arena_sdk.rules import Round, events
 
 _ENOUGH_ROUNDS = 3000  # reached only by games to far more tokens than the rulebook's
@@ -26,27 +24,29 @@ class Ending(StrEnum):
     FORFEIT = "forfeit"
 
 
-@dataclass
-class Habits:
-    """`examples` holds a game and a move for each kind of mistake, from the first game given."""
+class Habits(Document):
+    """From replaying the version's latest rated games."""
 
-    games: int = 0
-    moves: int = 0
-    won: Counter[Ending] = field(default_factory=Counter)
-    lost: Counter[Ending] = field(default_factory=Counter)
-    mistakes: Counter[MistakeKind] = field(default_factory=Counter)
-    examples: dict[MistakeKind, tuple[int, int]] = field(default_factory=dict)
+    games: int
+    moves: int
+    rounds_won: dict[Ending, int]
+    rounds_lost: dict[Ending, int]
+    mistakes: dict[MistakeKind, int]
+    examples: dict[MistakeKind, tuple[int, int]] = Field(default={}, exclude=True)
+    """A game and a move for each kind of mistake, from the first game given."""
 
     @property
     def rounds(self) -> int:
-        return self.won.total() + self.lost.total()
+        return sum(self.rounds_won.values()) + sum(self.rounds_lost.values())
 
 
 def study(seated: Iterable[tuple[StoredGame, int]]) -> Habits:
     """The habits of whoever had the given seat in each game."""
-    habits = Habits()
+    none = dict.fromkeys(Ending, 0)
+    flawless = dict.fromkeys(MistakeKind, 0)
+    habits = Habits(games=0, moves=0, rounds_won=none, rounds_lost=none, mistakes=flawless)
     for game, seat in seated:
-        replay = Replay(game.rules, game.transcript)
+        replay = game.replay()
         for number, move in enumerate(replay, 1):
             current = replay.game.round
             if move and current.turn == seat:
@@ -56,7 +56,7 @@ def study(seated: Iterable[tuple[StoredGame, int]]) -> Habits:
                     habits.examples.setdefault(mistake.kind, (game.id, number))
         for ended in replay.game.ended:
             if ending := ending_for(ended, seat):
-                (habits.won if seat in ended.winners else habits.lost)[ending] += 1
+                (habits.rounds_won if seat in ended.winners else habits.rounds_lost)[ending] += 1
         habits.games += 1
         if habits.rounds >= _ENOUGH_ROUNDS:
             break

@@ -1,144 +1,165 @@
 """All that is public of one bot: its versions, and one version's record on one ladder."""
 
-from __future__ import annotations
-
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict
+from typing import Any, Self
 
+from pydantic import Field
 from sqlmodel import Session
 
-from arena.model.games import Board, Entrant, Score, short_version
-from arena.ratings.skill import rating
+from arena.errors import Missing
+from arena.model.bots import Entrant
+from arena.model.games import StoredGame
 from arena.results import public
+from arena.results.documents import Document, Figures, Meeting, Timestamp
 from arena.results.habits import Habits, study
-from arena.results.standings import Standing, ladder_table, rank
+from arena.results.standings import Standings, ladder_standings
 from arena.store import boards, bots, browsing
 from arena.store.bots import StoredVersion
-from arena.store.browsing import Appearance
-from arena.store.games import StoredGame
+from arena.text import slug
 from arena_sdk.rules import Rules
 
 STUDIED_GAMES = 100
-_APPEARANCES = 20
 
 
-@dataclass(frozen=True)
-class LadderRating:
-    """One version on one ladder."""
+class BotSummary(Document):
+    bot: str
+    slug: str = Field(description="The name as it stands in paths.")
+    version: str
+    remote: bool
+    retired: bool
 
-    version: StoredVersion
+    @classmethod
+    def of_version(cls, version: StoredVersion, **given: Any) -> Self:
+        return cls.of(version, bot=version.name, slug=slug(version.name), **given)
+
+
+class LadderRating(Document):
     rules: Rules
     rating: float
     games: int
 
 
-@dataclass(frozen=True)
-class Rivalry:
-    """Games with `opponent`, and the share in which the bot placed higher, ties as halves."""
+class Version(Document):
+    version: str
+    created: Timestamp
+    current: bool
+    ladders: list[LadderRating]
 
-    opponent: StoredVersion
+
+class SeatResult(Document):
+    seat: int
     games: int
-    share: float
+    wins: int
 
 
-@dataclass(frozen=True)
-class Record:
-    """`ranked` is how many bots share the ladder, or `None` if this version has left it."""
+class Opponent(Meeting):
+    bot: str
+    version: str
+    remote: bool = Field(False, exclude=True)
+    current: bool = Field(True, exclude=True)
 
+
+class Moment(Document):
+    games: int
+    mu: float
+    sigma: float
+
+
+class Record(Figures):
     rules: Rules
-    standing: Standing
-    ranked: int | None
-    rivalries: Sequence[Rivalry]
+    rank: int | None = Field(description="Null for an earlier version, or a retired bot.")
+    rank_range: tuple[int, int] | None
+    seconds_per_move: float | None
+    seats: list[SeatResult]
+    opponents: list[Opponent]
+    history: list[Moment]
     habits: Habits
+    field_size: int = Field(0, exclude=True)
 
 
-@dataclass(frozen=True)
-class Profile:
-    """`record` is of `version`, if that was ever rated. Lists are newest first."""
-
-    version: StoredVersion
-    versions: Sequence[StoredVersion]
-    ratings: Sequence[LadderRating]
-    appearances: Sequence[Appearance]
-    record: Record | None
+class Bot(BotSummary):
+    versions: list[Version]
+    record: Record | None = Field(description="Null until this version has been rated.")
+    current: bool = Field(True, exclude=True)
 
 
 def profile(
     session: Session, name: str, version: str | None = None, rules: Rules | None = None
-) -> Profile:
+) -> Bot:
     """Unless told otherwise: the current version, on the latest ladder that has rated it."""
     everyone = {each.id: each for each in bots.versions(session)}
     own = [each for each in reversed(everyone.values()) if each.name == name]
-    chosen = next((each for each in own if version in (None, short_version(each.digest))), None)
+    chosen = next((each for each in own if version in (None, each.version)), None)
     if chosen is None:
-        raise public.Missing(f"{name} has no version {version}.")
+        raise Missing(f"{name} has no version {version}.")
     ratings = ladder_ratings(session, own)
-    fitting = [each for each in ratings if each.version is chosen and rules in (None, each.rules)]
+    fitting = [each.rules for each in ratings[chosen] if rules in (None, each.rules)]
     if rules and not fitting:
-        raise public.Missing(f"That version of {name} has no rating on that ladder.")
-    played = browsing.appearances(session, name)
-    record = _record(session, fitting[0], everyone, played) if fitting else None
-    latest = [
-        replace(each, withdrawn=each.withdrawn and public.general_reason(each.withdrawn))
-        for each in played[:_APPEARANCES]
-    ]
-    return Profile(chosen, own, ratings, latest, record)
+        raise Missing(f"That version of {name} has no rating on that ladder.")
+    record = _record(session, chosen, fitting[0], everyone) if fitting else None
+    versions = [Version.of(each, ladders=ratings[each]) for each in own]
+    return Bot.of_version(chosen, versions=versions, record=record)
 
 
-def ladder_ratings(session: Session, versions: Sequence[StoredVersion]) -> list[LadderRating]:
-    """In the order of `versions`, and for each, the latest ladder first."""
-    stored = browsing.ladder_ratings(session, [each.id for each in versions])
+def ladder_ratings(
+    session: Session, versions: Sequence[StoredVersion]
+) -> dict[StoredVersion, list[LadderRating]]:
+    """For each version, the latest ladder first."""
+    scores = boards.ladder_scores(session, [each.id for each in versions])
     ladders = boards.ladders(session)
-    return [
-        LadderRating(version, ladder.rules, rating(Score(found[0], found[1], [], [])), found[2])
+    return {
+        version: [
+            LadderRating.of(score, rules=ladder.rules)
+            for ladder in ladders
+            if (score := scores.get((version.id, ladder.id)))
+        ]
         for version in versions
-        for ladder in ladders
-        if (found := stored.get((version.id, ladder.id)))
-    ]
+    }
 
 
 def _record(
-    session: Session,
-    rated: LadderRating,
-    everyone: Mapping[int, StoredVersion],
-    played: Sequence[Appearance],
+    session: Session, version: StoredVersion, rules: Rules, everyone: Mapping[int, StoredVersion]
 ) -> Record:
-    version, rules = rated.version, rated.rules
-    table = ladder_table(session, rules.players, rules.edition, rules.tokens)
-    standing = next((row for row in table.standings if row.key == version.id), None)
-    ranked = len(table.standings) if standing else None
-    if standing is None:
+    _, standings = ladder_standings(session, **asdict(rules))
+    board, score = standings.board, standings.board.scores[version.id]
+    unranked = {}
+    if standings.keys.get(version.name) != version.id:
         alone = {version.id: Entrant(version.name, version.digest, version.remote)}
-        (standing,) = rank(table.board, alone, table.contrast)
-    alike = [each for each in played if (each.version, each.rules) == (version.id, rules)]
-    habits = study(_latest_games(session, alike))
-    return Record(rules, standing, ranked, _rivalries(table.board, version.id, everyone), habits)
-
-
-def _rivalries(board: Board, bot: int, everyone: Mapping[int, StoredVersion]) -> list[Rivalry]:
-    """The strongest opponent first."""
-    games: dict[int, int] = defaultdict(int)
-    ahead: dict[int, float] = defaultdict(float)
-    for table, tally in board.tallies.items():
-        if bot in table:
-            for other, count in zip(table, tally.ahead[table.index(bot)], strict=True):
-                games[other] += tally.games
-                ahead[other] += count
-    order = sorted(games.keys() - {bot}, key=lambda other: -rating(board.scores[other]))
-    return [Rivalry(everyone[other], games[other], ahead[other] / games[other]) for other in order]
+        standings = Standings(board, alone, standings.contrast)
+        unranked = {"rank": None, "rank_range": None}
+    met = sorted(board.meetings(version.id).items(), key=lambda each: -board.scores[each[0]].rating)
+    seats = enumerate(zip(score.seat_games, score.seat_wins, strict=True))
+    return Record.of(
+        next(row for row in standings.rows if row.bot == version.name),
+        **unranked,
+        rules=rules,
+        seconds_per_move=score.seconds_per_move,
+        seats=[SeatResult(seat=seat, games=games, wins=wins) for seat, (games, wins) in seats],
+        opponents=[
+            Opponent.of(everyone[key], bot=everyone[key].name, games=games, share=share)
+            for key, (games, share) in met
+        ],
+        history=[Moment(games=games, mu=mu, sigma=sigma) for games, mu, sigma in score.history],
+        habits=study(_latest_games(session, version, rules)),
+        field_size=len(standings.rows),
+    )
 
 
 def _latest_games(
-    session: Session, played: Sequence[Appearance]
+    session: Session, version: StoredVersion, rules: Rules
 ) -> Iterator[tuple[StoredGame, int]]:
     sealed = browsing.sealed_tournaments(session)
-    played = [each for each in played if each.tournament not in sealed and not each.withdrawn]
+    played = [
+        each
+        for each in browsing.appearances(session, version.name)
+        if (each.version, each.rules, each.withdrawn) == (version.id, rules, None)
+        and each.tournament not in sealed
+    ]
     names = {(each.tournament, each.entered_as) for each in played}
-    found = browsing.search(session, list(public.sources_of(played).values()), STUDIED_GAMES)
-    for game in public.load_games(session, found.ids):
-        if game.rated:
-            yield (
-                game,
-                next(s for s, bot in enumerate(game.seats) if (game.tournament, bot) in names),
-            )
+    ids, _ = browsing.search(session, list(public.sources_of(played).values()), STUDIED_GAMES)
+    for game in public.load_games(session, ids):
+        for seat, bot in enumerate(game.seats if game.rated else ()):
+            if (game.tournament, bot) in names:
+                yield game, seat
+                break

@@ -4,47 +4,23 @@ The site reads tournaments and games through this module alone, so that no page 
 keep.
 """
 
-from __future__ import annotations
-
-import json
-import re
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from time import monotonic
 
 from sqlmodel import Session
 
-from arena.errors import BadInput
-from arena.model.games import Cause, Withdrawal
-from arena.results import documents
-from arena.results.export.write import export_lines
-from arena.results.standings import TournamentTable
+from arena.errors import BadInput, Missing
+from arena.model import reasons
+from arena.model.games import Cause, StoredGame, Withdrawal
+from arena.model.reasons import Reason, WithdrawalKind
+from arena.results.standings import Standings, tournament_standings
 from arena.store import bots, browsing, games, tournaments
-from arena.store.games import StoredGame
 from arena.store.tournaments import StoredTournament
 
-# A stored reason starts with our words, and may go on to quote the bot or name its files. So only
-# its start is matched, and the first match gives fixed words.
-_GENERAL_REASONS = {
-    "could not start": "could not start",
-    "could not be built|has a file called|has more than [0-9,]+ lines": "could not be built",
-    "cannot be read": "could not be read",
-    "is an archive": "was an archive other than a zip",
-    "is a notebook|was saved as a document": "was a notebook or a document, not a .py file",
-    "is a zip with a password": "was a zip with a password",
-    "is a zip of|is larger than|has more than": "was too large",
-    "is (not )?a zip": "was a damaged zip",
-    "is empty|is not a bot|holds no bot": "held no bot",
-    "holds several bots": "held several bots",
-    "holds ": "had a misnamed bot.py or bot.toml",
-    "is wrapped in|has ": "had files that could not be unpacked",
-    "is offline": "was offline",
-    "forfeited its first": "forfeited its first games at a table",
-    "had to be restarted": "had to be restarted too often",
-}
-
-
-class Missing(BadInput):
-    """There is no such thing, or none that may be shown yet."""
+# Rating afresh takes at most a tenth of the server's time, however many are watching.
+_REST = 9
 
 
 @dataclass(frozen=True)
@@ -58,36 +34,16 @@ class GameFilter:
     faults: bool = False
 
 
-@dataclass(frozen=True)
-class GamePage:
-    games: Sequence[StoredGame]
-    next_before: int | None = None
-
-
-def general_reason(reason: str) -> str:
-    known = (words for start, words in _GENERAL_REASONS.items() if re.match(start, reason))
-    return next(known, "could not play")
-
-
 def tournament(session: Session, tournament_id: int) -> StoredTournament:
     """Its `seed` is empty while its deals are in play."""
-    try:
-        stored = tournaments.load(session, tournament_id)
-    except BadInput:
-        raise Missing(f"There is no tournament {tournament_id}.") from None
-    sealed = stored.id in browsing.sealed_tournaments(session)
-    withdrawn = [Withdrawal(each.bot, general_reason(each.reason)) for each in stored.withdrawn]
+    stored = tournaments.load(session, tournament_id)
+    sealed = is_sealed(session, stored.id)
+    withdrawn = [Withdrawal(each.bot, _kind_only(each.reason.kind)) for each in stored.withdrawn]
     return replace(stored, seed="" if sealed else stored.seed, withdrawn=tuple(withdrawn))
 
 
 def is_sealed(session: Session, tournament_id: int) -> bool:
     return tournament_id in browsing.sealed_tournaments(session)
-
-
-def tournament_document(session: Session, table: TournamentTable) -> documents.Document:
-    shown = tournament(session, table.tournament.id)
-    document = documents.tournament(replace(table, tournament=shown))
-    return {**document, "seed": None} if is_sealed(session, shown.id) else document
 
 
 def bot_names(session: Session, stored: StoredTournament) -> dict[str, str]:
@@ -105,19 +61,9 @@ def check_open(session: Session, tournament_id: int) -> None:
         )
 
 
-def export(session: Session, tournament_id: int) -> Iterator[str]:
-    check_open(session, tournament_id)
-    lines = export_lines(session, tournament_id)
-    header = json.loads(next(lines))
-    for withdrawal in header["tournament"]["withdrawn"]:
-        withdrawal["reason"] = general_reason(withdrawal["reason"])
-    yield json.dumps(header, separators=(",", ":"))
-    yield from lines
-
-
 def game(session: Session, game_id: int) -> StoredGame:
     """A sealed game and one that does not exist get one answer."""
-    for found in games.load_many(session, [game_id] if 0 < game_id < 2**63 else []):
+    for found in games.load_many(session, [game_id]):
         if not is_sealed(session, found.tournament):
             return _without_messages(found)
     raise Missing(
@@ -126,23 +72,17 @@ def game(session: Session, game_id: int) -> StoredGame:
     )
 
 
-def check_seat(stored: StoredGame, seat: int | None) -> None:
-    if seat is not None and seat not in range(len(stored.seats)):
-        last = len(stored.seats) - 1
-        raise Missing(f"Game {stored.id} has no seat {seat}. Its seats are 0 to {last}.")
-
-
 def find_games(
     session: Session, wanted: GameFilter, size: int, before: int | None = None
-) -> GamePage:
-    """Newest first. A page may come up short, with more to search, where few games match."""
-    found = find_game_ids(session, wanted, size, before)
-    return GamePage(load_games(session, found.ids), found.next_before)
+) -> tuple[list[StoredGame], int | None]:
+    """Newest first, and the `before` of the next page. Where few match, a page may be short."""
+    ids, next_before = find_game_ids(session, wanted, size, before)
+    return load_games(session, ids), next_before
 
 
 def find_game_ids(
     session: Session, wanted: GameFilter, size: int, before: int | None = None
-) -> browsing.Found:
+) -> tuple[list[int], int | None]:
     if wanted.bot is None and (wanted.opponent is not None or wanted.won is not None):
         raise BadInput("A filter by opponent or by result needs a bot: choose one.")
     if wanted.tournament is not None:
@@ -189,5 +129,40 @@ def sources_of(appearances: Sequence[browsing.Appearance]) -> dict[int, browsing
 
 
 def _without_messages(stored: StoredGame) -> StoredGame:
-    faults = [replace(fault, cause=Cause(fault.cause.kind, "")) for fault in stored.faults]
+    faults = [
+        replace(fault, cause=Cause(reasons.quoted(fault.cause.kind, ""))) for fault in stored.faults
+    ]
     return replace(stored, faults=tuple(faults))
+
+
+def _kind_only(kind: WithdrawalKind) -> Reason[WithdrawalKind]:
+    return reasons.quoted(kind, kind.value)
+
+
+@dataclass(frozen=True)
+class _Kept:
+    then: StoredTournament
+    standings: Standings
+    fresh_until: float
+
+    def serves(self, now: StoredTournament) -> bool:
+        fresh = self.then.games == now.games or monotonic() < self.fresh_until
+        return fresh and self.then.withdrawn == now.withdrawn
+
+
+class LiveStandings:
+    def __init__(self) -> None:
+        self._kept: dict[int, _Kept] = {}
+        self._lock = threading.Lock()
+
+    def of(self, session: Session, tournament: StoredTournament) -> Standings:
+        if tournament.finished:
+            self._kept.pop(tournament.id, None)
+            return tournament_standings(session, tournament)
+        with self._lock:
+            kept = self._kept.get(tournament.id)
+            if kept is None or not kept.serves(tournament):
+                started, standings = monotonic(), tournament_standings(session, tournament)
+                fresh_until = monotonic() + _REST * (monotonic() - started)
+                kept = self._kept[tournament.id] = _Kept(tournament, standings, fresh_until)
+        return kept.standings

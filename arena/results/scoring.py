@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from sqlmodel import Session
 
-from arena.model.games import Board, Outcome
+from arena.model.scores import Board, Outcome
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters
 from arena.store import boards, games, tournaments, writer
@@ -27,11 +27,11 @@ def score(
         scorer.add(deal)
         if ladder:
             ladder.add(deal)
-    efforts = boards.efforts(session, tournament.id)
+    activities = boards.activities(session, tournament.id)
     for name in _still_in(tournament):
         entrant = tournament.entrant_ids[name]
         own = scorer.score(entrant)
-        own.moves, own.seconds = efforts[entrant]
+        own.moves, own.seconds = activities[entrant]
     return scorer.close()
 
 

@@ -1,131 +1,136 @@
-"""The ratings table, of a tournament or of a ladder."""
+"""The standings of a tournament or of a ladder, and what they come to."""
 
-from __future__ import annotations
-
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple
+from functools import cached_property
 
 from sqlmodel import Session
 
-from arena.errors import BadInput
-from arena.model.games import Board, Entrant, Score, short_version
-from arena.ratings.intervals import Contrast, rank_ranges, win_intervals
-from arena.ratings.skill import rating
-from arena.results.scoring import score
-from arena.store import boards, bots, tournaments
-from arena.store.tournaments import Status, StoredTournament
+from arena.errors import Missing
+from arena.model.bots import Entrant, short_version
+from arena.model.reasons import FaultKind
+from arena.model.schedule import Plan
+from arena.model.scores import Board
+from arena.ratings.intervals import Contrast, Evidence, rank_ranges, weigh, win_intervals
+from arena.results import documents, scoring
+from arena.results.documents import Meeting, Standing
+from arena.store import boards, bots
+from arena.store.tournaments import StoredTournament
+from arena.text import some
 from arena_sdk.rules import Rules
 
 _PROVISIONAL_GAMES = 6000
+_HOPELESS = 1_000_000
+_NAMED = 3
+_LIKELY = 0.84  # standard errors to spare, so that a gap shows four times in five
 
 
-@dataclass(frozen=True)
-class Standing:
-    """One row. `key` finds the bot in its table's `board`."""
+class Standings:
+    """Those of `entrants` that have a score on `board`, by rating and then by name.
 
-    key: int
-    rank: int
-    rank_range: tuple[int, int]
-    bot: str
-    version: str
-    remote: bool
-    rating: float
-    win_interval: tuple[float, float]
-    score: Score
+    `keys`, `scores` and `head_to_head` are by name, best first.
+    """
+
+    def __init__(self, board: Board, entrants: Mapping[int, Entrant], contrast: Contrast) -> None:
+        rated = entrants.keys() & board.scores.keys()
+        order = sorted(rated, key=lambda key: (-board.scores[key].rating, entrants[key].name))
+        ranges, intervals = rank_ranges(board, order, contrast), win_intervals(board)
+        self.board, self.contrast = board, contrast
+        self.keys = {entrants[key].name: key for key in order}
+        self.scores = {name: board.scores[key] for name, key in self.keys.items()}
+        self.rows = [
+            Standing.of(
+                score,
+                rank=rank,
+                rank_range=ranges[key],
+                bot=name,
+                version=short_version(entrants[key].digest),
+                remote=entrants[key].remote,
+                win_rate=score.wins / max(score.games, 1),
+                win_rate_interval=[round(end, 6) for end in intervals[key]],
+                faults={kind: score.faults.get(kind, 0) for kind in FaultKind},
+            )
+            for rank, (key, (name, score)) in enumerate(
+                zip(order, self.scores.items(), strict=True), 1
+            )
+        ]
 
     @property
-    def win_rate(self) -> float:
-        return self.score.wins / self.score.games if self.score.games else 0.0
+    def seconds_per_move(self) -> dict[str, float | None]:
+        return {name: score.seconds_per_move for name, score in self.scores.items()}
 
-    @property
-    def seconds_per_move(self) -> float | None:
-        return self.score.seconds / self.score.moves if self.score.moves else None
-
-
-@dataclass(frozen=True)
-class Table:
-    """Standings, best first, with the board behind them and how its bots are compared."""
-
-    standings: tuple[Standing, ...]
-    board: Board
-    contrast: Contrast
-
-
-@dataclass(frozen=True)
-class TournamentTable(Table):
-    """Until the tournament finishes, the standings are provisional, from its first games."""
-
-    tournament: StoredTournament
+    @cached_property
+    def head_to_head(self) -> dict[str, dict[str, Meeting]]:
+        met = {name: self.board.meetings(key) for name, key in self.keys.items()}
+        return {
+            name: {
+                other: Meeting(games=own[key][0], share=own[key][1])
+                for other, key in self.keys.items()
+                if key in own
+            }
+            for name, own in met.items()
+        }
 
 
-@dataclass(frozen=True)
-class LadderTable(Table):
-    """`rules` is `None` when there is no ladder yet. `others` are the other ladders."""
-
-    rules: Rules | None
-    others: tuple[Rules, ...]
+def contrast_of(plan: Plan) -> Contrast:
+    return Contrast.SHARED_OPPONENTS if plan.newcomers else Contrast.MEAN_SCORE
 
 
-def tournament_table(session: Session, tournament_id: int) -> TournamentTable:
-    tournament = tournaments.load(session, tournament_id)
-    if tournament.status is Status.FINISHED:
+def tournament_standings(session: Session, tournament: StoredTournament) -> Standings:
+    """Until it finishes they are provisional, from its first games."""
+    if tournament.finished:
         board = boards.tournament_board(session, tournament.id)
     else:
-        board = score(session, tournament, _PROVISIONAL_GAMES)
+        board = scoring.score(session, tournament, _PROVISIONAL_GAMES)
     entrants = {tournament.entrant_ids[each.name]: each for each in tournament.plan.entrants}
-    contrast = Contrast.SHARED_OPPONENTS if tournament.plan.newcomers else Contrast.MEAN_SCORE
-    return TournamentTable(rank(board, entrants, contrast), board, contrast, tournament)
+    return Standings(board, entrants, contrast_of(tournament.plan))
 
 
-def ladder_table(
+def tournament_document(tournament: StoredTournament, standings: Standings) -> documents.Tournament:
+    withdrawn = [
+        documents.Withdrawal(bot=w.bot, reason=str(w.reason)) for w in tournament.withdrawn
+    ]
+    return documents.Tournament.of(
+        tournament,
+        seed=(tournament.finished and tournament.seed) or None,
+        standings=standings.rows,
+        seconds_per_move=standings.seconds_per_move,
+        head_to_head=standings.head_to_head,
+        withdrawn=withdrawn,
+    )
+
+
+def ladder_standings(
     session: Session,
     players: int | None = None,
     edition: str | None = None,
     tokens: int | None = None,
-) -> LadderTable:
-    """The current versions on the latest ladder that fits. Raises `BadInput` if none does."""
-    ladders, contrast = boards.ladders(session), Contrast.SHARED_OPPONENTS
-    if not ladders:
-        return LadderTable((), Board(), contrast, None, ())
-    for ladder in ladders:
-        rules = ladder.rules
-        wanted = ((players, rules.players), (edition, rules.edition), (tokens, rules.tokens))
-        if all(asked in (None, actual) for asked, actual in wanted):
-            break
-    else:
-        choices = "; ".join(rules_flags(ladder.rules) for ladder in ladders)
-        raise BadInput(f"No ladder has those rules. There are: {choices}")
-    board = boards.ladder_board(session, ladder.id)
+) -> tuple[documents.Ladder, Standings]:
+    """The current versions on the latest ladder that fits. Raises `Missing` if none does."""
+    ladders, asked = boards.ladders(session), (players, edition, tokens)
+    fitting = (
+        each
+        for each in ladders
+        if all(wish in (None, has) for wish, has in zip(asked, astuple(each.rules), strict=True))
+    )
+    ladder = next(fitting, None)
+    if ladders and not ladder:
+        choices = "; ".join(rules_flags(each.rules) for each in ladders)
+        raise Missing(f"No ladder has those rules. There are: {choices}")
     current = {
         version.id: Entrant(version.name, version.digest, version.remote)
         for version in bots.versions(session)
         if version.current and not version.retired
     }
-    others = tuple(other.rules for other in ladders if other is not ladder)
-    return LadderTable(rank(board, current, contrast), board, contrast, rules, others)
-
-
-def rank(board: Board, entrants: Mapping[int, Entrant], contrast: Contrast) -> tuple[Standing, ...]:
-    """Rank those of `entrants` that have a score on `board`, by rating and then by name."""
-    order = sorted(
-        entrants.keys() & board.scores.keys(),
-        key=lambda key: (-rating(board.scores[key]), entrants[key].name),
+    board = boards.ladder_board(session, ladder.id) if ladder else Board()
+    standings = Standings(board, current, Contrast.SHARED_OPPONENTS)
+    others = [each.rules for each in ladders if each is not ladder]
+    rules = ladder and ladder.rules
+    document = documents.Ladder.of(
+        standings, standings=standings.rows, rules=rules, other_ladders=others
     )
-    ranges, intervals = rank_ranges(board, order, contrast), win_intervals(board)
-    return tuple(
-        Standing(
-            key,
-            place,
-            ranges[key],
-            entrants[key].name,
-            short_version(entrants[key].digest),
-            entrants[key].remote,
-            rating(board.scores[key]),
-            intervals[key],
-            board.scores[key],
-        )
-        for place, key in enumerate(order, 1)
-    )
+    return document, standings
 
 
 def describe_rules(rules: Rules) -> str:
@@ -134,3 +139,43 @@ def describe_rules(rules: Rules) -> str:
 
 def rules_flags(rules: Rules) -> str:
     return f"--edition {rules.edition} --players {rules.players} --tokens {rules.tokens}"
+
+
+def verdict(standings: Standings, *, final: bool) -> str:
+    """One or two plain sentences. `final` is for a tournament that has finished."""
+    rows, keys = standings.rows, standings.keys
+    if len(rows) < 2 or not rows[0].games:
+        return "Too few games were rated to name a winner." if rows else ""
+    leader, *others = keys
+    evidence = weigh(standings.board, list(keys.values()), standings.contrast)
+    opening = f"{leader} {'wins' if final else 'leads'}"
+    rivals = [bot for bot in others if keys[bot] not in evidence.worse[keys[leader]]]
+    if not rivals:
+        return f"{opening}, and is better than every other bot with 95% confidence."
+    if betters := [bot for bot in rivals if keys[leader] in evidence.worse[keys[bot]]]:
+        return (
+            f"{opening} on rating, but {some(betters, _NAMED)} scored better, with 95% confidence."
+        )
+    doubt = f"{opening} on rating, but the games cannot tell it from {some(rivals, _NAMED)}."
+    contenders = [keys[bot] for bot in (leader, *rivals)]
+    if any((keys[leader], keys[bot]) not in evidence.leads for bot in rivals):
+        return f"{doubt} To settle the top, play them in one tournament, at every table."
+    more = _games_to_settle(standings, evidence, contenders)
+    if more is None:
+        return f"{doubt} Too little separates them to say how many more games would."
+    return f"{doubt} If the gap is real, about {more:,} more games a table should settle the top."
+
+
+def _games_to_settle(standings: Standings, evidence: Evidence, contenders: list[int]) -> int | None:
+    """Until the best scorer's narrowest lead would clear the bar. Leads grow as sqrt(games)."""
+    narrowest, best = max(
+        (min(evidence.leads.get((bot, other), 0.0) for other in contenders if other != bot), bot)
+        for bot in contenders
+    )
+    if narrowest < 1e-6:
+        return None
+    played = [tally.games for bots, tally in standings.board.tallies.items() if best in bots]
+    growth = ((evidence.bar + _LIKELY) / narrowest) ** 2
+    more = max(10.0, sum(played) / len(played) * (growth - 1))
+    step = 10 ** max(1, int(math.log10(more)) - 1)
+    return math.ceil(more / step) * step if more < _HOPELESS else None

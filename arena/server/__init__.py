@@ -1,1 +1,1 @@
-"""A hosted competition: submissions, remote bots, and a ladder that runs itself."""
+"""`arena serve`: the gRPC services and the listening. `competition` does the deciding."""

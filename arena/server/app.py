@@ -1,32 +1,36 @@
-"""Puts the server together: the site, the gRPC services, and the ladder."""
-
-from __future__ import annotations
+"""Puts the server together: the site, the gRPC services, the ladder and the log."""
 
 import contextlib
 import logging
+import re
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arena.competition.admissions import Desk
+from arena.competition.admissions import Admissions
+from arena.competition.hosting import Hosting
 from arena.competition.ladder import Ladder, OpenWorkers
 from arena.errors import Failure
-from arena.launch.launcher import on_referee_thread
+from arena.launch.scratch import scratch_folder
+from arena.launch.threads import on_referee_thread
 from arena.referee.grpc_transport import make_server
 from arena.server.competition_service import competition_handler
-from arena.server.lag import own_pulse
+from arena.server.lag import own_lag
 from arena.server.listening import Listening
 from arena.server.messages import SERVICE
 from arena.server.remotes import Remotes
 from arena.server.site import running_site
-from arena.server.terms import Terms
 from arena.server.uploads import Uploads
 from arena.store import competition, owners
 from arena.store.database import Database
-from arena.tournament.workers.local import scratch_folder
+from arena.text import printable
+from arena_sdk._runtime.client import TOKEN_PREFIX
 
 _DESCRIPTORS = 8192
 log = logging.getLogger(__name__)
+# We log none, but an entrant may paste one as a bot's name, and a library may quote a request.
+_TOKEN = re.compile(TOKEN_PREFIX + "[0-9a-f]{16,}")
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Server:
 @contextlib.contextmanager
 def serving(
     db: Database,
-    terms: Terms,
+    hosting: Hosting,
     listening: Listening,
     open_workers: OpenWorkers,
     *,
@@ -53,39 +57,38 @@ def serving(
     """
     _allow_many_descriptors()
     with db.read() as session:
-        hosting, pending = bool(owners.everyone(session)), competition.pending(session)
+        has_owners, pending = bool(owners.everyone(session)), competition.pending(session)
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(listening.open_site())
-        scratch = stack.enter_context(scratch_folder())
-        desk, pulse = Desk(db, terms), stack.enter_context(own_pulse(scratch))
-        remotes, address = Remotes(db, desk, pulse), None
-        uploads = Uploads(desk, terms, scratch, pulse)
+        lag = stack.enter_context(own_lag(stack.enter_context(scratch_folder())))
+        admissions, address = Admissions(db, hosting), None
+        remotes, uploads = Remotes(db, admissions, lag), Uploads(admissions, hosting, lag)
         try:
-            address = stack.enter_context(_services(db, desk, remotes, uploads, listening))
+            address = stack.enter_context(_services(db, admissions, remotes, uploads, listening))
         except Failure as error:
-            if hosting or not grpc_optional:
+            if has_owners or not grpc_optional:
                 raise
             log.warning("Only the site is served. %s", error)
         if pending:  # their checks ended with the last server
             with db.write() as session:
                 competition.settle(session)
-        if hosting and terms.unsafe:
-            log.warning("Uploads are refused, and uploaded bots sit out. %s", terms.unsafe)
+        if has_owners and hosting.unsafe:
+            log.warning("Uploads are refused, and uploaded bots sit out. %s", hosting.unsafe)
         site = listening.address(listener.getsockname()[1])
         stack.enter_context(running_site(db, listening, listener))
-        ladder = Ladder(db, terms, remotes.online, open_workers, scratch, pulse)
-        yield Server(f"http{'s' if listening.tls else ''}://{site}/", address, ladder)
+        ladder = Ladder(db, hosting, remotes.online, open_workers, lag)
+        yield Server(f"http{'s' if listening.tls_cert else ''}://{site}/", address, ladder)
 
 
 @contextlib.contextmanager
 def _services(
-    db: Database, desk: Desk, remotes: Remotes, uploads: Uploads, listening: Listening
+    db: Database, admissions: Admissions, remotes: Remotes, uploads: Uploads, listening: Listening
 ) -> Iterator[str]:
     making = make_server(remotes.admit, listening.grpc_options(), [SERVICE])
     server = on_referee_thread(making).result()
 
     async def start() -> int:
-        handler = competition_handler(db, desk, uploads)
+        handler = competition_handler(db, admissions, uploads)
         server.add_generic_rpc_handlers([handler])
         port = listening.open_grpc(server)
         await server.start()
@@ -109,3 +112,25 @@ def _allow_many_descriptors() -> None:
         wanted = _DESCRIPTORS if hard == resource.RLIM_INFINITY else min(_DESCRIPTORS, hard)
         if 0 <= soft < wanted:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+class _Formatter(logging.Formatter):
+    def formatTime(self, record: logging.LogRecord, datefmt: str | None = None) -> str:
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = _TOKEN.sub("[a token]", printable(super().format(record)))
+        return text.replace("\n", "\n    ")
+
+
+@contextlib.contextmanager
+def server_log() -> Iterator[None]:
+    """Our own events, and the warnings of the libraries."""
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.getLogger("arena").setLevel(logging.INFO)
+    logging.getLogger().addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger().removeHandler(handler)

@@ -1,19 +1,17 @@
 """An entrant's side of CompetitionService. The token is ARENA_TOKEN's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import grpc
 
 from arena.errors import BadInput, Failure
-from arena.model.games import Snapshot
+from arena.model.bots import Snapshot
+from arena.model.games import StoredGame
+from arena.results.documents import Document
 from arena.server.messages import SERVICE, read_game
-from arena.store.games import StoredGame
 from arena.text import one_line
-from arena.workbench.check import Report, Step, Verdict
+from arena.workbench.check import Step
 from arena_sdk._wire import channels
 from arena_sdk.v1 import competition_pb2 as pb
 
@@ -27,36 +25,26 @@ _OUR_MISTAKES = (
 )
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(Document):
     """What came of an upload. `replaced` are the owner's bots of other names that it put out."""
 
-    accepted: bool
     bot: str
     version: str
-    report: Report
-    replaced: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class OwnGames:
-    """`bots` are the caller's among those seated. There are `more` than the limit allowed."""
-
-    games: list[StoredGame]
-    bots: frozenset[str]
-    more: bool
+    accepted: bool
+    replaced: list[str]
+    steps: list[Step]
 
 
 def submit(server: str, bot: Snapshot) -> Receipt:
     reply = _call(server, "Submit", _parts(bot), pb.SubmitResponse)
-    steps = [Step(s.name, Verdict(s.verdict), s.message, s.detail) for s in reply.steps]
-    report = Report(tuple(steps))
-    return Receipt(reply.accepted, reply.name, reply.version, report, tuple(reply.replaced))
+    steps = [Step.of(step) for step in reply.steps]
+    return Receipt.of(reply, bot=reply.name, replaced=list(reply.replaced), steps=steps)
 
 
 def list_games(
     server: str, tournament: int | None, bot: str | None, faults: bool, limit: int | None
-) -> OwnGames:
+) -> tuple[list[StoredGame], set[str], bool]:
+    """The games, the caller's bots in them, and whether there are more."""
     asked = pb.ListGamesRequest(
         bot=one_line(bot or ""),
         tournament=_number("tournament", tournament, 32),
@@ -65,8 +53,8 @@ def list_games(
     )
     reply = _call(server, "ListGames", asked, pb.ListGamesResponse)
     found = [read_game(game) for game in reply.games]
-    own = frozenset(game.seats[seat] for game, seeds in found for seat in seeds)
-    return OwnGames([game for game, _ in found], own, reply.more)
+    own = {game.seats[seat] for game, seeds in found for seat in seeds}
+    return [game for game, _ in found], own, reply.more
 
 
 def fetch_game(server: str, game_id: int) -> tuple[StoredGame, dict[int, int]]:

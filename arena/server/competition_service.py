@@ -1,7 +1,5 @@
 """CompetitionService. Every call passes through `_guarded`, so none can forget the token."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
@@ -10,23 +8,29 @@ from typing import Any
 import grpc
 from sqlmodel import Session
 
-from arena.competition.admissions import Desk
+from arena.competition.admissions import Admissions
 from arena.errors import Failure
-from arena.referee.grpc_transport import Refused
-from arena.server import lookups
-from arena.server.messages import SERVICE
+from arena.model import reasons
+from arena.model.games import StoredGame
+from arena.model.reasons import Refused
+from arena.referee.grpc_transport import refuse
+from arena.server.messages import SERVICE, pack_game
 from arena.server.uploads import Uploads
+from arena.store import bots, competition, games, tournaments
 from arena.store.database import Database
-from arena.store.owners import Owner
+from arena.store.schema import Owner
+from arena.text import one_line
 from arena_sdk.v1 import competition_pb2 as pb
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Method = Callable[[str, Owner, Any, Context], Awaitable[Any]]
-_OUR_FAULT = "it had a trouble of its own. Try again, and if that fails, tell the organiser"
+_MOST_GAMES = 1000
 log = logging.getLogger(__name__)
 
 
-def competition_handler(db: Database, desk: Desk, uploads: Uploads) -> grpc.GenericRpcHandler:
+def competition_handler(
+    db: Database, admissions: Admissions, uploads: Uploads
+) -> grpc.GenericRpcHandler:
     async def submit(token: str, owner: Owner, _: object, context: Context) -> pb.SubmitResponse:
         return await uploads.submit(token, owner, context.read)
 
@@ -40,40 +44,42 @@ def competition_handler(db: Database, desk: Desk, uploads: Uploads) -> grpc.Gene
     one, many = grpc.unary_unary_rpc_method_handler, grpc.stream_unary_rpc_method_handler
     methods: dict[str, tuple[Any, Any, Method]] = {
         "Submit": (many, pb.SubmitRequest, submit),
-        "ListGames": (one, pb.ListGamesRequest, lookup(lookups.list_games)),
-        "GetGame": (one, pb.GetGameRequest, lookup(lookups.get_game)),
-        "GetLog": (one, pb.GetLogRequest, lookup(lookups.get_log)),
+        "ListGames": (one, pb.ListGamesRequest, lookup(_list_games)),
+        "GetGame": (one, pb.GetGameRequest, lookup(_get_game)),
+        "GetLog": (one, pb.GetLogRequest, lookup(_get_log)),
     }
     return grpc.method_handlers_generic_handler(
         SERVICE,
         {
-            name: kind(_guarded(name, method, desk), request.FromString, _serialize)
+            name: kind(
+                _guarded(name, method, admissions),
+                request.FromString,
+                lambda response: response.SerializeToString(),
+            )
             for name, (kind, request, method) in methods.items()
         },
     )
 
 
-def _serialize(response: Any) -> Any:
-    return response.SerializeToString()
-
-
-def _guarded(name: str, method: Method, desk: Desk) -> Callable[[Any, Context], Awaitable[Any]]:
+def _guarded(
+    name: str, method: Method, admissions: Admissions
+) -> Callable[[Any, Context], Awaitable[Any]]:
     async def call(request: Any, context: Context) -> Any:
         caller = context.peer()
         try:
             token = _token(context)
-            owner = await asyncio.to_thread(desk.identify, token)
+            owner = await asyncio.to_thread(admissions.identify, token)
             caller = owner.name
             return await method(token, owner, request, context)
         except Refused as refusal:
             log.info("Refused %s from %s: %s.", name, caller, refusal)
-            code, reason = refusal.code, str(refusal)
+            reason = refusal.reason
         except Exception as error:
             # gRPC would send the exception's own text, which may quote SQL or a path.
             unexpected = not isinstance(error, Failure)
             log.error("%s from %s failed: %s", name, caller, error, exc_info=unexpected)
-            code, reason = grpc.StatusCode.INTERNAL, _OUR_FAULT
-        return await context.abort(code, reason)
+            reason = reasons.OUR_FAULT
+        return await refuse(context, reason)
 
     return call
 
@@ -84,3 +90,47 @@ def _token(context: Context) -> str:
             scheme, _, token = str(value).partition(" ")
             return token.strip() if scheme.lower() == "bearer" else ""
     return ""
+
+
+def _list_games(session: Session, owner: Owner, asked: pb.ListGamesRequest) -> pb.ListGamesResponse:
+    bot = _own_bot(session, owner, asked.bot) if asked.bot else None
+    limit = min(asked.limit or _MOST_GAMES, _MOST_GAMES)
+    found = list(games.find(session, _tournament(asked), bot, asked.faults, limit + 1, owner))
+    return pb.ListGamesResponse(games=_own(session, owner, found[:limit]), more=len(found) > limit)
+
+
+def _get_game(session: Session, owner: Owner, asked: pb.GetGameRequest) -> pb.GetGameResponse:
+    for game in _own(session, owner, games.load_many(session, [asked.id])):
+        return pb.GetGameResponse(game=game)
+    raise Refused(reasons.NOT_YOUR_GAME(id=asked.id))
+
+
+def _get_log(session: Session, owner: Owner, asked: pb.GetLogRequest) -> pb.GetLogResponse:
+    bot, tournament = _own_bot(session, owner, asked.bot), _tournament(asked)
+    if found := bots.latest_log(session, bot, tournament, owner):
+        return pb.GetLogResponse(tournament=found[0], output=found[1])
+    reason = reasons.NO_LOG if tournament is None else reasons.NO_LOG_THERE
+    raise Refused(reason(name=bot, tournament=asked.tournament))
+
+
+def _tournament(asked: pb.ListGamesRequest | pb.GetLogRequest) -> int | None:
+    return min(asked.tournament, tournaments.MOST) if asked.HasField("tournament") else None
+
+
+def _own_bot(session: Session, owner: Owner, name: str) -> str:
+    entry = competition.find(session, one_line(name, 100))
+    if entry is None or entry.owner_id != owner.id:
+        raise Refused(reasons.NOT_YOUR_BOT(name=name))
+    return entry.name
+
+
+def _own(session: Session, owner: Owner, found: list[StoredGame]) -> list[pb.PlayedGame]:
+    seats = games.own_seats(session, owner, [game.id for game in found])
+    seeds = {each: tournaments.load(session, each).seed for each in {g.tournament for g in found}}
+    return [
+        pack_game(
+            game, {seat: game.bot_seed(seeds[game.tournament], seat) for seat in seats[game.id]}
+        )
+        for game in found
+        if game.id in seats
+    ]

@@ -1,58 +1,39 @@
 """Where the server listens, with what TLS, and how much it puts up with."""
 
-from __future__ import annotations
-
 import os
 import socket
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import grpc
 
 from arena.errors import BadInput, Failure
-from arena.referee.session import MAX_MESSAGE_BYTES
+from arena.model.settings import SWITCH, WHOLE, Kind, setting
+from arena.referee.grpc_transport import MAX_MESSAGE_BYTES
 from arena_sdk._wire.channels import is_loopback
 
-
-@dataclass(frozen=True)
-class Tls:
-    certificate: Path
-    key: Path
-
-    def check(self) -> None:
-        """Raises `BadInput` unless these are a certificate and its key."""
-        for flag, path in (("--tls-cert", self.certificate), ("--tls-key", self.key)):
-            try:
-                path.read_bytes()
-            except OSError as error:
-                raise BadInput(f"{flag}: cannot read {path}: {error.strerror}.") from None
-        try:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(self.certificate, self.key, password="")
-        except ssl.SSLError:
-            raise BadInput(
-                f"{self.certificate} and {self.key} are not a certificate and its key. Both must "
-                "be PEM, and the key must have no passphrase."
-            ) from None
+# Each holds for both ports.
+MOST_CONNECTIONS = 1000
+HANDSHAKE_SECONDS = 10.0
+_PORT, _FILE = replace(WHOLE, show=str).within(0, 65535), Kind("FILE", Path)
 
 
 @dataclass(frozen=True)
 class Listening:
-    """A port of 0 is any that is free. The limits hold for each of the two ports."""
-
-    host: str
-    port: int
-    grpc_port: int
-    tls: Tls | None = None
-    behind_proxy: bool = False
-    connections: int = 1000
-    handshake_seconds: float = 10.0
+    host: str = setting("127.0.0.1", Kind("ADDRESS", str), "Where to listen.")
+    port: int = setting(8000, _PORT, "The site's port; 0 is any.")
+    grpc_port: int = setting(50051, _PORT, "The port for entrants; 0 is any.")
+    tls_cert: Path | None = setting(None, _FILE, "A PEM certificate chain, for both ports.")
+    tls_key: Path | None = setting(None, _FILE, "Its PEM key.")
+    behind_proxy: bool = setting(False, SWITCH, "Allow plain text off loopback: a proxy does TLS.")
 
     def check(self) -> None:
         """Raises `BadInput`, before anything is opened, if tokens could cross a network bare."""
-        if self.tls:
-            self.tls.check()
+        if self.tls_cert and self.tls_key:
+            _check_pair(self.tls_cert, self.tls_key)
+        elif self.tls_cert or self.tls_key:
+            raise BadInput("TLS needs both --tls-cert and --tls-key.")
         elif not self.behind_proxy and not is_loopback(self.host):
             raise BadInput(
                 f"--host {self.host} would carry tokens over the network in plain text. Give "
@@ -65,9 +46,9 @@ class Listening:
 
     def grpc_options(self) -> list[tuple[str, int]]:
         return [
-            ("grpc.max_allowed_incoming_connections", self.connections),
+            ("grpc.max_allowed_incoming_connections", MOST_CONNECTIONS),
             ("grpc.max_concurrent_streams", 16),
-            ("grpc.server_handshake_timeout_ms", round(1000 * self.handshake_seconds)),
+            ("grpc.server_handshake_timeout_ms", round(1000 * HANDSHAKE_SECONDS)),
             ("grpc.max_connection_idle_ms", 60_000),
             ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES),
             # Only pings notice a client that has frozen, or a network that has gone.
@@ -87,9 +68,9 @@ class Listening:
             host = probe.getsockname()[0]
         address = f"[{host}]:{self.grpc_port}" if ":" in host else f"{host}:{self.grpc_port}"
         try:
-            if self.tls is None:
+            if not (self.tls_cert and self.tls_key):
                 return server.add_insecure_port(address)
-            pair = (self.tls.key.read_bytes(), self.tls.certificate.read_bytes())
+            pair = (self.tls_key.read_bytes(), self.tls_cert.read_bytes())
             return server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
         except RuntimeError:
             raise Failure(
@@ -111,3 +92,15 @@ class Listening:
                 f"Cannot listen on {self.address(port)}: {reason}. Stop whatever has that port, "
                 f"or choose another with {flag}."
             ) from None
+
+
+def _check_pair(certificate: Path, key: Path) -> None:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except ssl.SSLError:
+        raise BadInput(
+            f"{certificate} and {key} are not a certificate and its key. Both must be PEM, and the "
+            "key must have no passphrase."
+        ) from None
+    except OSError as error:
+        raise BadInput(f"TLS cannot read {certificate} or {key}: {error.strerror}.") from None

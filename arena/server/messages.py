@@ -1,11 +1,9 @@
 """Stored games, to and from the messages in which their owners fetch them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
-from arena.model.games import Cause, Fault, FaultKind
-from arena.store.games import StoredGame
+from arena.model.games import Cause, Fault, StoredGame
+from arena.model.reasons import FaultKind, quoted
 from arena_sdk.rules import Rules
 from arena_sdk.v1 import competition_pb2 as pb
 
@@ -53,7 +51,9 @@ def read_game(game: pb.PlayedGame) -> tuple[StoredGame, dict[int, int]]:
         tuple(seat.rank for seat in seats),
         tuple(seat.tokens for seat in seats),
         tuple(
-            Fault(each.seat, each.move, Cause(FaultKind(each.kind), each.message, each.detail))
+            Fault(
+                each.seat, each.move, Cause(quoted(FaultKind(each.kind), each.message), each.detail)
+            )
             for each in game.faults
         ),
         game.transcript,

@@ -1,7 +1,5 @@
 """Runs the read-only site on a thread of its own, so that no page holds up the referee's loop."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import socket
@@ -13,8 +11,8 @@ import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from arena.errors import Failure
-from arena.server.in_process import in_background
-from arena.server.listening import Listening
+from arena.launch.threads import in_background
+from arena.server.listening import HANDSHAKE_SECONDS, MOST_CONNECTIONS, Listening
 from arena.store.database import Database
 from arena.web.app import create_app
 
@@ -24,22 +22,21 @@ _READER_STALLS = 6  # a slow reader empties the kernel's buffer long before ours
 
 @contextlib.contextmanager
 def running_site(db: Database, listening: Listening, listener: socket.socket) -> Iterator[None]:
-    tls = listening.tls
     server = uvicorn.Server(
         uvicorn.Config(
             create_app(db),
-            http=_impatient(listening),
+            http=_Impatient,
             ws="none",
             lifespan="off",
             log_config=None,
             access_log=False,
             server_header=False,
             timeout_graceful_shutdown=_GOODBYE_SECONDS,
-            ssl_certfile=tls.certificate if tls else None,
-            ssl_keyfile=tls.key if tls else None,
+            ssl_certfile=listening.tls_cert,
+            ssl_keyfile=listening.tls_key,
         )
     )
-    serving = in_background(lambda: _serve(server, listener, listening.handshake_seconds))
+    serving = in_background(lambda: _serve(server, listener))
     try:
         while not server.started:
             if serving.done():
@@ -52,45 +49,41 @@ def running_site(db: Database, listening: Listening, listener: socket.socket) ->
             serving.exception(2 * _GOODBYE_SECONDS)
 
 
-def _serve(server: uvicorn.Server, listener: socket.socket, handshake_seconds: float) -> None:
+def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
     class Loop(asyncio.SelectorEventLoop):
         """Uvicorn has no setting for the time that TLS may take."""
 
         async def create_server(self, *given: Any, **named: Any) -> asyncio.Server:
             if named.get("ssl"):
-                named["ssl_handshake_timeout"] = handshake_seconds
+                named["ssl_handshake_timeout"] = HANDSHAKE_SECONDS
             return await super().create_server(*given, **named)
 
     with asyncio.Runner(loop_factory=Loop) as runner:
         runner.run(server.serve([listener]))
 
 
-def _impatient(listening: Listening) -> type[asyncio.Protocol]:
+class _Impatient(H11Protocol):
     """Uvicorn by itself takes any number of connections, and waits for ever on each."""
 
-    class Protocol(H11Protocol):
-        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-            super().connection_made(transport)
-            self._wait((None, 0), 0)
-            if len(self.connections) > listening.connections:
-                transport.abort()
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._wait((None, 0), 0)
+        if len(self.connections) > MOST_CONNECTIONS:
+            transport.abort()
 
-        def connection_lost(self, exc: Exception | None) -> None:
-            self._timer.cancel()
-            super().connection_lost(exc)
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        super().connection_lost(exc)
 
-        def _wait(self, state: object, stalls: int) -> None:
-            seconds = listening.handshake_seconds
-            self._timer = self.loop.call_later(seconds, self._look, state, stalls)
+    def _wait(self, state: object, stalls: int) -> None:
+        self._timer = self.loop.call_later(HANDSHAKE_SECONDS, self._look, state, stalls)
 
-        def _look(self, last: object, stalls: int) -> None:
-            unsent = self.transport.get_write_buffer_size()
-            state = (self.cycle, unsent)
-            working = self.cycle and not self.cycle.response_complete and not unsent
-            stalls = stalls + 1 if state == last and not working else 0
-            if stalls > (_READER_STALLS if unsent else 0):
-                self.transport.abort()
-            else:
-                self._wait(state, stalls)
-
-    return Protocol
+    def _look(self, last: object, stalls: int) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        state = (self.cycle, unsent)
+        working = self.cycle and not self.cycle.response_complete and not unsent
+        stalls = stalls + 1 if state == last and not working else 0
+        if stalls > (_READER_STALLS if unsent else 0):
+            self.transport.abort()
+        else:
+            self._wait(state, stalls)

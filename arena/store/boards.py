@@ -1,29 +1,21 @@
 """Reads and writes the scores and tallies of tournaments and ladders."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from sqlalchemy import delete, insert
 from sqlmodel import Session, SQLModel, col, select
 
-from arena.model.games import Board, Score, Tally
+from arena.model.scores import Board, Score, Tally
 from arena.store import schema
 from arena_sdk.rules import Rules
 
 
-@dataclass(frozen=True)
-class StoredLadder:
-    id: int
-    rules: Rules
-
-
-def efforts(session: Session, tournament_id: int) -> dict[int, tuple[int, float]]:
+def activities(session: Session, tournament_id: int) -> dict[int, tuple[int, float]]:
     """Each entrant's moves, and the seconds waited for them."""
-    query = select(schema.Effort).join(schema.Entrant)
+    query = select(schema.Activity).join(schema.Entrant)
     rows = session.exec(query.where(schema.Entrant.tournament_id == tournament_id))
     return {row.entrant_id: (row.moves, row.seconds) for row in rows}
 
@@ -46,10 +38,9 @@ def save_tournament_board(session: Session, tournament_id: int, board: Board) ->
     _insert(session, schema.TournamentTally, _tally_rows(board, tournament_id=tournament_id))
 
 
-def ladders(session: Session) -> list[StoredLadder]:
+def ladders(session: Session) -> list[schema.Ladder]:
     """The one that a tournament entered last comes first."""
-    rows = session.exec(select(schema.Ladder).order_by(col(schema.Ladder.updated).desc()))
-    return [StoredLadder(row.id, Rules(row.players, row.edition, row.tokens)) for row in rows]
+    return list(session.exec(select(schema.Ladder).order_by(col(schema.Ladder.updated).desc())))
 
 
 def enter_ladder(session: Session, rules: Rules) -> int:
@@ -132,3 +123,9 @@ def _replace(session: Session, table: type[SQLModel], key: Any, rows: list[dict[
         stale = delete(table).filter_by(ladder_id=page[0]["ladder_id"])
         session.connection().execute(stale.where(key.in_([row[key.name] for row in page])))
         _insert(session, table, page)
+
+
+def ladder_scores(session: Session, versions: Collection[int]) -> dict[tuple[int, int], Score]:
+    """By version and ladder."""
+    query = select(schema.Rating).where(col(schema.Rating.version_id).in_(versions))
+    return {(row.version_id, row.ladder_id): _score(row) for row in session.exec(query)}

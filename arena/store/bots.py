@@ -1,19 +1,19 @@
 """Bot versions and their files, and what the bots printed."""
 
-from __future__ import annotations
-
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from arena.model.games import Snapshot
+from arena.model.bots import Entrant, Snapshot, short_version
 from arena.store import schema
 from arena.store.database import Database
+from arena.store.schema import Owner
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,13 @@ class StoredVersion:
     name: str
     digest: str
     remote: bool
-    created: float
+    created: datetime
     retired: bool
     current: bool
+
+    @property
+    def version(self) -> str:
+        return short_version(self.digest)
 
 
 def enter(session: Session, bot: Snapshot) -> int:
@@ -76,7 +80,7 @@ def versions(session: Session) -> list[StoredVersion]:
             row.name,
             row.digest,
             row.remote,
-            row.created,
+            datetime.fromtimestamp(row.created, UTC),
             row.retired,
             latest[row.name] is row,
         )
@@ -87,6 +91,10 @@ def versions(session: Session) -> list[StoredVersion]:
 def snapshot(session: Session, name: str, digest: str, remote: bool = False) -> Snapshot:
     files = session.exec(select(schema.BotFile).where(schema.BotFile.digest == digest))
     return Snapshot(name, {file.path: file.content for file in files}, remote)
+
+
+def snapshots(session: Session, entrants: Iterable[Entrant]) -> dict[str, Snapshot]:
+    return {bot.name: snapshot(session, bot.name, bot.digest, bot.remote) for bot in entrants}
 
 
 def by_name(db: Database) -> dict[str, Callable[[], Snapshot]]:
@@ -101,24 +109,34 @@ def by_name(db: Database) -> dict[str, Callable[[], Snapshot]]:
     return {version.name: partial(load, version) for version in current}
 
 
-def latest_log(session: Session, name: str, tournament: int | None) -> tuple[int, str] | None:
-    """A tournament that `name` entered, the latest unless one is given, and what it printed."""
-    query = select(schema.Entrant.id).where(schema.Entrant.name == name)
-    if tournament is not None:
-        query = query.where(schema.Entrant.tournament_id == tournament)
-    return last_log(session, query)
+def entrant_ids(
+    name: str | None, tournament: int | None, owner: Owner | None = None
+) -> SelectOfScalar[int]:
+    """A subquery. An `owner` sees only their own versions, and only in finished tournaments."""
+    query = select(schema.Entrant.id).correlate(None)
+    if owner:
+        query = query.join(schema.Version).where(schema.Version.owner_id == owner.id)
+        query = query.join(
+            schema.Tournament, col(schema.Tournament.id) == schema.Entrant.tournament_id
+        )
+        query = query.where(col(schema.Tournament.finished).is_not(None))
+    if name is not None:
+        query = query.where((schema.Version.name if owner else schema.Entrant.name) == name)
+    return query if tournament is None else query.where(schema.Entrant.tournament_id == tournament)
 
 
-def last_log(session: Session, entrants: SelectOfScalar[int]) -> tuple[int, str] | None:
-    """The tournament and the output of the last of `entrants` that ran, or else of the last."""
+def latest_log(
+    session: Session, name: str, tournament: int | None, owner: Owner | None = None
+) -> tuple[int, str] | None:
+    """The tournament and the output of the last such entrant that ran, or else of the last."""
     entrant, log = schema.Entrant, schema.Log
     # A ladder's tournament may list a bot and give it no game.
-    ran = (col(schema.Effort.moves) > 0) | col(entrant.withdrawn).is_not(None)
+    ran = (col(schema.Activity.moves) > 0) | col(entrant.withdrawn).is_not(None)
     query = (
         select(entrant.tournament_id, log.text)
-        .join_from(entrant, schema.Effort)
+        .join_from(entrant, schema.Activity)
         .outerjoin(log, col(log.entrant_id) == entrant.id)
-        .where(col(entrant.id).in_(entrants.correlate(None)))
+        .where(col(entrant.id).in_(entrant_ids(name, tournament, owner)))
         .order_by((ran | col(log.text).is_not(None)).desc(), col(entrant.id).desc())
     )
     found = session.exec(query.limit(1)).first()

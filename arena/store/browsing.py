@@ -1,15 +1,14 @@
 """Reads games a page at a time, at a cost that does not grow with the number stored."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import sqlalchemy
 from sqlmodel import Session, col, select
 
+from arena.model.reasons import WithdrawalKind
 from arena.store import schema
+from arena.store.schema import select_columns
 from arena_sdk.rules import Rules
 
 SEARCH_LIMIT = 2000
@@ -28,7 +27,7 @@ class Appearance:
     entrant: int
     entered_as: str
     version: int
-    withdrawn: str | None
+    withdrawn: WithdrawalKind | None
 
 
 @dataclass(frozen=True)
@@ -38,14 +37,6 @@ class Source:
     game_ids: range
     entrants: tuple[int, ...] = ()
     opponents: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True)
-class Found:
-    """Game ids, highest first. Any that are left to look through have ids below `next_before`."""
-
-    ids: tuple[int, ...]
-    next_before: int | None
 
 
 def sealed_tournaments(session: Session) -> set[int]:
@@ -68,9 +59,9 @@ def appearances(session: Session, name: str) -> list[Appearance]:
     """Of every version of the bot `name`, newest tournament first."""
     tournament, entrant = schema.Tournament, schema.Entrant
     query = (
-        _select(
+        select_columns(
             *(tournament.id, tournament.name, tournament.first_game, tournament.planned_games),
-            *(entrant.id, entrant.name, entrant.version_id, entrant.withdrawn),
+            *(entrant.id, entrant.name, entrant.version_id, entrant.withdrawn_kind),
             *(tournament.players, tournament.edition, tournament.tokens),
         )
         .join_from(entrant, tournament)
@@ -78,21 +69,20 @@ def appearances(session: Session, name: str) -> list[Appearance]:
         .where(col(schema.Version.name) == name)
         .order_by(col(tournament.id).desc(), entrant.id)
     )
+    rows = session.connection().execute(query)
     return [
-        Appearance(number, title, Rules(*rest[4:]), range(first, first + count), *rest[:4])
-        for number, title, first, count, *rest in session.connection().execute(query)
+        Appearance(
+            number,
+            title,
+            Rules(*rest),
+            range(first, first + count),
+            own,
+            called,
+            version,
+            kind and WithdrawalKind[kind],
+        )
+        for number, title, first, count, own, called, version, kind, *rest in rows
     ]
-
-
-def ladder_ratings(
-    session: Session, versions: Collection[int]
-) -> dict[tuple[int, int], tuple[float, float, int]]:
-    """`mu`, `sigma` and games, by version and ladder."""
-    query = select(schema.Rating).where(col(schema.Rating.version_id).in_(versions))
-    return {
-        (row.version_id, row.ladder_id): (row.mu, row.sigma, sum(row.seat_games))
-        for row in session.exec(query)
-    }
 
 
 def search(
@@ -103,8 +93,8 @@ def search(
     before: int | None = None,
     won: bool | None = None,
     faults: bool = False,
-) -> Found:
-    """Up to `size` games from `sources`, which are newest first.
+) -> tuple[list[int], int | None]:
+    """Up to `size` games from `sources`, which are newest first, and the next page's `before`.
 
     `won` and `faults` speak of a source's entrants, if it has any.
     """
@@ -115,25 +105,25 @@ def search(
         if top <= source.game_ids.start:
             continue
         if budget <= 0:
-            return Found(tuple(ids), top)
+            return ids, top
         sifted = won is not None or source.opponents
         limit = budget if sifted else size + 1 - len(ids)
         window = _window(session, source, top, limit, faults)
         for game_id in _sift(session, source, window, won):
             if len(ids) == size:
-                return Found(tuple(ids), ids[-1])
+                return ids, ids[-1]
             ids.append(game_id)
         if len(window) == limit:
-            return Found(tuple(ids), window[-1])
+            return ids, window[-1]
         budget -= len(window) + _COST_OF_A_TOURNAMENT
-    return Found(tuple(ids), None)
+    return ids, None
 
 
 def _window(session: Session, source: Source, top: int, limit: int, faults: bool) -> list[int]:
     """The highest `limit` ids below `top` of the source's games, or of those with a fault."""
     table: Any = schema.Fault if faults else schema.Seat
     query = (
-        _select(table.game_id)
+        select_columns(table.game_id)
         .distinct()
         .where(table.game_id >= source.game_ids.start, table.game_id < top)
         .order_by(table.game_id.desc())
@@ -150,7 +140,9 @@ def _sift(session: Session, source: Source, window: list[int], won: bool | None)
         yield from window
         return
     seat = schema.Seat
-    query = _select(seat.game_id, seat.entrant_id, seat.rank).where(col(seat.game_id).in_(window))
+    query = select_columns(seat.game_id, seat.entrant_id, seat.rank).where(
+        col(seat.game_id).in_(window)
+    )
     ranks: dict[int, dict[int, int]] = {game_id: {} for game_id in window}
     for game_id, entrant, rank in session.connection().execute(query):
         ranks[game_id][entrant] = rank
@@ -160,8 +152,3 @@ def _sift(session: Session, source: Source, window: list[int], won: bool | None)
             if (met or not source.opponents) and won in (None, by_entrant[own] == 1):
                 yield game_id
                 break
-
-
-def _select(*columns: Any) -> Any:
-    # To a type checker, SQLModel's columns are their values.
-    return sqlalchemy.select(*columns)

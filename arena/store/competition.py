@@ -1,14 +1,106 @@
-"""What a hosted competition remembers across restarts: attempts, closure and open rounds."""
-
-from __future__ import annotations
+"""What a hosted competition remembers: who has which name and bot in play, attempts and closure."""
 
 import time
 
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
-from arena.store import schema
-from arena.store.owners import Owner
+from arena.model.bots import Snapshot
+from arena.store import bots, schema
+from arena.store.schema import Owner
+from arena.text import key_of
+
+
+def find(session: Session, name: str) -> schema.Entry | None:
+    return session.get(schema.Entry, key_of(name))
+
+
+def on_ladder(session: Session) -> list[schema.Version]:
+    """The current version of each owner's bot that is in play."""
+    version, entry = schema.Version, schema.Entry
+    latest = (
+        select(version.name, func.max(version.entered).label("entered"))
+        .group_by(col(version.name))
+        .subquery()
+    )
+    query = (
+        select(version)
+        .join(latest, (latest.c.name == version.name) & (latest.c.entered == version.entered))
+        .join(entry, col(entry.name) == version.name)
+        .where(entry.placed, ~col(entry.barred))
+    )
+    return list(session.exec(query))
+
+
+def in_final(session: Session) -> list[schema.Version]:
+    """Each owner's last upload, even if a remote bot has its place on the ladder."""
+    query = (
+        select(schema.Version)
+        .join(schema.Entry, col(schema.Entry.upload_id) == schema.Version.id)
+        .where(~col(schema.Entry.barred))
+    )
+    return list(session.exec(query))
+
+
+def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[str]:
+    """Put a version in play, and return the bots that leave the ladder to make room for it."""
+    version = bots.keep(session, bot)
+    # It must come last even if the clock has been set back.
+    last = session.exec(select(func.max(schema.Version.entered))).one()
+    version.owner_id, version.entered = owner.id, max(time.time(), last + 0.001)
+    key = key_of(bot.name)
+    entry = session.get(schema.Entry, key) or schema.Entry(
+        key=key, name=bot.name, owner_id=owner.id
+    )
+    entry.placed, entry.barred = True, False
+    if not bot.remote:
+        entry.upload_id = version.id
+    session.add(entry)
+    bots.set_retired(session, bot.name, False)
+
+    query = select(schema.Version.name, func.max(schema.Version.entered))
+    query = query.where(schema.Version.owner_id == owner.id).group_by(col(schema.Version.name))
+    entered = dict(session.exec(query).all())
+    owned = session.exec(select(schema.Entry).filter_by(owner_id=owner.id))
+    others = [other for other in owned if other.key != key]
+    others.sort(key=lambda other: (other.barred, -entered[other.name]))
+    if not bot.remote:
+        for other in [other for other in others if other.upload_id][places - 1 :]:
+            other.upload_id = None
+    displaced = [other for other in others if other.placed][places - 1 :]
+    for other in displaced:
+        other.placed = False
+        bots.set_retired(session, other.name, True)
+    return [other.name for other in displaced if not other.barred]
+
+
+def retire(session: Session, name: str, retired: bool) -> bool:
+    """Take any stored bot out of play, or put it back. Returns whether it is now off the ladder.
+
+    One that its owner has replaced in the meantime stays off.
+    """
+    if entry := session.exec(select(schema.Entry).filter_by(name=name)).first():
+        entry.barred = retired
+        retired = retired or not entry.placed
+    bots.set_retired(session, name, retired)
+    return retired
+
+
+def is_stored(session: Session, owner: Owner, bot: Snapshot) -> bool:
+    query = select(schema.Version).filter_by(name=bot.name, digest=bot.digest, owner_id=owner.id)
+    return session.exec(query).first() is not None
+
+
+def stored_bytes(session: Session, owner: Owner) -> dict[str, int]:
+    """The size of each of an owner's versions, by digest."""
+    file = schema.BotFile
+    digests = select(schema.Version.digest).where(schema.Version.owner_id == owner.id)
+    query = (
+        select(file.digest, func.sum(func.length(file.content) + func.length(file.path)))
+        .where(col(file.digest).in_(digests))
+        .group_by(col(file.digest))
+    )
+    return {digest: int(size) for digest, size in session.exec(query)}
 
 
 def is_closed(session: Session) -> bool:
@@ -46,19 +138,19 @@ def settle(session: Session, attempt: int | None = None) -> None:
     session.connection().execute(query if attempt is None else query.filter_by(id=attempt))
 
 
-def open_round(session: Session, seed: str) -> None:
+def mark_as_ladders(session: Session, seed: str) -> None:
     """Call this before the tournament is stored, so that a crash cannot leave it unmarked."""
     unfinished = select(schema.Tournament.seed).where(col(schema.Tournament.finished).is_(None))
-    over = col(schema.LadderRound.seed).not_in(unfinished)
-    session.connection().execute(delete(schema.LadderRound).where(over))
-    session.add(schema.LadderRound(seed=seed))
+    over = col(schema.LadderSeed.seed).not_in(unfinished)
+    session.connection().execute(delete(schema.LadderSeed).where(over))
+    session.add(schema.LadderSeed(seed=seed))
 
 
-def unfinished_rounds(session: Session) -> list[int]:
+def unfinished_on_ladder(session: Session) -> list[int]:
     """The ids of the ladder's own tournaments that have yet to finish."""
     tournament = schema.Tournament
     query = select(tournament.id).where(
         col(tournament.finished).is_(None),
-        col(tournament.seed).in_(select(schema.LadderRound.seed)),
+        col(tournament.seed).in_(select(schema.LadderSeed.seed)),
     )
     return sorted(session.exec(query))

@@ -1,15 +1,13 @@
 """Opens a database, and hands out transactions."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any
 
 import sqlalchemy
-from sqlalchemy import URL, Engine, event, exc
+from sqlalchemy import URL, event, exc
 from sqlmodel import Session
 
 from arena.errors import BadInput, Failure
@@ -22,23 +20,8 @@ _MEANT_FOR_POSTGRES = re.compile(r"^postgres(ql)?:|\bpassword\s*=")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-class Backend(Protocol):
-    """What differs between kinds of database.
-
-    A transaction of `engine` with the execution option `writing` excludes all other such.
-    """
-
-    engine: Engine
-    label: str
-
-    def prepare(self) -> None:
-        """Make a database that is ours, or empty, fit to be written."""
-
-    def reading(self) -> contextlib.AbstractContextManager[None]:
-        """Surrounds each read, and raises `Failure` if its view was not consistent."""
-
-    def why(self, error: BaseException) -> str:
-        """The cause and the cure of the driver's `error`."""
+Backend = Sqlite | Postgres
+"""A transaction of its `engine` with the execution option `writing` excludes all other such."""
 
 
 class Database:
@@ -87,7 +70,7 @@ class Database:
 def open_database(place: str, *, writing: bool) -> Database:
     """Open a path or a URL, and bring its tables up to date. `writing` may create it."""
     url = _url(place)
-    backend: Backend = Postgres(url) if url.drivername in _POSTGRES else Sqlite.at(url, writing)
+    backend = Postgres(url) if url.drivername in _POSTGRES else Sqlite.at(url, writing)
     db = Database(backend)
     driver: Any = db.engine.dialect.dbapi
     with contextlib.ExitStack() as on_error:

@@ -1,20 +1,13 @@
 """Which format a database has, and bringing it to this release's."""
 
-from __future__ import annotations
-
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 import sqlalchemy
 from sqlalchemy import Connection
 
 from arena.errors import BadInput
-
-if TYPE_CHECKING:
-    from alembic.config import Config
+from arena.store import schema
 
 VERSION_TABLE = "arena_version"
-FORMATS = ("1",)
+FORMATS = ("1", "2")
 """Every migration's revision, oldest first. Listed so that opening need not load Alembic."""
 
 
@@ -34,16 +27,17 @@ def is_current(connection: Connection, label: str) -> bool:
     return bool(found == FORMATS[-1])
 
 
-def alembic_config(connection: Connection | None = None) -> Config:
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
-    location = str(Path(__file__).with_name("migrations"))
-    config.set_main_option("script_location", location.replace("%", "%%"))
-    return config
-
-
 def upgrade(connection: Connection) -> None:
-    from alembic import command
+    """Make the tables of an empty database, or migrate those of an earlier format."""
+    if not sqlalchemy.inspect(connection).get_table_names():
+        schema.METADATA.create_all(connection)
+        connection.exec_driver_sql(
+            f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) PRIMARY KEY)"
+        )
+        connection.exec_driver_sql(f"INSERT INTO {VERSION_TABLE} VALUES ('{FORMATS[-1]}')")
+        return
+    from alembic import command, config  # slow to import, and seldom needed
 
-    command.upgrade(alembic_config(connection), FORMATS[-1])
+    settings = config.Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
+    settings.set_main_option("script_location", "arena.store:migrations")
+    command.upgrade(settings, FORMATS[-1])

@@ -1,46 +1,31 @@
 """Reads games."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-import sqlalchemy
 from sqlmodel import Session, col, select
 
-from arena.errors import BadInput
-from arena.model.games import Cause, Fault, FaultKind, Outcome
+from arena.errors import Missing
+from arena.model import reasons
+from arena.model.games import Cause, Fault, StoredGame
+from arena.model.reasons import FaultKind
+from arena.model.scores import Outcome
 from arena.store import schema
+from arena.store.bots import entrant_ids
+from arena.store.schema import Owner, select_columns
 from arena.store.tournaments import MOST, StoredTournament
 from arena_sdk.rules import Rules
 
 _PAGE = 3000  # a whole number of deals at any table size
 
 
-@dataclass(frozen=True)
-class StoredGame:
-    """`seats` are names. A game is not `rated` if a bot in it was withdrawn."""
-
-    id: int
-    tournament: int
-    rules: Rules
-    deal: int
-    rated: bool
-    seats: tuple[str, ...]
-    ranks: tuple[int, ...]
-    tokens: tuple[int, ...]
-    faults: tuple[Fault, ...]
-    transcript: bytes = field(repr=False)
-
-
 def load(session: Session, game_id: int) -> StoredGame:
-    """Raises `BadInput` if there is no such game."""
+    """Raises `Missing` if there is no such game."""
     for game in load_many(session, [game_id]):
         return game
-    raise BadInput(f"There is no game {game_id}. See: arena games")
+    raise Missing(f"There is no game {game_id}. See: arena games")
 
 
 def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
@@ -50,7 +35,7 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     seats: dict[int, list[Any]] = defaultdict(list)
     for row in _rows(
         session,
-        _select(seat.game_id, entrant.name, seat.rank, seat.tokens, entrant.withdrawn)
+        select_columns(seat.game_id, entrant.name, seat.rank, seat.tokens, entrant.withdrawn)
         .join(entrant)
         .where(col(seat.game_id).in_(ids))
         .order_by(seat.game_id, seat.seat),
@@ -59,13 +44,16 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     faults: dict[int, list[Fault]] = defaultdict(list)
     query = select(schema.Fault).where(col(schema.Fault.game_id).in_(ids))
     for fault in session.exec(query.order_by(col(schema.Fault.move), col(schema.Fault.seat))):
-        cause = Cause(FaultKind(fault.kind), fault.message, fault.detail, fault.restarted)
+        cause = Cause(
+            reasons.quoted(FaultKind(fault.kind), fault.message), fault.detail, fault.restarted
+        )
         faults[fault.game_id].append(Fault(fault.seat, fault.move, cause))
     columns = (game.id, tournament.id, game.deal, game.transcript)
     rules = (tournament.players, tournament.edition, tournament.tokens)
     found = {}
     for game_id, tournament_id, deal, transcript, *setup in _rows(
-        session, _select(*columns, *rules).join_from(game, tournament).where(col(game.id).in_(ids))
+        session,
+        select_columns(*columns, *rules).join_from(game, tournament).where(col(game.id).in_(ids)),
     ):
         names, ranks, tokens, withdrawn = zip(*seats[game_id], strict=True)
         found[game_id] = StoredGame(
@@ -95,17 +83,15 @@ def find(
     bot: str | None = None,
     faults: bool = False,
     limit: int | None = None,
+    owner: Owner | None = None,
 ) -> Iterator[StoredGame]:
     """Games, newest tournament first. With `bot` and `faults`, those in which that bot faulted."""
     if tournament is not None and not 0 < tournament <= MOST:
         return
     source, newest = schema.Fault if faults else schema.Seat, col(schema.Entrant.tournament_id)
-    query = _select(source.game_id, newest).distinct().join_from(source, schema.Entrant)
+    query = select_columns(source.game_id, newest).distinct().join_from(source, schema.Entrant)
     query = query.order_by(newest.desc(), source.game_id)
-    if tournament is not None:
-        query = query.where(col(schema.Entrant.tournament_id) == tournament)
-    if bot is not None:
-        query = query.where(col(schema.Entrant.name) == bot)
+    query = query.where(col(source.entrant_id).in_(entrant_ids(bot, tournament, owner)))
     ids = iter(session.connection().scalars(query.limit(limit and min(limit, MOST))).all())
     while page := list(islice(ids, _PAGE)):
         yield from load_many(session, page)
@@ -123,14 +109,14 @@ def outcomes(
         faults: dict[int, tuple[tuple[int, FaultKind], ...]] = {}
         for game_id, number, kind in _rows(
             session,
-            _select(fault.game_id, fault.seat, fault.kind)
+            select_columns(fault.game_id, fault.seat, fault.kind)
             .where(col(fault.game_id).between(start, end))
             .order_by(fault.game_id, fault.seat),
         ):
             faults[game_id] = (*faults.get(game_id, ()), (number, FaultKind(kind)))
         rows = _rows(
             session,
-            _select(seat.game_id, seat.entrant_id, seat.rank)
+            select_columns(seat.game_id, seat.entrant_id, seat.rank)
             .where(col(seat.game_id).between(start, end))
             .order_by(seat.game_id, seat.seat),
         )
@@ -142,19 +128,22 @@ def outcomes(
                 yield Outcome(game_id - ids.start, seated, places, faults.get(game_id, ()))
 
 
-def restarts(session: Session, tournament: StoredTournament) -> list[tuple[int, str]]:
-    """The position of each game in which a bot was charged with a restart, and that bot."""
-    query = (
-        select(schema.Fault.game_id, schema.Entrant.name)
-        .join(schema.Entrant)
-        .where(schema.Entrant.tournament_id == tournament.id, schema.Fault.restarted)
-    )
-    return [(game_id - tournament.first_game, bot) for game_id, bot in session.exec(query)]
+def restarts(session: Session, tournament: StoredTournament) -> list[tuple[int, int, str]]:
+    """The table and rotation of each game in which a bot was charged a restart, and that bot."""
+    query = select(schema.Fault.game_id, schema.Entrant.name).join(schema.Entrant)
+    query = query.where(schema.Entrant.tournament_id == tournament.id, schema.Fault.restarted)
+    locate, first = tournament.plan.locate, tournament.first_game
+    return [(*locate(game_id - first)[1:], bot) for game_id, bot in session.exec(query)]
 
 
-def _select(*columns: Any) -> Any:
-    # To a type checker, SQLModel's columns are their values.
-    return sqlalchemy.select(*columns)
+def own_seats(session: Session, owner: Owner, ids: list[int]) -> dict[int, set[int]]:
+    """The owner's seats, in those of the games that have any."""
+    query = select(schema.Seat.game_id, schema.Seat.seat).where(col(schema.Seat.game_id).in_(ids))
+    query = query.where(col(schema.Seat.entrant_id).in_(entrant_ids(None, None, owner)))
+    found: dict[int, set[int]] = {}
+    for game_id, seat in session.exec(query):
+        found.setdefault(game_id, set()).add(seat)
+    return found
 
 
 def _rows(session: Session, query: Any) -> Sequence[Any]:

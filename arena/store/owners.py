@@ -1,39 +1,16 @@
 """The people who may enter a hosted competition, and their tokens."""
 
-from __future__ import annotations
-
 import secrets
 import time
-import unicodedata
-from collections import Counter
-from dataclasses import dataclass
 from hashlib import sha256
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from arena.errors import BadInput, did_you_mean
 from arena.store import schema
-from arena_sdk._wire.channels import TOKEN_PREFIX
-
-
-@dataclass(frozen=True)
-class Owner:
-    id: int
-    name: str
-
-
-@dataclass(frozen=True)
-class StoredOwner(Owner):
-    """`tokens` counts those that work."""
-
-    created: float
-    tokens: int
-
-
-def key_of(name: str) -> str:
-    """What is left of a name without its case, its spacing and its invisible characters."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
+from arena.store.schema import Owner
+from arena.text import key_of
+from arena_sdk._runtime.client import TOKEN_PREFIX
 
 
 def digest_of(token: str) -> str:
@@ -42,18 +19,15 @@ def digest_of(token: str) -> str:
 
 
 def find(session: Session, name: str) -> Owner | None:
-    row = session.exec(select(schema.Owner).filter_by(key=key_of(name))).first()
-    return Owner(row.id, row.name) if row else None
+    return session.exec(select(Owner).filter_by(key=key_of(name))).first()
 
 
 def issue(session: Session, name: str) -> str:
     """A new token for the owner, who is added if need be. It cannot be read back."""
-    now, owner = time.time(), find(session, name)
-    if owner is None:
-        row = schema.Owner(name=name, key=key_of(name), created=now)
-        session.add(row)
-        session.flush()
-        owner = Owner(row.id, name)
+    now = time.time()
+    owner = find(session, name) or Owner(name=name, key=key_of(name), created=now)
+    session.add(owner)
+    session.flush()
     token = TOKEN_PREFIX + secrets.token_hex(24)
     session.add(schema.Token(digest=digest_of(token), owner_id=owner.id, created=now))
     return token
@@ -74,19 +48,14 @@ def revoke(session: Session, name: str) -> int:
 def holder(session: Session, token: str) -> Owner | None:
     """Whose token this is, if it works."""
     row = session.get(schema.Token, digest_of(token))
-    if row is None or row.revoked is not None:
-        return None
-    return Owner(row.owner_id, session.get_one(schema.Owner, row.owner_id).name)
+    return session.get(Owner, row.owner_id) if row and row.revoked is None else None
 
 
-def working_digests(session: Session) -> set[str]:
-    return set(session.exec(select(schema.Token.digest).where(col(schema.Token.revoked).is_(None))))
+def everyone(session: Session) -> list[Owner]:
+    return sorted(session.exec(select(Owner)), key=lambda owner: owner.key)
 
 
-def everyone(session: Session) -> list[StoredOwner]:
-    """By name."""
-    tokens = Counter(
-        token.owner_id for token in session.exec(select(schema.Token).filter_by(revoked=None))
-    )
-    rows = sorted(session.exec(select(schema.Owner)), key=lambda row: row.key)
-    return [StoredOwner(row.id, row.name, row.created, tokens[row.id]) for row in rows]
+def working_tokens(session: Session) -> dict[str, int]:
+    """The id of each one's owner, by digest."""
+    tokens = session.exec(select(schema.Token).filter_by(revoked=None))
+    return {token.digest: token.owner_id for token in tokens}

@@ -1,7 +1,5 @@
 """PostgreSQL, through psycopg."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Marks which process is playing a tournament, so that no other plays it too."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

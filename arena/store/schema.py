@@ -1,11 +1,16 @@
-"""The tables. A change here needs a migration, and a test holds the two equal."""
+"""The SQL tables. A change here needs a migration, and a test holds the two equal."""
 
 from typing import Any
 
+import sqlalchemy
 from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-SQLModel.metadata.naming_convention = {
+from arena.model import bots
+from arena_sdk.rules import Rules
+
+METADATA = SQLModel.metadata
+METADATA.naming_convention = {
     "ix": "ix_%(column_0_label)s",
     "uq": "uq_%(table_name)s_%(column_0_name)s",
     "fk": "fk_%(table_name)s_%(column_0_name)s",
@@ -14,6 +19,12 @@ SQLModel.metadata.naming_convention = {
 
 # SQLite's INTEGER has 64 bits already, and only under that name is a key the row's own id.
 BIG: Any = BigInteger().with_variant(Integer(), "sqlite")
+
+
+def select_columns(*columns: Any) -> Any:
+    """To a type checker, SQLModel's columns are their values, which `select` does not take."""
+    return sqlalchemy.select(*columns)
+
 
 # Times are seconds since 1970, UTC: SQLite would drop a datetime's offset.
 
@@ -65,6 +76,10 @@ class Version(SQLModel, table=True):
     retired: bool = False
     owner_id: int | None = Field(default=None, foreign_key="owner.id", index=True)
 
+    @property
+    def bot(self) -> bots.Entrant:
+        return bots.Entrant(self.name, self.digest, self.remote)
+
 
 class Entry(SQLModel, table=True):
     """A bot's name, which is its first owner's for good. `key` is the name as it is compared.
@@ -96,7 +111,7 @@ class Closure(SQLModel, table=True):
     created: float = Field(primary_key=True)
 
 
-class LadderRound(SQLModel, table=True):
+class LadderSeed(SQLModel, table=True):
     """The seed of an unfinished tournament that `arena serve` started, and so may resume."""
 
     __tablename__ = "ladder_round"
@@ -104,15 +119,22 @@ class LadderRound(SQLModel, table=True):
     seed: str = Field(primary_key=True)
 
 
-class Tournament(SQLModel, table=True):
+class RulesColumns(SQLModel):
+    edition: str
+    players: int
+    tokens: int
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.players, self.edition, self.tokens)
+
+
+class Tournament(RulesColumns, table=True):
     """Its games have the ids from `first_game`, in rating order, whenever they are played."""
 
     id: int = Field(default=None, primary_key=True)
     name: str
     seed: str
-    edition: str
-    players: int
-    tokens: int
     settings: dict[str, Any] = Field(sa_type=JSON)
     plan: dict[str, Any] = Field(sa_type=JSON)
     trueskill: dict[str, float] = Field(sa_type=JSON)
@@ -138,6 +160,7 @@ class Entrant(SQLModel, table=True):
     version_id: int | None = Field(foreign_key="version.id", index=True)
     scheduled: bool
     withdrawn: str | None = None
+    withdrawn_kind: str | None = None
 
 
 class Log(SQLModel, table=True):
@@ -147,8 +170,10 @@ class Log(SQLModel, table=True):
     text: str
 
 
-class Effort(SQLModel, table=True):
+class Activity(SQLModel, table=True):
     """How long the referee has waited for an entrant's moves."""
+
+    __tablename__ = "effort"
 
     entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
     moves: int = Field(default=0, sa_type=BIG)
@@ -156,7 +181,7 @@ class Effort(SQLModel, table=True):
 
 
 class Game(SQLModel, table=True):
-    """`deal` is the one whose decks were used. arena.transcript reads `transcript`."""
+    """`deal` is the one whose decks were used. arena.model.transcript reads `transcript`."""
 
     id: int = Field(primary_key=True, sa_type=BIG, sa_column_kwargs={"autoincrement": False})
     tournament_id: int = Field(foreign_key="tournament.id")
@@ -193,7 +218,7 @@ class Fault(SQLModel, table=True):
 
 
 class ScoreColumns(SQLModel):
-    """The fields of `arena.records.Score`."""
+    """The fields of `arena.model.scores.Score`."""
 
     mu: float
     sigma: float
@@ -210,7 +235,7 @@ class Standing(ScoreColumns, table=True):
 
 
 class TournamentTally(SQLModel, table=True):
-    """An `arena.records.Tally`. `bots` are entrant ids, joined by commas."""
+    """An `arena.model.scores.Tally`. `bots` are entrant ids, joined by commas."""
 
     __tablename__ = "tournament_tally"
 
@@ -219,13 +244,10 @@ class TournamentTally(SQLModel, table=True):
     sums: dict[str, Any] = Field(sa_type=JSON)
 
 
-class Ladder(SQLModel, table=True):
+class Ladder(RulesColumns, table=True):
     __table_args__ = (UniqueConstraint("edition", "players", "tokens"),)
 
     id: int = Field(default=None, primary_key=True)
-    edition: str
-    players: int
-    tokens: int
     updated: float
 
 
@@ -235,7 +257,7 @@ class Rating(ScoreColumns, table=True):
 
 
 class LadderTally(SQLModel, table=True):
-    """An `arena.records.Tally`. `bots` are version ids, joined by commas."""
+    """An `arena.model.scores.Tally`. `bots` are version ids, joined by commas."""
 
     __tablename__ = "ladder_tally"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,8 +42,9 @@ class Sqlite:
     def at(url: URL, writing: bool) -> Sqlite:
         label = url.database or ""
         _check_path(Path(label), writing)
-        if not writing and not os.access(Path(label).resolve().parent, os.W_OK):
-            return _InReadOnlyFolder(label)
+        writable = [os.access(each, os.W_OK) for each in (label, Path(label).resolve().parent)]
+        if not writing and not all(writable):
+            return _ReadOnly(label)
         engine = sqlalchemy.create_engine(
             url, poolclass=sqlalchemy.QueuePool, max_overflow=-1, connect_args=_OPTIONS
         )
@@ -58,6 +60,7 @@ class Sqlite:
         return backend
 
     def prepare(self) -> None:
+        """Make it fit to be written."""
         with self.engine.connect() as connection:
             _patiently(connection, "PRAGMA journal_mode = WAL")
 
@@ -69,11 +72,13 @@ class Sqlite:
         return next((advice for words, advice in _ADVICE.items() if words in reason), reason)
 
 
-class _InReadOnlyFolder(Sqlite):
+class _ReadOnly(Sqlite):
     """A reader needs two files beside the database, which exist only while a writer has it open.
 
     Where it cannot make them, it reads without locks, and checks that nothing changed meanwhile.
     """
+
+    _copied = False
 
     def __init__(self, label: str) -> None:
         self._path = Path(label).resolve()
@@ -82,9 +87,20 @@ class _InReadOnlyFolder(Sqlite):
         )
         super().__init__(engine, label)
 
+    def prepare(self) -> None:
+        """It is in an earlier format, so a private copy is brought up to date, and read."""
+        self._folder = tempfile.TemporaryDirectory(prefix="arena-")
+        copy = Path(self._folder.name, "arena.db")
+        with (
+            contextlib.closing(self._connect()) as old,
+            contextlib.closing(sqlite3.connect(copy)) as new,
+        ):
+            old.backup(new)
+        self._path, self._copied = copy, True
+
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
-        locked, before = self._has_log(), self._path.stat().st_mtime_ns
+        locked, before = self._copied or self._has_log(), self._path.stat().st_mtime_ns
         yield
         if not locked and self._path.stat().st_mtime_ns != before:
             raise Failure(f"{self.label} changed while it was read. Try again.")
@@ -93,7 +109,7 @@ class _InReadOnlyFolder(Sqlite):
         return Path(f"{self._path}-wal").exists()
 
     def _connect(self) -> sqlite3.Connection:
-        mode = "mode=ro" if self._has_log() else "immutable=1"
+        mode = "mode=rw" if self._copied else "mode=ro" if self._has_log() else "immutable=1"
         uri = f"{self._path.as_uri()}?{mode}"
         connection: sqlite3.Connection = sqlite3.connect(uri, uri=True, **_OPTIONS)
         return connection

@@ -1,18 +1,22 @@
 """Reads tournaments."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
 
 from sqlmodel import Session, col, select
 
-from arena.errors import BadInput
-from arena.model.games import Entrant, Limits, Plan, Settings, Withdrawal
+from arena.errors import Missing
+from arena.model import reasons
+from arena.model.bots import Entrant
+from arena.model.games import Withdrawal
+from arena.model.reasons import WithdrawalKind
+from arena.model.schedule import Plan
+from arena.model.settings import Limits, Settings
 from arena.store import runners, schema
 from arena_sdk.rules import Rules
-from arena_sdk.rules.deals import seed_hash
+from arena_sdk.rules.engine import seed_hash
 
 MOST = 2**31 - 1
 """The largest id, limit or offset that every kind of database takes."""
@@ -36,8 +40,8 @@ class Summary:
     games: int
     decisions: int
     planned_games: int
-    created: float
-    finished: float | None
+    created: datetime
+    finished: bool
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,10 @@ def summaries(session: Session, limit: int | None = None, offset: int = 0) -> li
 
 
 def load(session: Session, tournament_id: int) -> StoredTournament:
-    """Raises `BadInput` if there is no such tournament."""
+    """Raises `Missing` if there is no such tournament."""
     row = session.get(schema.Tournament, tournament_id) if 0 < tournament_id <= MOST else None
     if row is None:
-        raise BadInput(f"There is no tournament {tournament_id}. See: arena tournament list")
+        raise Missing(f"There is no tournament {tournament_id}. See: arena tournament list")
     query = select(schema.Entrant, schema.Version).outerjoin(schema.Version)
     pairs = sorted(
         session.exec(query.where(schema.Entrant.tournament_id == row.id)),
@@ -91,7 +95,7 @@ def load(session: Session, tournament_id: int) -> StoredTournament:
             tuple(row.plan["newcomers"]),
         ),
         trueskill=row.trueskill,
-        withdrawn=tuple(Withdrawal(e.name, e.withdrawn) for e, _ in pairs if e.withdrawn),
+        withdrawn=tuple(_withdrawal(entrant) for entrant, _ in pairs if entrant.withdrawn),
         entrant_ids={entrant.name: entrant.id for entrant, _ in pairs},
         version_ids={entrant.name: version.id for entrant, version in pairs if version},
         first_game=row.first_game,
@@ -108,11 +112,16 @@ def _summary(row: schema.Tournament) -> Summary:
         row.id,
         row.name,
         status,
-        Rules(row.players, row.edition, row.tokens),
+        row.rules,
         seed_hash(row.seed),
         row.games,
         row.decisions,
         row.planned_games,
-        row.created,
-        row.finished,
+        datetime.fromtimestamp(row.created, UTC),
+        row.finished is not None,
     )
+
+
+def _withdrawal(row: schema.Entrant) -> Withdrawal:
+    kind = WithdrawalKind[row.withdrawn_kind or "OTHER"]
+    return Withdrawal(row.name, reasons.quoted(kind, row.withdrawn or kind.value))

@@ -14,7 +14,10 @@ from sqlmodel import Session, SQLModel, select
 
 from arena import text
 from arena.errors import Failure
-from arena.model.games import Plan, Settings, Snapshot, Unit, UnitResult, Withdrawal
+from arena.model.bots import Snapshot
+from arena.model.games import UnitResult, Withdrawal
+from arena.model.schedule import Plan, Unit
+from arena.model.settings import Settings
 from arena.store import bots, postgres, runners, schema, tournaments
 from arena.store.database import Database
 
@@ -32,7 +35,7 @@ def create(
     withdrawn: Sequence[Withdrawal],
 ) -> int:
     """Store a tournament with no games yet, and return its id."""
-    rules, now = settings.rules, time.time()
+    now = time.time()
     next_game = func.max(schema.Tournament.first_game + schema.Tournament.planned_games)
     with db.write() as session:
         row = schema.Tournament(
@@ -40,9 +43,7 @@ def create(
             id=(session.exec(select(func.max(schema.Tournament.id))).one() or 0) + 1,
             name=text.one_line(name, 200),
             seed=seed,
-            edition=rules.edition,
-            players=rules.players,
-            tokens=rules.tokens,
+            **asdict(settings.rules),
             settings={key: value for key, value in asdict(settings).items() if key != "rules"},
             plan={key: getattr(plan, key) for key in ("tables", "deals", "block", "newcomers")},
             trueskill=dict(trueskill),
@@ -63,7 +64,7 @@ def create(
             )
             session.add(entrant)
             session.flush()
-            session.add(schema.Effort(entrant_id=entrant.id))
+            session.add(schema.Activity(entrant_id=entrant.id))
             if bot in out:
                 _withdraw(session, entrant.id, out[bot])
                 _log(session, entrant.id, out[bot].output or f"[arena] It {out[bot].reason}")
@@ -127,11 +128,11 @@ class Claim:
             row.games += len(result.games)
             row.decisions += sum(game.decisions for game in result.games)
             self._insert_games(session, unit, result, entrants)
-            for entrant, effort in zip(entrants, result.efforts, strict=True):
-                total = session.get_one(schema.Effort, entrant)
-                total.moves += effort.moves
-                total.seconds += effort.seconds
-                _log(session, entrant, effort.output)
+            for entrant, activity in zip(entrants, result.activities, strict=True):
+                total = session.get_one(schema.Activity, entrant)
+                total.moves += activity.moves
+                total.seconds += activity.seconds
+                _log(session, entrant, activity.output)
             for withdrawal in withdrawals:
                 _withdraw(session, ids[withdrawal.bot], withdrawal)
 
@@ -155,7 +156,10 @@ class Claim:
                 seat=fault.seat,
                 entrant_id=entrants[game.seats[fault.seat]],
                 move=fault.move,
-                **asdict(fault.cause),
+                kind=fault.cause.kind,
+                message=fault.cause.message,
+                detail=fault.cause.detail,
+                restarted=fault.cause.restarted,
             )
             for row, game in zip(games, result.games, strict=True)
             for fault in game.faults
@@ -180,7 +184,8 @@ def _bulk_insert(session: Session, table: type[SQLModel], rows: list[tuple[Any, 
 
 
 def _withdraw(session: Session, entrant: int, withdrawal: Withdrawal) -> None:
-    session.get_one(schema.Entrant, entrant).withdrawn = text.one_line(withdrawal.reason, 1000)
+    row, reason = session.get_one(schema.Entrant, entrant), withdrawal.reason
+    row.withdrawn, row.withdrawn_kind = text.one_line(str(reason), 1000), reason.kind.name
 
 
 def _log(session: Session, entrant: int, output: str) -> None:

@@ -1,36 +1,72 @@
 """Plays a new bot and an old one on the same deals, until it is known which is better."""
 
-from __future__ import annotations
-
+import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from arena.errors import Failure
-from arena.model.games import Cause, Entrant, FaultKind, Settings, Snapshot, Unit, UnitResult
+from pydantic import Field
+
+from arena.errors import BadInput
+from arena.model.bots import Entrant, Snapshot, short_version
+from arena.model.games import Cause, UnitResult, Withdrawal
+from arena.model.reasons import FaultKind
+from arena.model.schedule import Unit
+from arena.model.settings import WHOLE, Kind, Settings, setting
 from arena.ratings import sequential
 from arena.ratings.sequential import Verdict
-from arena.referee.conduct import PATIENCE, too_many_restarts
+from arena.referee.conduct import Restarts
+from arena.results import documents
+from arena.results.documents import Document
 from arena.tournament.dispatch import play_in_order
-from arena.tournament.run import admit
-from arena.tournament.workers.local import Workers
+from arena.tournament.workers.interface import Workers, admit
+from arena_sdk.rules import Rules
 
 # Blocks grow with the deals played: a clear case ends early, and a close one fills its batches.
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _GROWTH = 25, 500, 8
 
 
-@dataclass(eq=False)
-class Side:
+def _margin(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) < 0.5:
+            return float(text)
+    raise ValueError(f"must be from 0 to under 0.5, not {text:.60}. For 48% to 52%, give 0.02")
+
+
+class Side(Document):
     """One bot's part in a comparison. `causes` has its first fault of each kind."""
 
-    bot: Snapshot
+    bot: str
+    version: str
     games: int = 0
     wins: int = 0
-    faults: Counter[FaultKind] = field(default_factory=Counter)
-    causes: dict[FaultKind, Cause] = field(default_factory=dict)
-    withdrawn: str = ""
-    last_words: str = ""
+    faults: dict[FaultKind, int] = dict.fromkeys(FaultKind, 0)
+    causes: dict[FaultKind, Cause] = Field(default={}, exclude=True)
+    withdrawn: Withdrawal | None = Field(default=None, exclude=True)
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """When a comparison ends, if neither bot has proved better."""
+
+    margin: float = setting(
+        0.02, Kind("RATE", _margin), "Call them equal once the win rate is this near 0.5."
+    )
+    games: int = setting(20_000, WHOLE.within(1, 10**9), "The most games to play.")
+
+
+class ComparisonResult(Document):
+    verdict: Verdict
+    games: int
+    win_rate: float
+    interval: tuple[float, float]
+    margin: float
+    seed: str
+    rules: Rules
+    new: Side
+    old: Side
+    field: list[Side]
+    withdrawn: list[documents.Withdrawal]
 
 
 def blocks(deals: int) -> Iterator[range]:
@@ -44,27 +80,51 @@ def blocks(deals: int) -> Iterator[range]:
 
 class Comparison:
     """With no `field`, the two meet each other. Otherwise each has a table of its own, and the
-    field fills its other seats in turn. `settings.games` is the most to play in all."""
+    field fills its other seats in turn."""
 
     def __init__(
         self,
-        new: Snapshot,
-        old: Snapshot,
-        field: Sequence[Snapshot],
+        bots: Sequence[Snapshot],
         settings: Settings,
+        stopping: Stopping,
         seed: str,
-        margin: float,
     ) -> None:
-        self.new, self.old, self.field = Side(new), Side(old), [Side(bot) for bot in field]
-        self.sides = [self.new, self.old, *self.field]
-        self.settings, self.seed, self.margin = settings, seed, margin
+        """`bots` are the new, the old, and then the field. Raises `BadInput`."""
+        self.sides = [Side(bot=bot.name, version=short_version(bot.digest)) for bot in bots]
+        self.new, self.old, *self.field = self.sides
+        self._bots = bots
+        for side, role in ((self.new, "new"), (self.old, "old")):
+            if [bot.name for bot in bots].count(side.bot) > 1:  # as two versions often are
+                side.bot += f" ({role})"
+        self.settings, self.seed = settings, seed
+        self.margin, self._most_games = stopping.margin, stopping.games
         self.scores: Counter[float] = Counter()
         self.verdict = Verdict.UNDECIDED
         players = settings.rules.players
-        guests = (self.field * players)[: players - 1]
-        self._tables = [[self.new, *guests], [self.old, *guests]] if field else [self.sides]
-        self._restarts: Counter[tuple[int, int, int]] = Counter()
+        guests = ([*range(2, len(bots))] * players)[: players - 1]
+        self._tables = [[0, *guests], [1, *guests]] if self.field else [[0, 1]]
+        self._restarts = Restarts()
         self.games_a_deal = players * len(self._tables)
+        if len(self.field) >= players:
+            raise BadInput(
+                f"--field names {len(self.field)} bots, but a table of {players} has room for "
+                f"{players - 1}. Name fewer, or raise --players."
+            )
+        if stopping.games < self.games_a_deal:
+            raise BadInput(f"--games must be at least {self.games_a_deal}, for one whole deal.")
+
+    def result(self) -> ComparisonResult:
+        return ComparisonResult.of(
+            self,
+            win_rate=round(sequential.win_rate(self.scores), 6),
+            interval=[round(end, 6) for end in sequential.interval(self.scores)],
+            rules=self.settings.rules,
+            withdrawn=[
+                documents.Withdrawal(bot=side.bot, reason=str(side.withdrawn.reason))
+                for side in self.sides
+                if side.withdrawn
+            ],
+        )
 
     @property
     def games(self) -> int:
@@ -76,61 +136,53 @@ class Comparison:
 
     def play(self, workers: Workers) -> Iterator[None]:
         """Pauses after each look that settles nothing. A withdrawal ends it undecided."""
-        bots = {str(number): side.bot for number, side in enumerate(self.sides)}
+        bots = {str(number): bot for number, bot in enumerate(self._bots)}
         for failed in admit(bots, self.settings.limits, workers):
-            side = self.sides[int(failed.bot)]
-            side.withdrawn, side.last_words = failed.reason, failed.output
+            self.sides[int(failed.bot)].withdrawn = failed
         if self.withdrawn:
             return
         block: list[tuple[Unit, UnitResult]] = []
-        try:
-            for unit, result in play_in_order(self._units(), workers):
-                assert result is not None
-                self._judge_conduct(unit, result)
-                if self.withdrawn:
+        for unit, result in play_in_order(self._units(), workers):
+            assert result is not None
+            self._judge_conduct(unit, result)
+            if self.withdrawn:
+                return
+            block.append((unit, result))
+            if len(block) == self.games_a_deal:
+                self._count(block)
+                block.clear()
+                self.verdict = sequential.judge(self.scores, self.margin)
+                if self.verdict is not Verdict.UNDECIDED:
                     return
-                block.append((unit, result))
-                if len(block) == self.games_a_deal:
-                    self._count(block)
-                    block.clear()
-                    self.verdict = sequential.judge(self.scores, self.margin)
-                    if self.verdict is not Verdict.UNDECIDED:
-                        return
-                    yield
-        except BrokenExecutor:
-            raise Failure("A worker process died. Is the machine out of memory?") from None
+                yield
 
     def _units(self) -> Iterator[Unit]:
         # Decks and seatings are keyed on names, so with these both tables get the same.
         tables = [
-            tuple(Entrant(str(place), side.bot.digest) for place, side in enumerate(table))
+            tuple(Entrant(str(place), self._bots[side].digest) for place, side in enumerate(table))
             for table in self._tables
         ]
-        for deals in blocks(self.settings.games // self.games_a_deal):
+        for deals in blocks(self._most_games // self.games_a_deal):
             for rotation in range(self.settings.rules.players):
                 for number, entrants in enumerate(tables):
                     yield Unit(self.seed, self.settings, entrants, number, rotation, deals)
 
     def _judge_conduct(self, unit: Unit, result: UnitResult) -> None:
-        table, withdrawals = self._tables[unit.table], list(result.withdrawals)
+        table = [self.sides[side] for side in self._tables[unit.table]]
         for game in result.games:
             for fault in game.faults:
                 place, cause = game.seats[fault.seat], fault.cause
                 table[place].faults[cause.kind] += 1
                 table[place].causes.setdefault(cause.kind, cause)
-                self._restarts[unit.table, unit.rotation, place] += cause.restarted
-                if cause.restarted and self._restarts[unit.table, unit.rotation, place] == PATIENCE:
-                    withdrawals.append(too_many_restarts(str(place), cause))
-        for withdrawal in withdrawals:
-            side = table[int(withdrawal.bot)]
-            side.withdrawn, side.last_words = withdrawal.reason, withdrawal.output
+        for withdrawal in self._restarts.judge(unit, result):
+            table[int(withdrawal.bot)].withdrawn = withdrawal
 
     def _count(self, block: list[tuple[Unit, UnitResult]]) -> None:
         leads = dict.fromkeys(block[0][0].deals, 0)
         for unit, result in block:
             for game in result.games:
                 for place, rank in zip(game.seats, game.ranks, strict=True):
-                    side = self._tables[unit.table][place]
+                    side = self.sides[self._tables[unit.table][place]]
                     side.games += 1
                     if rank == 1:
                         side.wins += 1

@@ -4,16 +4,15 @@ The order is what makes a run reproducible: who is withdrawn, and when, cannot d
 worker was quicker.
 """
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterable, Iterator, Set
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
 
-from arena.model.games import Unit, UnitResult
-from arena.tournament.workers.local import Workers
+from arena.model.games import UnitResult
+from arena.model.schedule import Unit
+from arena.tournament.workers.interface import Workers
 
 _LOOK_AHEAD = 96
 

@@ -1,68 +1,89 @@
 """The JSON routes. Their docstrings are the OpenAPI descriptions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 
-from arena.errors import BadInput
+from arena.errors import Missing
 from arena.results import documents, profiles, public
-from arena.results.documents import Document
-from arena.results.standings import ladder_table
+from arena.results.documents import Document, GameSummary, TournamentSummary
+from arena.results.export.write import export_lines
+from arena.results.replay import frames
+from arena.results.standings import ladder_standings, tournament_document
 from arena.store import bots as stored_bots
 from arena.store import tournaments as stored_tournaments
-from arena.web import answers, schemas
 from arena.web import requests as asked
 from arena.web.pages import PAGE_SIZE
 
 _EXPORT_TYPE = "application/jsonl"
 _LINES_AT_ONCE = 200
 
+
+class Problem(Document):
+    detail: str
+
+
+class Health(Document):
+    status: str
+
+
+class Tournaments(Document):
+    tournaments: list[TournamentSummary]
+    next_page: int | None
+
+
+class Bots(Document):
+    bots: list[profiles.BotSummary]
+
+
+class Games(Document):
+    games: list[GameSummary]
+    next_before: int | None = Field(description="Null at the end. A short page is not the end.")
+
+
 router = APIRouter(
-    responses={"4XX": {"model": schemas.Problem, "description": "400 if malformed, else 404."}}
+    responses={"4XX": {"model": Problem, "description": "400 if malformed, else 404."}}
 )
 
 
-@router.get("/health", response_model=schemas.Health)
-def health(db: asked.Db) -> Document:
+@router.get("/health")
+def health(session: asked.Reading) -> Health:
     """Answers if the server is up and can read its database."""
-    with db.read() as session:
-        stored_tournaments.summaries(session, 1)
-    return {"status": "ok"}
+    stored_tournaments.summaries(session, 1)
+    return Health(status="ok")
 
 
-@router.get("/api/ratings", response_model=schemas.Ladder)
+@router.get("/api/ratings")
 def ratings(
-    db: asked.Db, players: int | None = None, edition: str | None = None, tokens: int | None = None
-) -> Document:
+    session: asked.Reading,
+    players: int | None = None,
+    edition: str | None = None,
+    tokens: int | None = None,
+) -> documents.Ladder:
     """The latest ladder with these rules, as `arena ratings --format json` gives it."""
-    with db.read() as session:
-        try:
-            return documents.ladder(ladder_table(session, players, edition, tokens))
-        except BadInput:
-            raise public.Missing("No ladder has those rules. /api/ratings lists them.") from None
+    try:
+        return ladder_standings(session, players, edition, tokens)[0]
+    except Missing:
+        raise Missing("No ladder has those rules. /api/ratings lists them.") from None
 
 
-@router.get("/api/tournaments", response_model=schemas.Tournaments)
-def tournaments(db: asked.Db, page: asked.PageNumber = 1) -> Document:
+@router.get("/api/tournaments")
+def tournaments(session: asked.Reading, page: asked.PageNumber = 1) -> Tournaments:
     """Tournaments, newest first, 25 to a page."""
-    with db.read() as session:
-        found = stored_tournaments.summaries(session, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE)
-    return {
-        "tournaments": [documents.summary(each) for each in found[:PAGE_SIZE]],
-        "next_page": page + 1 if len(found) > PAGE_SIZE else None,
-    }
+    found = stored_tournaments.summaries(session, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE)
+    listed = [TournamentSummary.of(each) for each in found[:PAGE_SIZE]]
+    return Tournaments(tournaments=listed, next_page=page + 1 if found[PAGE_SIZE:] else None)
 
 
-@router.get("/api/tournaments/{id}", response_model=schemas.Tournament)
-def tournament(db: asked.Db, live: asked.Live, id: int) -> Document:
+@router.get("/api/tournaments/{id}")
+def tournament(session: asked.Reading, request: Request, id: int) -> documents.Tournament:
     """A tournament's progress and standings, which are provisional until it finishes."""
-    with db.read() as session:
-        return public.tournament_document(session, live.table(session, id))
+    shown = public.tournament(session, id)
+    return tournament_document(shown, request.app.state.live.of(session, shown))
 
 
 @router.get(
@@ -70,14 +91,13 @@ def tournament(db: asked.Db, live: asked.Live, id: int) -> Document:
     response_class=StreamingResponse,
     responses={200: {"content": {_EXPORT_TYPE: {"schema": {"type": "string"}}}}},
 )
-def export(db: asked.Db, id: int) -> StreamingResponse:
+def export(request: Request, session: asked.Reading, id: int) -> StreamingResponse:
     """Every game of a finished tournament, as JSON Lines, for `arena tournament verify`."""
-    with db.read() as session:
-        public.check_open(session, id)
+    public.check_open(session, id)
 
     def pieces() -> Iterator[str]:
-        with db.read() as session:
-            lines = public.export(session, id)
+        with request.app.state.db.read() as session:
+            lines = export_lines(session, public.tournament(session, id))
             while some := list(islice(lines, _LINES_AT_ONCE)):
                 yield "\n".join(some) + "\n"
 
@@ -85,42 +105,37 @@ def export(db: asked.Db, id: int) -> StreamingResponse:
     return StreamingResponse(pieces(), media_type=_EXPORT_TYPE, headers=saved_as)
 
 
-@router.get("/api/bots", response_model=schemas.Bots)
-def bots(db: asked.Db) -> Document:
+@router.get("/api/bots")
+def bots(session: asked.Reading) -> Bots:
     """Every bot, by name, with its current version."""
-    with db.read() as session:
-        versions = stored_bots.versions(session)
-    return {"bots": [answers.bot_summary(each) for each in versions if each.current]}
+    versions = stored_bots.versions(session)
+    return Bots(bots=[profiles.BotSummary.of_version(each) for each in versions if each.current])
 
 
-@router.get("/api/bots/{name:path}", response_model=schemas.Bot)
+@router.get("/api/bots/{name:path}")
 def bot(
-    db: asked.Db, name: str, version: asked.Version = None, ladder: asked.Ladder = None
-) -> Document:
+    session: asked.Reading, name: str, version: asked.Version = None, ladder: asked.Ladder = None
+) -> profiles.Bot:
     """A bot, by name or slug: its versions, and one version's record on one ladder."""
-    with db.read() as session:
-        rules = asked.ladder_named(session, ladder)
-        found = profiles.profile(session, asked.bot_named(session, name), version, rules)
-    return answers.bot(found)
+    rules = asked.ladder_named(session, ladder)
+    return profiles.profile(session, asked.bot_named(session, name), version, rules)
 
 
-@router.get("/api/games", response_model=schemas.Games)
+@router.get("/api/games")
 def games(
-    db: asked.Db,
+    session: asked.Reading,
     filters: asked.Filters,
     before: asked.Before = None,
     limit: Annotated[int, Query(ge=1, le=500)] = PAGE_SIZE,
-) -> Document:
+) -> Games:
     """Games of finished tournaments, newest first."""
-    with db.read() as session:
-        page = public.find_games(session, filters.resolved(session), limit, before)
-    return {"games": [documents.game(each) for each in page.games], "next_before": page.next_before}
+    found, next_before = public.find_games(session, filters.resolved(session), limit, before)
+    return Games(games=[GameSummary.of_game(each) for each in found], next_before=next_before)
 
 
-@router.get("/api/games/{id}", response_model=schemas.Game)
-def game(db: asked.Db, id: int, seat: asked.Seat = None) -> Document:
+@router.get("/api/games/{id}")
+def game(session: asked.Reading, id: int, seat: asked.Seat = None) -> frames.Game:
     """A game move by move, with its sure mistakes: all-seeing, or as one seat saw it."""
-    with db.read() as session:
-        found = public.game(session, id)
-    public.check_seat(found, seat)
-    return answers.replay(found, seat)
+    found = public.game(session, id)
+    found.check_seat(seat)
+    return frames.Game.of_game(found, seat=seat, frames=frames.frames(found, seat))

@@ -1,7 +1,5 @@
 """The web application that `arena serve` runs."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -16,9 +14,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.errors import BadInput, Failure
-from arena.results.live import LiveTables
-from arena.results.public import Missing
+from arena.errors import BadInput, Failure, Missing
+from arena.results.public import LiveStandings
 from arena.store.database import Database
 from arena.text import one_line
 from arena.web import api, routes
@@ -43,7 +40,7 @@ def create_app(db: Database) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.db, app.state.live_tables = db, LiveTables()
+    app.state.db, app.state.live = db, LiveStandings()
     app.include_router(api.router)
     app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=ASSETS))

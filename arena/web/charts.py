@@ -1,14 +1,13 @@
 """The geometry of the charts. Places are percentages, so that a chart fits any width."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from arena.model.games import Score
-from arena.ratings.skill import rating
-from arena.results.standings import Standing
+from arena.model.scores import Score
+from arena.results.documents import Standing
+from arena.results.profiles import Moment, Record
 
 _LABELLED = 8
 _LABEL_GAP = 7.0
@@ -23,7 +22,7 @@ class Axis:
     high: float
 
     @classmethod
-    def around(cls, values: Sequence[float]) -> Axis:
+    def around(cls, values: Sequence[float]) -> Self:
         low, high = min(values, default=0.0), max(values, default=1.0)
         margin = (high - low) * 0.04 or 1.0
         return cls(low - margin, high + margin)
@@ -45,7 +44,7 @@ class Axis:
 class Line:
     """`label_at` is `None` for a bot that is drawn faintly, behind the leaders."""
 
-    standing: Standing
+    bot: str
     points: str
     end: tuple[float, float]
     label_at: float | None
@@ -62,15 +61,15 @@ class History:
 
 def rating_axis(standings: Sequence[Standing]) -> Axis:
     """Wide enough for three sigmas each side of every bot's mu."""
-    ends = [row.score.mu + side * row.score.sigma for row in standings for side in (-3, 3)]
+    ends = [row.mu + side * row.sigma for row in standings for side in (-3, 3)]
     return Axis.around(ends)
 
 
-def history(standings: Sequence[Standing]) -> History | None:
+def history(scores: Mapping[str, Score | Record]) -> History | None:
     """Each bot's rating against its games, on a log scale; `None` if there is no line to draw."""
-    courses = [(row, _course(row.score)) for row in standings if row.score.games]
-    if any(row.score.games >= 4 * _WARM_UP for row in standings):
-        courses = [(row, [p for p in ps if p[0] >= _WARM_UP] or ps[-1:]) for row, ps in courses]
+    courses = [(bot, _course(score)) for bot, score in scores.items() if score.games]
+    if any(score.games >= 4 * _WARM_UP for score in scores.values()):
+        courses = [(bot, [p for p in ps if p[0] >= _WARM_UP] or ps[-1:]) for bot, ps in courses]
     points = [point for _, course in courses for point in course]
     counts = {games for games, _ in points}
     if len(counts) < 2:
@@ -85,12 +84,12 @@ def history(standings: Sequence[Standing]) -> History | None:
     return History(
         [
             Line(
-                row,
+                bot,
                 " ".join(f"{left},{top}" for left, top in places),
                 places[-1],
                 labels[index] if index < len(labels) else None,
             )
-            for index, ((row, _), places) in enumerate(zip(courses, drawn, strict=True))
+            for index, ((bot, _), places) in enumerate(zip(courses, drawn, strict=True))
         ],
         [(x.at(math.log10(games)), _short(games)) for games in _round_counts(counts)],
         [(round(100 - y.at(value), 2), f"{value:g}") for value in y.ticks],
@@ -105,13 +104,10 @@ def heat(share: float) -> int:
 _SHADES = (0.025, 0.1, 0.2, 0.35)
 
 
-def _course(score: Score) -> list[tuple[int, float]]:
-    earlier = [
-        (games, rating(Score(mu, sigma, [], [])))
-        for games, mu, sigma in score.history
-        if 0 < games < score.games
-    ]
-    return [*earlier, (score.games, rating(score))]
+def _course(score: Score | Record) -> list[tuple[int, float]]:
+    steps = [(m.games, m.mu, m.sigma) if isinstance(m, Moment) else m for m in score.history]
+    earlier = [(games, mu - 3 * sigma) for games, mu, sigma in steps if 0 < games < score.games]
+    return [*earlier, (score.games, score.rating)]
 
 
 def _spread(places: list[float]) -> list[float]:

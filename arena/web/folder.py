@@ -4,8 +4,6 @@ Each file ends with a comment that holds a hash of its name and the rest of its 
 of our files is kept that could go astray, and a run that is cut short leaves nothing in doubt.
 """
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Callable, Mapping
@@ -13,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from arena.errors import BadInput, Failure
-from arena.text import listed
+from arena.text import some
 
 _COMMENTS = {".html": "<!-- {} -->", ".svg": "<!-- {} -->", ".css": "/* {} */", ".js": "/* {} */"}
 
@@ -29,9 +27,8 @@ def write_folder(folder: Path, files: Mapping[str, Callable[[], str]]) -> None:
         raise BadInput(f"Cannot use {folder}: {error.strerror}. Choose another folder.") from None
     foreign = [name for name in files if name not in ours and os.path.lexists(folder / name)]
     if foreign:
-        names = foreign[:3] + [f"{len(foreign) - 3} more"] * (len(foreign) > 3)
         raise BadInput(
-            f"{folder} holds {listed(names)}, which `arena report` did not write, or which "
+            f"{folder} holds {some(foreign, 3)}, which `arena report` did not write, or which "
             "changed since. Nothing was written. Choose another folder, or clear the way."
         )
     try:

@@ -1,43 +1,11 @@
 """Where each page is: as a path on the server, or as a file of the static report."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Collection
-from hashlib import sha256
-from typing import Protocol
 from urllib.parse import urlencode
 
 from arena.results.public import GameFilter
+from arena.text import slug
 from arena_sdk.rules import Rules
-
-_PLAIN = re.compile(r"[a-z0-9_-]{1,40}")
-
-
-def slug(name: str) -> str:
-    """A bot's name as it stands in URLs and file names: its own, even where case is ignored."""
-    if _PLAIN.fullmatch(name):
-        return name
-    readable = "-".join(re.findall(r"[a-z0-9_]+", name.lower()))[:24] or "bot"
-    return f"{readable}~{sha256(name.encode(errors='surrogatepass')).hexdigest()[:16]}"
-
-
-class Links(Protocol):
-    """A method gives `None` where there is no such page."""
-
-    live: bool
-
-    def asset(self, name: str) -> str: ...
-    def ladder(self, rules: Rules | None = None) -> str: ...
-    def tournaments(self, page: int = 1) -> str: ...
-    def tournament(self, number: int) -> str: ...
-    def bots(self) -> str: ...
-    def bot(
-        self, name: str, rules: Rules | None = None, version: str | None = None
-    ) -> str | None: ...
-    def games(self, wanted: GameFilter | None = None, before: int | None = None) -> str | None: ...
-    def game(self, number: int, seat: int | None = None) -> str | None: ...
-    def api(self, path: str = "") -> str | None: ...
 
 
 class ServerLinks:
@@ -132,6 +100,10 @@ class FileLinks:
 
     def api(self, path: str = "") -> None:
         return None
+
+
+Links = ServerLinks | FileLinks
+"""A method gives `None` where there is no such page."""
 
 
 def ladder_key(rules: Rules) -> str:

@@ -1,7 +1,5 @@
 """The site as static files, with a bounded choice of replays."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,13 +9,11 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from arena.model.games import short_version
+from arena.model.games import StoredGame
 from arena.results import profiles, public
-from arena.results.live import LiveTables
-from arena.results.public import GameFilter
+from arena.results.public import GameFilter, LiveStandings
 from arena.store import boards, bots, browsing
 from arena.store.bots import StoredVersion
-from arena.store.games import StoredGame
 from arena.web.folder import write_folder
 from arena.web.links import FileLinks
 from arena.web.pages import PAGE_SIZE, Pages
@@ -34,11 +30,12 @@ class Written:
 def write_report(session: Session, folder: Path, most_replays: int) -> Written:
     current = [version for version in bots.versions(session) if version.current]
     ratings = profiles.ladder_ratings(session, current)
-    best_first = [each.version for each in sorted(ratings, key=lambda each: -each.rating)]
+    rated = [(version, each) for version in current for each in ratings[version]]
+    best_first = [version for version, _ in sorted(rated, key=lambda pair: -pair[1].rating)]
     replays = choose_replays(session, list(dict.fromkeys([*best_first, *current])), most_replays)
-    records = {(r.version.name, r.rules, short_version(r.version.digest)) for r in ratings}
+    records = {(version.name, each.rules, version.version) for version, each in rated}
     links = FileLinks({game.id for game in replays}, records)
-    pages = Pages(session, links, LiveTables(), replays)
+    pages = Pages(session, links, LiveStandings(), replays)
     tournaments = browsing.game_ranges(session)
 
     files: dict[str | None, Callable[[], str]] = {}
@@ -75,6 +72,6 @@ def choose_replays(
         *(GameFilter(bot=version.name, won=True) for version in versions),
         *(GameFilter(bot=version.name, faults=True) for version in versions),
     ]
-    queues = [public.find_game_ids(session, wanted, most).ids for wanted in filters]
+    queues = [public.find_game_ids(session, wanted, most)[0] for wanted in filters]
     in_turn = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues))))
     return public.load_games(session, sorted(list(in_turn)[:most], reverse=True))

@@ -1,32 +1,25 @@
 """What a request asks for, in the terms that pages and JSON routes share."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query, Request
 from sqlmodel import Session
 
-from arena.results.live import LiveTables
-from arena.results.public import GameFilter, Missing
+from arena.errors import Missing
+from arena.results.public import GameFilter
 from arena.store import boards, bots
-from arena.store.database import Database
-from arena.web.links import ladder_key, slug
+from arena.text import slug
+from arena.web.links import ladder_key
 from arena_sdk.rules import Rules
 
 
-def _database(request: Request) -> Database:
-    db: Database = request.app.state.db
-    return db
+def _session(request: Request) -> Iterator[Session]:
+    with request.app.state.db.read() as session:
+        yield session
 
 
-def _live_tables(request: Request) -> LiveTables:
-    tables: LiveTables = request.app.state.live_tables
-    return tables
-
-
-Db = Annotated[Database, Depends(_database)]
-Live = Annotated[LiveTables, Depends(_live_tables)]
+Reading = Annotated[Session, Depends(_session, scope="function")]
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 Seat = Annotated[int | None, Query(description="Show only what this seat saw.")]
 Ladder = Annotated[

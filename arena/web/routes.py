@@ -1,9 +1,5 @@
 """The paths of the pages."""
 
-from __future__ import annotations
-
-import contextlib
-from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
@@ -20,60 +16,47 @@ def links_for(request: Request) -> ServerLinks:
     return ServerLinks(request.scope.get("root_path", ""))
 
 
-class _Visit:
-    def __init__(self, request: Request, db: asked.Db, live: asked.Live) -> None:
-        self._links, self._db, self._live = links_for(request), db, live
-
-    @contextlib.contextmanager
-    def pages(self) -> Iterator[Pages]:
-        with self._db.read() as session:
-            yield Pages(session, self._links, self._live)
+def _pages(request: Request, session: asked.Reading) -> Pages:
+    return Pages(session, links_for(request), request.app.state.live)
 
 
-Visit = Annotated[_Visit, Depends()]
+Site = Annotated[Pages, Depends(_pages)]
 
 
 @router.get("/")
-def leaderboard(visit: Visit, ladder: asked.Ladder = None) -> str:
-    with visit.pages() as pages:
-        return pages.leaderboard(asked.ladder_named(pages.session, ladder))
+def leaderboard(pages: Site, ladder: asked.Ladder = None) -> str:
+    return pages.leaderboard(asked.ladder_named(pages.session, ladder))
 
 
 @router.get("/tournaments")
-def tournaments(visit: Visit, page: asked.PageNumber = 1) -> str:
-    with visit.pages() as pages:
-        return pages.tournaments(page)
+def tournaments(pages: Site, page: asked.PageNumber = 1) -> str:
+    return pages.tournaments(page)
 
 
 @router.get("/tournaments/{id}")
-def tournament(visit: Visit, id: int) -> str:
-    with visit.pages() as pages:
-        return pages.tournament(id)
+def tournament(pages: Site, id: int) -> str:
+    return pages.tournament(id)
 
 
 @router.get("/bots")
-def bots(visit: Visit) -> str:
-    with visit.pages() as pages:
-        return pages.bots()
+def bots(pages: Site) -> str:
+    return pages.bots()
 
 
 @router.get("/bots/{name:path}")
-def bot(visit: Visit, name: str, version: asked.Version = None, ladder: asked.Ladder = None) -> str:
-    with visit.pages() as pages:
-        rules = asked.ladder_named(pages.session, ladder)
-        return pages.bot(asked.bot_named(pages.session, name), version, rules)
+def bot(pages: Site, name: str, version: asked.Version = None, ladder: asked.Ladder = None) -> str:
+    rules = asked.ladder_named(pages.session, ladder)
+    return pages.bot(asked.bot_named(pages.session, name), version, rules)
 
 
 @router.get("/games")
-def games(visit: Visit, filters: asked.Filters, before: asked.Before = None) -> str:
-    with visit.pages() as pages:
-        return pages.games(filters.resolved(pages.session), before)
+def games(pages: Site, filters: asked.Filters, before: asked.Before = None) -> str:
+    return pages.games(filters.resolved(pages.session), before)
 
 
 @router.get("/games/{id}")
-def replay(visit: Visit, id: int, seat: asked.Seat = None) -> str:
-    with visit.pages() as pages:
-        return pages.replay(id, seat)
+def replay(pages: Site, id: int, seat: asked.Seat = None) -> str:
+    return pages.replay(id, seat)
 
 
 @router.get("/api")

@@ -1,21 +1,18 @@
 """The templates' environment: everything is escaped, and figures are written one way."""
 
-from __future__ import annotations
-
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.model.games import FaultKind, short_version
+from arena.model.reasons import FaultKind
 from arena.results.habits import Ending
 from arena.results.public import GameFilter
 from arena.results.replay.mistakes import MistakeKind
 from arena.results.standings import describe_rules
-from arena.text import counted, printable
+from arena.text import counted, printable, slug
 from arena.web import charts
-from arena.web.links import slug
 
 ASSETS = Path(__file__).with_name("static")
 
@@ -42,8 +39,7 @@ def _move_time(seconds: float | None) -> str:
     return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.0f} µs"
 
 
-def _moment(seconds: float) -> str:
-    when = datetime.fromtimestamp(seconds, UTC)
+def _moment(when: datetime) -> str:
     return f"{when.day} {when:%b %Y, %H:%M} UTC"
 
 
@@ -69,7 +65,6 @@ ENVIRONMENT.filters.update(
     percent=_percent,
     rules=describe_rules,
     slug=slug,
-    version=short_version,
 )
 ENVIRONMENT.globals.update(
     charts=charts,

@@ -1,19 +1,20 @@
 """Checks a bot step by step, through real games, and says what is wrong and how to mend it."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from typing import Any
 
-from arena.model.games import FaultKind, Limits, Snapshot, Withdrawal
+from arena.model import reasons
+from arena.model.bots import Snapshot
+from arena.model.games import Withdrawal
+from arena.model.reasons import FaultKind, WithdrawalKind
+from arena.model.settings import Limits
 from arena.quantities import duration
+from arena.results.documents import Document
 from arena.results.replay.narration import describe_view
-from arena.text import counted, listed, shortened
-from arena.tournament import run
-from arena.tournament.workers.local import Workers
-from arena.workbench.positions import count_rare
-from arena.workbench.sparring import Bout, Mishap, Sparring
+from arena.text import counted, listed, printable, shortened
+from arena.tournament.workers.interface import Workers, admit
+from arena.workbench.practice import Block, Forfeit, Practice, count_rare
 from arena_sdk.rules import Rules
 
 # A table's games come in growing blocks, so that a slow or a broken bot is stopped early.
@@ -22,15 +23,6 @@ _GROWTH = 8
 _MAIN_SECONDS, _OTHER_SECONDS, _REPEAT_SECONDS = 20.0, 4.0, 3.0
 _REPEATED_GAMES, _REPEATED_TOKENS = 10, 2
 _SLOW_SHARE = 1 / 3
-_USUAL_RULES = Rules()
-_CURES = {
-    FaultKind.TIMEOUT: "Do less in a move, stop when time_left is low, or raise --move-time.",
-    FaultKind.CRASH: "Keep the process running until the referee ends the stream.",
-    FaultKind.ERROR: "Mend the line that the traceback ends at.",
-    FaultKind.ILLEGAL: "Answer each turn, in order, with one of its legal moves.",
-    FaultKind.RESOURCE: "Use less, or raise the cap: --memory sets the one on memory.",
-    FaultKind.DISCONNECT: "Keep the stream open until the referee ends it.",
-}
 
 
 class Verdict(StrEnum):
@@ -39,137 +31,152 @@ class Verdict(StrEnum):
     FAILED = "failed"
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Document):
     """`message` is one line. `detail` is the evidence: a position, a traceback, some output."""
 
     name: str
     verdict: Verdict
     message: str
-    detail: str = ""
+    detail: str
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Document):
     """No step follows one that failed."""
 
-    steps: tuple[Step, ...]
-
-    @property
-    def passed(self) -> bool:
-        return all(step.verdict is not Verdict.FAILED for step in self.steps)
+    bot: str
+    passed: bool
+    steps: list[Step]
 
 
 def check_bot(
-    snapshot: Snapshot, limits: Limits, workers: Workers, rules: Rules = _USUAL_RULES
+    bot: Snapshot,
+    limits: Limits,
+    workers: Workers,
+    rules: Rules,
+    tell: Callable[[Step], None] | None = None,
 ) -> Report:
     """A fault under `rules` fails the bot; one in another edition or at another table warns."""
-    return Report(tuple(check_steps(snapshot, limits, workers, rules)))
+    steps = []
+    for step in check_steps(bot, limits, workers, rules):
+        steps.append(step)
+        if tell:
+            tell(step)
+    return Report(bot=bot.name, passed=steps[-1].verdict is not Verdict.FAILED, steps=steps)
 
 
 def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -> Iterator[Step]:
     """The steps of `check_bot`, each as soon as it is known."""
-    for refusal in run.admit({bot.name: bot}, limits, workers):
+    for refusal in admit({bot.name: bot}, limits, workers):
         yield from _not_admitted(refusal)
         return
-    yield Step("starts", Verdict.OK, "It was built and launched.")
-    yield Step("connects", Verdict.OK, "It said Hello to the referee.")
+    yield _step("starts", Verdict.OK, "It was built and launched.")
+    yield _step("connects", Verdict.OK, "It said Hello to the referee.")
 
-    sparring, patience = Sparring(bot, limits, workers), max(limits.move_time, 1.0)
-    first = sparring.play(rules, _BLOCKS[0])
+    practice, patience = Practice(bot, limits, workers), max(limits.move_time, 1.0)
+    first = practice.play(rules, _BLOCKS[0])
     # Now, while no process that has played is fit to repeat the first deal: each gets a new one.
-    repeats = [] if first.mishap else _repeat(sparring, first)
-    if not _first_mishap(sparring.bouts):
-        _play_table(sparring, rules, _MAIN_SECONDS * patience, [first])
-    if mishap := _first_mishap(sparring.bouts):
-        name = "time" if mishap.cause.kind is FaultKind.TIMEOUT else "legal moves"
-        yield _fault(name, Verdict.FAILED, "It", mishap)
+    repeats = [] if first.forfeit else _repeat(practice, first)
+    if not _first_forfeit(practice.blocks):
+        _play_table(practice, rules, _MAIN_SECONDS * patience, [first])
+    if forfeit := _first_forfeit(practice.blocks):
+        name = "time" if forfeit.cause.kind is FaultKind.TIMEOUT else "legal moves"
+        yield _fault(name, Verdict.FAILED, "It", forfeit)
         return
-    yield Step("legal moves", Verdict.OK, f"{_played(sparring.bouts)} of {_table(rules)}.")
+    yield _step("legal moves", Verdict.OK, f"{_played(practice.blocks)} of {_table(rules)}.")
     yield from _repeatability(repeats)
-    yield from _other_tables(sparring, rules, _OTHER_SECONDS * patience)
-    yield _rare_positions(sparring.bouts)
-    yield _time(sparring.bouts, limits)
-    yield from _quiet_troubles(sparring.bouts)
+    yield from _other_tables(practice, rules, _OTHER_SECONDS * patience)
+    yield _rare_positions(practice.blocks)
+    yield _time(practice.blocks, limits)
+    yield from _quiet_troubles(practice.blocks)
+
+
+def _step(name: str, verdict: Verdict, message: str, detail: str = "") -> Step:
+    return Step(name=name, verdict=verdict, message=printable(message), detail=printable(detail))
 
 
 def _not_admitted(refusal: Withdrawal) -> Iterator[Step]:
-    message = f"It {refusal.reason.removeprefix('could not start: it ').rstrip('.')}."
-    if "Hello" in refusal.reason:
-        yield Step("starts", Verdict.OK, "It was built and launched.")
+    reason: Any = refusal.reason
+    if reason.kind is WithdrawalKind.NOT_STARTED:
+        reason = reason.fields["how"]
+    message = f"It {str(reason).rstrip('.')}."
+    if reason.kind is WithdrawalKind.NOT_CONNECTED:
+        yield _step("starts", Verdict.OK, "It was built and launched.")
         cure = "It must open a stream to ARENA_ADDRESS, and send Hello with ARENA_TOKEN."
-        yield Step("connects", Verdict.FAILED, f"{message} {cure}", refusal.output)
+        yield _step("connects", Verdict.FAILED, f"{message} {cure}", refusal.output)
     else:
         cure = " What it printed shows where to look." if refusal.output.strip() else ""
         message = message.replace("?.", "?")  # Python ends some errors with a question
-        yield Step("starts", Verdict.FAILED, message + cure, refusal.output)
+        yield _step("starts", Verdict.FAILED, message + cure, refusal.output)
 
 
 def _play_table(
-    sparring: Sparring, rules: Rules, seconds: float, played: Sequence[Bout] = ()
-) -> list[Bout]:
-    bouts = list(played)
-    for deals in _BLOCKS[len(bouts) :]:
-        if _first_mishap(bouts) or _GROWTH * sum(bout.effort.seconds for bout in bouts) > seconds:
+    practice: Practice, rules: Rules, seconds: float, played: Sequence[Block] = ()
+) -> list[Block]:
+    blocks = list(played)
+    for deals in _BLOCKS[len(blocks) :]:
+        if (
+            _first_forfeit(blocks)
+            or _GROWTH * sum(block.activity.seconds for block in blocks) > seconds
+        ):
             break
-        bouts.append(sparring.play(rules, deals, rotation=len(bouts)))
-    return bouts
+        blocks.append(practice.play(rules, deals, rotation=len(blocks)))
+    return blocks
 
 
-def _other_tables(sparring: Sparring, asked: Rules, seconds: float) -> Iterator[Step]:
+def _other_tables(practice: Practice, asked: Rules, seconds: float) -> Iterator[Step]:
     for edition in ("classic", "2019"):
         sizes = [size for size in range(2, 7) if (size, edition) != (asked.players, asked.edition)]
-        tables = {size: _play_table(sparring, Rules(size, edition, 1), seconds) for size in sizes}
-        mishaps = {size: found for size in sizes if (found := _first_mishap(tables[size]))}
+        tables = {size: _play_table(practice, Rules(size, edition, 1), seconds) for size in sizes}
+        forfeits = {size: found for size in sizes if (found := _first_forfeit(tables[size]))}
         name = f"{edition} tables"
-        if mishaps:
-            first = min(mishaps)
-            opening = f"It forfeits games of {_sizes(list(mishaps))}. With {first}, it"
-            yield _fault(name, Verdict.WARNING, opening, mishaps[first])
+        if forfeits:
+            first = min(forfeits)
+            opening = f"It forfeits games of {_sizes(list(forfeits))}. With {first}, it"
+            yield _fault(name, Verdict.WARNING, opening, forfeits[first])
         else:
-            bouts = [bout for table in tables.values() for bout in table]
-            yield Step(name, Verdict.OK, f"{_played(bouts)} of {_sizes(sizes)}.")
+            blocks = [block for table in tables.values() for block in table]
+            yield _step(name, Verdict.OK, f"{_played(blocks)} of {_sizes(sizes)}.")
 
 
-def _rare_positions(bouts: Sequence[Bout]) -> Step:
-    counts = count_rare(view for bout in bouts for view in bout.views())
+def _rare_positions(blocks: Sequence[Block]) -> Step:
+    counts = count_rare(view for block in blocks for view in block.views())
     detail = "\n".join(f"{name}: {counted(count, 'move')}" for name, count in counts.items())
     if missed := [name for name, count in counts.items() if not count]:
         message = f"It made no move with {listed(missed)}. Try that in a test of your own."
-        return Step("rare positions", Verdict.WARNING, message, detail)
-    return Step("rare positions", Verdict.OK, f"It moved legally in all {len(counts)}.", detail)
+        return _step("rare positions", Verdict.WARNING, message, detail)
+    return _step("rare positions", Verdict.OK, f"It moved legally in all {len(counts)}.", detail)
 
 
-def _time(bouts: Sequence[Bout], limits: Limits) -> Step:
-    mean = sum(bout.effort.seconds for bout in bouts) / max(_moves(bouts), 1)
+def _time(blocks: Sequence[Block], limits: Limits) -> Step:
+    mean = sum(block.activity.seconds for block in blocks) / max(_moves(blocks), 1)
     message = (
         f"A move took {duration(mean)} on average, of the {duration(limits.move_time)} allowed."
     )
     if mean > _SLOW_SHARE * limits.move_time:
         risk = "Unless it watches time_left, it may run out of time on a slower machine."
-        return Step("time", Verdict.WARNING, f"{message} {risk}")
-    return Step("time", Verdict.OK, message)
+        return _step("time", Verdict.WARNING, f"{message} {risk}")
+    return _step("time", Verdict.OK, message)
 
 
-def _repeat(sparring: Sparring, first: Bout) -> list[Bout]:
+def _repeat(practice: Practice, first: Block) -> list[Block]:
     """The same games one at a time, all at once, and if those differ, one at a time again."""
     whole = first.rules
     rules = Rules(whole.players, whole.edition, min(whole.tokens, _REPEATED_TOKENS))
-    seconds_a_game = max(first.effort.seconds, 1e-6) * rules.tokens / whole.tokens
+    seconds_a_game = max(first.activity.seconds, 1e-6) * rules.tokens / whole.tokens
     deals = range(max(2, min(_REPEATED_GAMES, int(_REPEAT_SECONDS / seconds_a_game))))
-    bouts = [sparring.play(rules, deals, at_once=1)]
-    if not bouts[0].mishap:
-        bouts.append(sparring.play(rules, deals))
-    if not _first_mishap(bouts) and _differing(*bouts):
-        bouts.append(sparring.play(rules, deals, at_once=1))
-    return bouts
+    blocks = [practice.play(rules, deals, at_once=1)]
+    if not blocks[0].forfeit:
+        blocks.append(practice.play(rules, deals))
+    if not _first_forfeit(blocks) and _differing(*blocks):
+        blocks.append(practice.play(rules, deals, at_once=1))
+    return blocks
 
 
-def _repeatability(repeats: Sequence[Bout]) -> Iterator[Step]:
+def _repeatability(repeats: Sequence[Block]) -> Iterator[Step]:
     alone, together = repeats[:2]
     games = len(alone.games)
     if differing := _differing(alone, repeats[2]) if len(repeats) > 2 else 0:
-        yield Step(
+        yield _step(
             "randomness",
             Verdict.WARNING,
             f"Played twice on the same cards, {differing} of {games} games went differently, so "
@@ -177,9 +184,9 @@ def _repeatability(repeats: Sequence[Bout]) -> Iterator[Step]:
             "from self.rng (Turn.seed, outside Python), and not from the clock.",
         )
         return
-    yield Step("randomness", Verdict.OK, f"Played twice, {games} games went the same way.")
+    yield _step("randomness", Verdict.OK, f"Played twice, {games} games went the same way.")
     if differing := _differing(alone, together):
-        yield Step(
+        yield _step(
             "shared state",
             Verdict.WARNING,
             f"{differing} of {games} games went differently when played all at once, so its games "
@@ -187,34 +194,36 @@ def _repeatability(repeats: Sequence[Bout]) -> Iterator[Step]:
             "a global or a class attribute.",
         )
     else:
-        yield Step(
+        yield _step(
             "shared state", Verdict.OK, "It plays alike one game at a time and many at once."
         )
 
 
-def _quiet_troubles(bouts: Sequence[Bout]) -> Iterator[Step]:
+def _quiet_troubles(blocks: Sequence[Block]) -> Iterator[Step]:
     """An exception in `game_over`, or a crash that no turn repeats, costs no game."""
-    for bout in bouts:
-        for sign in () if bout.mishap else ("[arena] ", "Traceback (most recent call last):"):
-            if (start := bout.effort.output.find(sign)) >= 0:
-                message = "It crashed or printed a traceback, though that cost it no game."
-                excerpt = "\n".join(bout.effort.output[start:].splitlines()[:12])
-                yield Step("output", Verdict.WARNING, message, shortened(excerpt, 2000))
-                return
+    for activity in (block.activity for block in blocks if not block.forfeit):
+        _, heading, trace = activity.output.partition("Traceback (most recent call last):")
+        if (
+            lines := [f"It {each.message}." for each in activity.unexplained]
+            or (heading + trace).splitlines()
+        ):
+            message = "It crashed or printed a traceback, though that cost it no game."
+            yield _step("output", Verdict.WARNING, message, shortened("\n".join(lines[:12]), 2000))
+            return
 
 
-def _fault(name: str, verdict: Verdict, opening: str, mishap: Mishap) -> Step:
-    cause = mishap.cause
-    position = describe_view(mishap.view, mishap.names) if mishap.view else []
-    message = f"{opening} {cause.message.rstrip('.')}. {_CURES[cause.kind]}"
-    return Step(name, verdict, message, "\n".join([*position, cause.detail]).strip())
+def _fault(name: str, verdict: Verdict, opening: str, forfeit: Forfeit) -> Step:
+    cause = forfeit.cause
+    position = describe_view(forfeit.view, forfeit.names) if forfeit.view else []
+    message = f"{opening} {cause.message.rstrip('.')}. {reasons.CURES[cause.kind]}"
+    return _step(name, verdict, message, "\n".join([*position, cause.detail]).strip())
 
 
-def _first_mishap(bouts: Sequence[Bout]) -> Mishap | None:
-    return next((bout.mishap for bout in bouts if bout.mishap), None)
+def _first_forfeit(blocks: Sequence[Block]) -> Forfeit | None:
+    return next((block.forfeit for block in blocks if block.forfeit), None)
 
 
-def _differing(one: Bout, other: Bout) -> int:
+def _differing(one: Block, other: Block) -> int:
     """A game that a partner forfeited says nothing about the bot."""
     return sum(
         first.transcript != second.transcript and not (first.faults or second.faults)
@@ -222,13 +231,13 @@ def _differing(one: Bout, other: Bout) -> int:
     )
 
 
-def _moves(bouts: Sequence[Bout]) -> int:
-    return sum(bout.effort.moves for bout in bouts)
+def _moves(blocks: Sequence[Block]) -> int:
+    return sum(block.activity.moves for block in blocks)
 
 
-def _played(bouts: Sequence[Bout]) -> str:
-    games = sum(len(bout.games) for bout in bouts)
-    return f"{counted(_moves(bouts), 'legal move')} in {counted(games, 'game')}"
+def _played(blocks: Sequence[Block]) -> str:
+    games = sum(len(block.games) for block in blocks)
+    return f"{counted(_moves(blocks), 'legal move')} in {counted(games, 'game')}"
 
 
 def _sizes(sizes: Sequence[int]) -> str:

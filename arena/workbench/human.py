@@ -1,7 +1,5 @@
 """Asks the person at the terminal for a move."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from arena.results.replay.narration import describe_move, describe_view

@@ -1,7 +1,5 @@
 """Writes a new bot's folder."""
 
-from __future__ import annotations
-
 from importlib import resources
 from pathlib import Path
 

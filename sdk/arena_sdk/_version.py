@@ -1,3 +1,3 @@
 """The release number, shared by the SDK and the arena."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

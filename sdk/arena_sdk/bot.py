@@ -1,7 +1,5 @@
 """The class that a bot's author extends."""
 
-from __future__ import annotations
-
 import math
 import random
 import time
@@ -18,6 +16,12 @@ class Bot(ABC):
     The arena makes one instance for each game, with no arguments, so keep what you learn during
     a game on `self`, and load anything big, such as a model, at module level. One process plays
     many games, but runs only one method at a time.
+
+    >>> class Lowest(Bot):
+    ...     def play(self, view):
+    ...         return min(view.legal_moves, key=lambda move: move.card)
+    >>> Lowest().play(make_view("handmaid princess"))
+    Move(Card.HANDMAID)
     """
 
     concurrency: ClassVar[int] = 512
@@ -56,3 +60,8 @@ def seated(bot_class: type[B], seed: int) -> B:
     bot._seed = seed
     bot.__init__()  # type: ignore[misc]
     return bot
+
+
+def set_deadline(bot: Bot, deadline: float) -> None:
+    """When `time_left` reaches 0, on the monotonic clock."""
+    bot._deadline = deadline

@@ -1,16 +1,12 @@
 """Bots without the arena: views for unit tests, and whole games in this process."""
 
-from __future__ import annotations
-
 import math
 import secrets
 from collections.abc import Collection, Mapping, Sequence
 
 from arena_sdk.bot import Bot, seated
 from arena_sdk.rules import Card, GameResult, IllegalMove, Rules, View
-from arena_sdk.rules.deals import Dealer
-from arena_sdk.rules.game import Game
-from arena_sdk.rules.moves import why_illegal
+from arena_sdk.rules.engine import Dealer, Game, why_illegal
 from arena_sdk.rules.staging import Scene, stage
 
 __all__ = ["make_view", "play_games"]
@@ -29,11 +25,14 @@ def make_view(
     deck_size: int | None = None,
     tokens: Sequence[int] = (),
 ) -> View:
-    """Seat 0's view on its turn: `make_view("guard princess", known={1: "king"})`.
+    """Seat 0's view on its turn, from a few words.
 
     The view comes from a round that was really played to that point, so its events and counts
     all agree. Nobody is known, protected or out unless you say so. Whatever else you leave open
     is filled in, the same way every time. Raises `ValueError` if no such round is found.
+
+    >>> make_view("guard princess", known={1: "king"}).hand
+    (Card.GUARD, Card.PRINCESS)
     """
     if isinstance(protected, int) or isinstance(out, int):
         raise TypeError("give protected and out as lists of seats: protected=[1]")
@@ -65,6 +64,13 @@ def play_games(
     These are the games of `arena tournament run` with the same names, seed and rules, in the
     order of its export, so `games` is rounded up to whole rotations. There is no clock, and no
     forfeit: a bot's exception reaches the caller, and an illegal move raises `IllegalMove`.
+
+    >>> class First(Bot):
+    ...     def play(self, view):
+    ...         return view.legal_moves[0]
+    >>> games = play_games({"one": First, "other": First}, games=10, seed="docs")
+    >>> sum(game["one"].won for game in games)
+    5
     """
     if not isinstance(bots, Mapping) or not all(
         isinstance(each, type) and issubclass(each, Bot) for each in bots.values()

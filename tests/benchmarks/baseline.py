@@ -9,8 +9,7 @@ import sys
 
 from arena_sdk.bot import seated
 from arena_sdk.rules import Card, Move, Rules, View
-from arena_sdk.rules.deals import Dealer
-from arena_sdk.rules.game import Game
+from arena_sdk.rules.engine import Dealer, Game
 from example_bots.random_bot import Random
 
 RULES = Rules()

@@ -47,7 +47,7 @@ def totals(db):
     """The games, the faults by kind, and the names of the bots that have moved."""
     with db.read() as session:
         games = session.exec(select(func.sum(schema.Tournament.games))).one() or 0
-        moved = select(schema.Entrant.name).join(schema.Effort).where(schema.Effort.moves > 0)
+        moved = select(schema.Entrant.name).join(schema.Activity).where(schema.Activity.moves > 0)
         faults = Counter(session.exec(select(schema.Fault.kind)))
         return games, faults, set(session.exec(moved.distinct()))
 

@@ -11,12 +11,14 @@ from pathlib import Path
 import psutil
 
 from arena.intake import snapshot
-from arena.launch.build.install import Program, install
+from arena.launch.build.install import install
 from arena.launch.launched import Launched
 from arena.launch.lobby import Lobby
 from arena.launch.output import Output
 from arena.launch.process import Process
-from arena.model.games import Limits
+from arena.launch.sandbox import invocation
+from arena.launch.sandbox.caps import Caps
+from arena.model.settings import Limits
 
 LAUNCHES = 25
 SECONDS = 4
@@ -43,8 +45,9 @@ async def launch(program, limits, lobby):
 
 async def load(command, folder, lobby, measure):
     """The share of a core that `measure` grows by while `command` runs in the sandbox."""
-    program, limits = Program(folder, command), Limits(sandbox=True)
-    process = await Process.launch(program, limits, lobby.address, "", Output())
+    caps = Caps.of_bot(Limits(sandbox=True))
+    how = invocation.for_bot(command, folder, caps, {"ARENA_ADDRESS": lobby.address})
+    process = await Process.start(how, caps, Output())
     await asyncio.sleep(1)
     before = measure()
     await asyncio.sleep(SECONDS)

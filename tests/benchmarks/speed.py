@@ -21,8 +21,7 @@ from pathlib import Path
 import psutil
 
 from arena_sdk.rules import Rules
-from arena_sdk.rules.deals import Dealer
-from arena_sdk.rules.game import Game
+from arena_sdk.rules.engine import Dealer, Game
 from tests.cluster import loopback_cluster
 from tests.support import ARENA, ROOT, Arena, write_bot
 

@@ -1,12 +1,14 @@
 """The command itself, as a user meets it."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
-from arena.cli.settings import Choices
-from arena.errors import BadInput
+from arena.cli.app import COMMANDS
 from arena.intake.find import find_field
+from tests.support import configured
 
 PROXY = {"http_proxy": "http://127.0.0.1:1"}  # must divert nothing
 
@@ -70,14 +72,18 @@ def test_bad_input_gets_one_message_and_changes_nothing(arena, words, message):
     ],
     ids=str,
 )
-def test_a_nonsensical_value_is_refused_by_its_flags_name(flags):
-    (name,) = flags
-    with pytest.raises(BadInput, match="--" + name.replace("_", "-")):
-        Choices(**flags).settings()
+def test_a_nonsensical_value_is_refused_by_its_flags_name(arena, flags):
+    ((name, value),) = flags.items()
+    flag = "--" + name.replace("_", "-")
+    assert arena("tournament", "run", flag, value, code=2).stderr.startswith(
+        f"Error: {flag} must be"
+    )
 
 
 def test_durations_and_sizes_are_read_as_people_write_them():
-    limits = Choices(move_time="250ms", time_bank="1.5 S", start_time="2m", memory="1.5GB").limits()
+    limits = configured(
+        move_time="250ms", time_bank="1.5 S", start_time="2m", memory="1.5GB"
+    ).limits
     assert (limits.move_time, limits.time_bank, limits.start_time) == (0.25, 1.5, 120)
     assert limits.memory == 3 << 29
 
@@ -90,3 +96,19 @@ def test_bots_that_share_a_name_are_told_apart_whatever_their_order(tmp_path):
     field = find_field([str(path) for path in paths], {}).bots
     assert list(field) == ["mine", "mine#2"]
     assert find_field([str(path) for path in reversed(paths)], {}).bots == field
+
+
+@pytest.mark.parametrize("words", COMMANDS)
+def test_every_command_loads_and_opens_its_help_with_its_summary(arena, words):
+    assert COMMANDS[words][1] in " ".join(arena(*words.split(), "--help").stdout.split())
+
+
+def test_help_gives_each_settings_declared_default(arena):
+    said = " ".join(arena("tournament", "run", "--help").stdout.split())
+    assert "Time for each move. [default: 1s]" in said and "[default: 1GB]" in said
+
+
+def test_listing_the_commands_loads_none_of_them():
+    code = "import sys, arena.cli.app as a; a._tree(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"arena.cli.commands", "sqlmodel", "grpc", "pydantic"} & set(loaded)

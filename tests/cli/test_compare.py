@@ -4,7 +4,8 @@ import contextlib
 
 import pytest
 
-from arena.cli.render import comparison
+from arena.cli.commands import workbench
+from tests.direct import direct_workers  # noqa: F401
 from tests.support import write_bot
 
 SHORT = ("--tokens", 1, "--seed", "a test")
@@ -13,7 +14,7 @@ SHORT = ("--tokens", 1, "--seed", "a test")
 @pytest.fixture
 def compare(arena, workers, monkeypatch):
     """On the workers that are warm already."""
-    monkeypatch.setattr(comparison, "open_workers", lambda _: contextlib.nullcontext(workers))
+    monkeypatch.setattr(workbench, "open_workers", lambda _: contextlib.nullcontext(workers))
     return lambda *words, **options: arena.json("compare", *words, *SHORT, **options)
 
 

@@ -9,15 +9,15 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from arena.cli.options import TableFormat
+from arena.cli.options import Style
 from arena.cli.render.output import Grid, print_result
-from arena.cli.settings import Choices
 from arena.intake.find import Field
-from arena.model.games import Snapshot
+from arena.model.bots import Snapshot
 from arena.store import owners
 from arena.store.database import open_database
 from arena.tournament import run
-from tests.support import Arena, write_bot
+from tests.direct import direct_workers  # noqa: F401
+from tests.support import Arena, configured, write_bot
 
 NAMES = ["=1+1", '<b>[red]a|b "c",:smile:', "1. *猫* _Жук_ `ß` \\"]
 TITLE = "@SUM(1) [link](x) &amp;"
@@ -44,9 +44,9 @@ def arena(tmp_path_factory, workers):
     files = {"bot.py": write_bot(folder / "bot.py", play).read_bytes()}
     field = Field({name: Snapshot(name, files) for name in sorted(NAMES)})
     with contextlib.closing(open_database(str(folder / "arena.db"), writing=True)) as db:
-        settings = Choices(games=8, tokens=2).settings()
+        settings = configured(games=8, tokens=2)
         number = run.create(db, field, settings, workers, seed="a test", name=TITLE)
-        run.play(db, number, workers, run.Watcher())
+        run.play(db, number, workers)
         with db.write() as session:
             for name in NAMES:
                 owners.issue(session, name)
@@ -94,18 +94,18 @@ def test_markdown_renders_names_as_text(arena, words):
 
 @pytest.mark.parametrize("name", FORMULAS + VALUES)
 def test_csv_marks_text_that_a_spreadsheet_would_run_or_convert(capsys, name):
-    print_result(TableFormat.CSV, None, Grid(["bot", "rating"], [[name, -1.5], ["plain-1", 2]]))
+    print_result(Style.CSV, None, Grid(["bot", "rating"], [[name, -1.5], ["plain-1", 2]]))
     rows = cells(capsys.readouterr().out)
     assert rows[1:] == [[f"'{name.strip()}", "-1.5"], ["plain-1", "2"]]
 
 
 @pytest.mark.parametrize("name", BLOCKS)
 def test_a_sentence_that_opens_with_a_name_stays_a_sentence_in_markdown(capsys, name):
-    print_result(TableFormat.MARKDOWN, None, Grid([], []), below=[name])
+    print_result(Style.MARKDOWN, None, Grid([], []), below=[name])
     assert rendered(capsys.readouterr().out) == (name.strip() + "\n", {"p"})
 
 
-@pytest.mark.parametrize("style", [TableFormat.TABLE, TableFormat.CSV, TableFormat.MARKDOWN])
+@pytest.mark.parametrize("style", [Style.TABLE, Style.CSV, Style.MARKDOWN])
 def test_controls_and_line_breaks_in_a_cell_cannot_forge_a_row(capsys, style):
     print_result(style, None, Grid(["bot"], [["a\x1b[2J\r\nb\u202e\u2028c"]], words=["bot"]))
     last = capsys.readouterr().out.splitlines()[-1]

@@ -2,28 +2,28 @@
 
 import pytest
 
-from arena.cli import settings
-from arena.cli.settings import Choices
+from arena.model.settings import Chosen, Settings
 from tests.launch.boxes import need_sandbox
+from tests.support import configured
 
 
 @pytest.fixture
 def bare(tmp_path):
     """The environment of a machine without bubblewrap."""
-    settings._warn_once.cache_clear()
     return {"PATH": str(tmp_path)}
 
 
-def test_auto_uses_the_sandbox_where_it_works(capsys):
+def test_auto_uses_the_sandbox_where_it_works(caplog):
     need_sandbox()
-    chosen = [Choices(sandbox=word).limits().sandbox for word in (None, "auto", "on", "off")]
-    assert (chosen, capsys.readouterr().err) == ([True, True, True, False], "")
+    chosen = [configured(sandbox=word).limits.sandbox for word in ("auto", "on", "off")]
+    assert (chosen, caplog.messages) == ([True, True, False], [])
 
 
-def test_auto_warns_once_with_the_cure_where_it_does_not(bare, monkeypatch, capsys):
+def test_auto_warns_once_with_the_cure_where_it_does_not(bare, monkeypatch, caplog):
     monkeypatch.setenv("PATH", bare["PATH"])
-    assert [Choices().limits().sandbox for _ in range(2)] == [False, False]
-    (warning,) = capsys.readouterr().err.splitlines()
+    assert Chosen().build(Settings).limits.sandbox is None and not caplog.messages
+    assert configured().limits.sandbox is False
+    (warning,) = caplog.messages
     assert "without a sandbox" in warning and "apt install bubblewrap" in warning
 
 

@@ -6,11 +6,12 @@ import zipfile
 
 import pytest
 
-from arena.errors import BadInput, CannotStart
+from arena.errors import BadInput
 from arena.intake import archive, snapshot, submissions
 from arena.intake.find import find_bot, find_field
 from arena.intake.manifest import manifest_of
-from arena.model.games import Snapshot
+from arena.model.bots import Snapshot
+from arena.model.reasons import CannotStart
 from tests.intake.parcels import BOT, LinkTo, write, zipped
 
 FILES = {"bot.py": BOT, "données/poids.txt": b"1"}
@@ -43,7 +44,7 @@ def under(folder, files):
 
 
 def reasons(found):
-    return {each.bot: each.reason for each in found.unreadable}
+    return {each.bot: str(each.reason) for each in found.unreadable}
 
 
 def decomposed(files):

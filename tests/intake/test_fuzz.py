@@ -11,16 +11,16 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from arena.cli.config import with_config
-from arena.cli.settings import Choices
-from arena.errors import BadInput, CannotStart
+from arena.cli.config import read_config
+from arena.errors import BadInput
 from arena.intake import manifest
 from arena.intake.decoding import Misread, decode
 from arena.intake.submissions import Intake
 from arena.intake.tree import File
 from arena.launch.build import python_packages
 from arena.launch.build.install import install
-from arena.model.games import Limits
+from arena.model.reasons import CannotStart
+from arena.model.settings import Limits, Settings
 from arena.text import one_line
 from tests.intake.parcels import BOT, LinkTo, zipped
 
@@ -35,8 +35,7 @@ def answered(*refusals):
     try:
         yield
     except refusals as error:
-        message = error.reason if isinstance(error, CannotStart) else str(error)
-        assert message == one_line(message, 1000) != ""
+        assert str(error) == one_line(str(error), 1000) != ""
     finally:
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
@@ -54,18 +53,31 @@ def damaged(draw, intact):
     return bytes(data)
 
 
-def toml(keys):
-    values = st.sampled_from(
-        ['"a b"', "“a”", "2", "-1", "1e99", "nan", "true", "[]", '["*", "~a"]', "{a=1}", "07:32:00"]
-    ) | st.text("ab$'\"\\ \n\0é/.", max_size=8).map('"{}"'.format)
-    lines = st.lists(st.builds("{} = {}".format, st.sampled_from(keys.split()), values), max_size=3)
-    encodings = st.sampled_from(["utf-8", "utf-16", "cp1252"])
-    return damaged(st.builds(str.encode, lines.map("\n".join), encodings))
+ODD = st.sampled_from(
+    ['"a b"', "“a”", "2", "-1", "1e99", "nan", "true", "[]", '["*", "~a"]', "{a=1}", "07:32:00"]
+) | st.text("ab$'\"\\ \n\0é/.", max_size=8).map('"{}"'.format)
+MANIFEST = {"command": '"node bot.js"', "build": '["make"]', "name": '"ada"', "concurrency": "8"}
+CONFIG = {"games": "20", "bots": '["random"]', "edition": "2019", "move-time": '"5ms"', "seed": "1"}
+CONFIG |= {"memory": '"1GB"', "sandbox": "false", "db": '"a.db"', "format": '"csv"'}
+
+
+@st.composite
+def toml(draw, sound):
+    """A file with the first key and some of the others, and whether it was left as it should be."""
+    first, *others = sound
+    values = {key: sound[key] for key in [first, *draw(st.sets(st.sampled_from(others)))]}
+    harm = draw(st.sampled_from(["none", "a value", "bytes"]))
+    if harm == "a value":
+        values[draw(st.sampled_from(sorted(values)))] = draw(ODD)
+    text = "\n".join(f"{key} = {values[key]}" for key in sorted(values))
+    data = st.just(text.encode(draw(st.sampled_from(["utf-8", "utf-16", "cp1252"]))))
+    return draw(damaged(data) if harm == "bytes" else data), harm == "none"
 
 
 parts = st.sampled_from(["bot.py", "a.py", "a", "é", "e\u0301", "a.zip", "..", ".", "", "\x1b\\"])
 paths = st.lists(parts, min_size=1, max_size=3).map("/".join).filter(bool)
 contents = st.sampled_from([BOT, b"", b"\xff\xfe#", zipped({"bot.py": BOT})]) | paths.map(LinkTo)
+SOUND_ZIP = zipped({"bot.py": BOT})
 zips = st.builds(
     zipped,
     st.lists(st.tuples(st.just("bot.py") | paths, contents), max_size=4),
@@ -74,40 +86,46 @@ zips = st.builds(
 
 
 @fuzz
+@example(SOUND_ZIP)
 @given(damaged(zips))
 def test_any_zip_is_laid_out_in_its_folder_or_refused(data):
-    with tempfile.TemporaryDirectory() as scratch, answered(CannotStart):
+    with tempfile.TemporaryDirectory() as scratch, answered(*[CannotStart] * (data != SOUND_ZIP)):
         intake = Intake()
         intake.add("a.zip", File("a.zip", len(data), lambda: data), alone=True)
         assert intake.bots or intake.unreadable
         for bot in intake.bots:
-            folder = install(bot, Path(scratch), Limits()).folder
+            folder = install(bot, Path(scratch), Limits(sandbox=False)).folder
             assert sum(path.is_file() for path in folder.rglob("*")) == len(bot.files)
         if intake.unreadable:
             raise CannotStart(intake.unreadable[0].reason)
 
 
 @fuzz
-@given(toml("command command build name concurrency"))
-def test_any_manifest_is_read_or_refused(data):
-    with answered(Misread):
-        assert manifest.parse(data).command[0]
+@given(toml(MANIFEST))
+def test_a_sound_manifest_is_read_and_any_other_is_read_or_refused(file):
+    data, sound = file
+    with answered(*[Misread] * (not sound)):
+        command = manifest.parse(data).command
+        assert command == ("node", "bot.js") if sound else command[0]
 
 
 @fuzz
-@given(toml("bots games edition move-time memory sandbox seed db format"))
-@example(b"games = 0x" + b"f" * 9000)
-@example(b"games" + b".a" * 1500 + b" = 1")
-def test_any_config_is_read_or_refused(data):
-    with tempfile.TemporaryDirectory() as scratch, answered(BadInput):
+@given(toml(CONFIG))
+@example((b"games = 0x" + b"f" * 9000, False))
+@example((b"games" + b".a" * 1500 + b" = 1", False))
+def test_a_sound_config_is_read_and_any_other_is_read_or_refused(file):
+    data, sound = file
+    with tempfile.TemporaryDirectory() as scratch, answered(*[BadInput] * (not sound)):
         (path := Path(scratch, "a.toml")).write_bytes(data)
-        assert with_config(Choices(), path).choices.settings().games >= 1
+        games = read_config(path).build(Settings).games
+        assert games == 20 if sound else games >= 1
 
 
 @fuzz
+@example(b"numpy")
 @given(damaged(st.just(b'a[b]>=1.0,<2; python_version > "3"\n-e .#egg=loveletter_arena')))
 def test_any_requirements_come_to_names_or_are_refused(data):
-    with answered(CannotStart):
+    with answered(*[CannotStart] * (data != b"numpy")):
         for wanted in python_packages.requirements(decode(data)):
             assert wanted[0].isalnum()
             assert not set(wanted) & set("/@: \0")

@@ -10,11 +10,13 @@ from pathlib import Path
 
 import pytest
 
+from arena.launch import probe
 from arena.launch.build.install import Program
 from arena.launch.output import Output
 from arena.launch.process import Process
-from arena.launch.sandbox import probe
-from arena.model.games import Limits
+from arena.launch.sandbox import invocation
+from arena.launch.sandbox.caps import Caps
+from arena.model.settings import Limits
 from tests.support import ROOT
 
 CONFINED = ROOT / "tests" / "zoo" / "confined"
@@ -37,7 +39,12 @@ async def launched(program, limits, then):
     with tempfile.TemporaryDirectory() as scratch, socket.socket(socket.AF_UNIX) as referee:
         referee.bind(f"{scratch}/socket")
         Path(scratch, "neighbour").touch()
-        process = await Process.launch(program, limits, f"unix:{scratch}/socket", "a", output)
+        caps = Caps.of_bot(limits)
+        variables = dict(
+            program.environment, ARENA_ADDRESS=f"unix:{scratch}/socket", ARENA_TOKEN="a"
+        )
+        how = invocation.for_bot(program.command, program.folder, caps, variables)
+        process = await Process.start(how, caps, output)
         try:
             return await then(process, output)
         finally:

@@ -10,10 +10,12 @@ import threading
 
 import pytest
 
-from arena.errors import CannotStart, Failure
+from arena.errors import Failure
 from arena.launch.build.install import install
 from arena.launch.build.python_packages import requirements
-from arena.model.games import Limits, Snapshot
+from arena.model.bots import Snapshot
+from arena.model.reasons import CannotStart
+from arena.model.settings import Limits
 from tests.intake.parcels import BOT, write, zipped
 from tests.support import need
 

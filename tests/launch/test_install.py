@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from arena.errors import CannotStart
 from arena.launch.build.install import install
-from arena.model.games import Limits, Snapshot
+from arena.model.bots import Snapshot
+from arena.model.reasons import CannotStart
+from arena.model.settings import Limits
 from tests.intake.parcels import BOT, write, zipped
 
 LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")

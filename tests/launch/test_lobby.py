@@ -7,9 +7,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
-from arena.launch.launcher import on_referee_thread
 from arena.launch.lobby import Lobby
-from arena.tournament.workers.local import scratch_folder
+from arena.launch.scratch import scratch_folder
+from arena.launch.threads import on_referee_thread
 from arena_sdk._wire.messages import PLAY_METHOD
 from arena_sdk.v1 import referee_pb2 as pb
 

@@ -10,9 +10,11 @@ import psutil
 import pytest
 
 from arena.errors import Failure
+from arena.launch import probe
+from arena.launch.build.command import run_build
 from arena.launch.build.install import Program
-from arena.launch.sandbox import probe
-from arena.model.games import FaultKind, Limits
+from arena.model.reasons import FaultKind
+from arena.model.settings import Limits
 from tests.launch.boxes import SANDBOXED, launched, need_sandbox, printed, python, run
 from tests.support import ROOT, need
 
@@ -245,7 +247,7 @@ def test_a_sandbox_that_fails_to_set_up_is_not_the_bots_fault(home, monkeypatch)
     with pytest.raises(Failure, match="This machine could not start a bot: bwrap: No permissions"):
         run(("true",), home)
     with pytest.raises(Failure, match="No permissions"):
-        probe.run_build(["true"], home, SANDBOXED, {})
+        run_build(["true"], home, SANDBOXED, {})
     assert "No permissions" in probe.problem()
 
 
@@ -255,3 +257,25 @@ def test_a_detached_child_ends_with_the_bot_that_left_it(home, limits):
     assert cause.message == "exited with status 3: left"
     left = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(home)]
     assert left == []
+
+
+@pytest.mark.parametrize("limits", [SANDBOXED, UNSANDBOXED], ids=["on", "off"])
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (
+            "print('cache: avoiding out of memory'); sys.exit(3)",
+            "exited with status 3: cache: avoi",
+        ),
+        ("print('state=CHOOSEAGAIN'); os._exit(1)", "exited with status 1: state=CHOOSEAGAIN"),
+        (
+            "print('memory', 'space', 'signalled', sep='\\n'); os._exit(137)",
+            "exited with status 137",
+        ),
+        ("os._exit(153)", "exited with status 153"),
+        ("os.kill(os.getpid(), 9)", "was killed by SIGKILL"),
+    ],
+)
+def test_what_a_bot_prints_and_its_status_never_name_a_cap(home, limits, code, message):
+    cause = run(python(f"import os, sys; {code}"), home, limits)
+    assert (cause.kind, cause.message[: len(message)]) == (FaultKind.CRASH, message)

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from arena.model.games import Board, Outcome
+from arena.model.scores import Board, Outcome
 from arena.ratings.intervals import Contrast, weigh, win_intervals
 from arena.ratings.scorer import Scorer
 from arena.ratings.skill import Parameters
-from arena.results.verdict import verdict
+from arena.results.standings import verdict
 from tests.benchmarks.rank_ranges import floor, some_tables, spaced, uneven, win_coverage
 from tests.simulation import coverage, every_table, played, table_of
 
@@ -28,7 +28,7 @@ def board_of(*meetings):
 
 
 def ranges(board, contrast=Contrast.MEAN_SCORE):
-    return {row.key: row.rank_range for row in table_of(board, contrast).standings}
+    return {int(row.bot[3:]): row.rank_range for row in table_of(board, contrast).rows}
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,14 @@ import os
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.model.games import Cause, Entrant, FaultKind, Limits, Settings, Unit
+from arena.model import reasons
+from arena.model.bots import Entrant
+from arena.model.games import Cause
+from arena.model.schedule import Unit
+from arena.model.settings import Limits, Settings
 from arena.model.transcript import Replay
 from arena.referee.games import Games
+from arena.referee.grpc_transport import GrpcTransport
 from arena.referee.session import Session
 from arena.text import printable
 from arena_sdk.rules import Rules
@@ -24,10 +29,21 @@ mischief = st.one_of(
 )
 
 
+def connect(session, first_id=0):
+    session.transport = GrpcTransport(pb.Hello())
+    session.transport.sent = session.transport.answered = first_id
+
+
 def due(session, open_turns):
-    for data in session.outgoing(0):
+    session.flush(0)
+    while not session.transport.outbox.empty():
+        data = session.transport.outbox.get_nowait()
         open_turns += [turn.id for turn in pb.PlayResponse.FromString(data).batch.turns]
     return open_turns
+
+
+def receive(session, data):
+    return session.receive(session.transport.decode(data), 0)
 
 
 def reply(turns, held_up=False, **result):
@@ -51,7 +67,7 @@ def misbehave(session, turns, step):
                 session.tick(0.025, lambda: None)
             return []
         case ("die",):
-            session.breach = Cause(FaultKind.CRASH, "died")
+            session.breach = Cause(reasons.EXITED(status=1))
             return []
         case ("half",):
             return [reply(turns[: len(turns) // 2])]
@@ -64,7 +80,7 @@ def test_no_run_of_messages_breaks_the_referee_or_harms_the_opponent(steps, at_o
     rules, entrants = Rules(tokens=2), (Entrant("wild", ""), Entrant("tame", ""))
     sessions = wild, tame = Session(Limits()), Session(Limits())
     for session in sessions:
-        session.connect(2**32 - 3)  # ids wrap round
+        connect(session, 2**32 - 3)  # ids wrap round
     unit = Unit("fuzz", Settings(rules), entrants, 0, 0, range(6))
     games, steps, turns = Games(unit, sessions, [True, False], at_once), iter(steps), []
     for _ in range(1000):
@@ -72,14 +88,14 @@ def test_no_run_of_messages_breaks_the_referee_or_harms_the_opponent(steps, at_o
             break
         games.apply(wild.forfeits())
         if asked := due(tame, []):
-            games.apply(tame.receive(reply(asked), 0))
+            games.apply(receive(tame, reply(asked)))
         if due(wild, turns):
             for message in misbehave(wild, turns, next(steps, ("answer",))):
-                games.apply(wild.receive(message, 0))
-            turns = turns[len(turns) - len(wild._flight) :]
+                games.apply(receive(wild, message))
+            turns = turns[len(turns) - wild.in_flight :]
         if wild.breach:
             games.apply(wild.lose(wild.breach))
-            wild.connect(0)
+            connect(wild)
             turns = []
     assert [game.deal for game in games.finished] == list(range(6))
     for game in games.finished:

@@ -2,22 +2,28 @@
 
 import pytest
 
-from arena.model.games import Cause, FaultKind, Limits, Usage
-from arena.referee.clock import Stopwatch
+from arena.model import reasons
+from arena.model.games import Cause
+from arena.model.settings import Limits
+from arena.referee.clock import Stopwatch, Usage
+from arena.referee.grpc_transport import GrpcTransport
 from arena.referee.session import Seat, Session
+from arena.referee.transport import Answers, Transport, Turn
 from arena_sdk.v1 import referee_pb2 as pb
 
-CRASH = Cause(FaultKind.CRASH, "died")
+CRASH = Cause(reasons.EXITED(status=1))
 TICK = 0.025
 
 
-class Remembering(Seat):
-    def __init__(self, deal, bank):
-        super().__init__(deal, bank)
-        self.turns = []
+class Recording(Transport):
+    def __init__(self):
+        self.turns, self.times_up = [], 0
 
-    def earlier_turns(self):
-        return self.turns[:-1]
+    def send(self, turns, ended):
+        self.turns += turns
+
+    def time_up(self):
+        self.times_up += 1
 
 
 class Peer:
@@ -25,8 +31,9 @@ class Peer:
 
     def __init__(self, games, bank=0.0):
         self.session = Session(Limits(time_bank=bank))
-        self.session.connect(0)
-        self.seats = [Remembering(deal, bank) for deal in range(games)]
+        self.session.transport = Recording()
+        self.asked = [[] for _ in range(games)]
+        self.seats = [Seat(n, bank, lambda n=n: self.asked[n][:-1]) for n in range(games)]
         self.ask(0)
         self.answer(self.read())
         for deal in range(games):
@@ -34,27 +41,29 @@ class Peer:
 
     def ask(self, deal):
         seat = self.seats[deal]
-        seat.turn = pb.Turn(game=deal).SerializeToString()
-        seat.turns.append(seat.turn)
+        seat.turn = Turn(deal, 0, 1, None, ())
+        self.asked[deal].append(seat.turn)
         self.session.ask(seat)
 
     def read(self):
-        batches = [pb.PlayResponse.FromString(data).batch for data in self.session.outgoing(0)]
-        return [turn for batch in batches for turn in batch.turns]
+        self.session.flush(0)
+        turns, self.session.transport.turns = self.session.transport.turns, []
+        return turns
 
-    def answer(self, turns, **flags):
-        answers = pb.Answers(answers=[pb.Answer(turn=turn.id, move=0) for turn in turns], **flags)
-        rulings = self.session.receive(pb.PlayRequest(answers=answers).SerializeToString(), 0)
+    def answer(self, turns, held_up=False):
+        rulings = self.session.receive(Answers([0] * len(turns), held_up), 0)
         return [(seat.deal, getattr(result, "kind", result)) for seat, result in rulings]
 
-    def wait(self, seconds):
+    def wait(self, seconds, tick=TICK):
         """Whether time was called."""
-        ticks = range(round(seconds / TICK))
-        return bool([message for _ in ticks for message in self.session.tick(TICK, lambda: None)])
+        before = self.session.transport.times_up
+        for _ in range(round(seconds / tick)):
+            self.session.tick(tick, lambda: None)
+        return self.session.transport.times_up > before
 
     def crash(self):
         rulings = self.session.lose(CRASH)
-        self.session.connect(0)
+        self.session.transport = Recording()
         return [seat.deal for seat, _ in rulings]
 
 
@@ -77,7 +86,7 @@ def test_a_stall_of_the_referee_costs_a_bot_one_capped_tick():
     peer = Peer(1)
     turns = peer.read()
     peer.wait(0.5)
-    assert peer.session.tick(60, lambda: None) == []
+    assert not peer.wait(60, tick=60)
     assert peer.answer(turns) == [(0, 0)]
 
 
@@ -152,10 +161,20 @@ def test_an_answer_held_up_by_a_later_turn_is_not_blamed():
 
 @pytest.mark.parametrize("order", [[1], [0, 0], [0, 1, 1], []])
 def test_a_message_that_breaks_the_order_counts_for_nothing(order):
-    peer = Peer(2)
-    turns = peer.read()
-    assert peer.answer([turns[index] for index in order]) == []
+    peer, transport = Peer(2), GrpcTransport(pb.Hello())
+    transport.sent = len(peer.read())
+    answers = {"answers": [{"turn": turn, "move": 0} for turn in order]}
+    news = transport.decode(pb.PlayRequest(answers=answers).SerializeToString())
+    assert peer.session.receive(news, 0) == []
     assert peer.session.breach.kind == "illegal"
+
+
+def test_no_clock_runs_for_a_transport_that_is_not_timed():
+    peer = Peer(1)
+    peer.session.transport.timed = False
+    turns = peer.read()
+    assert not peer.wait(10)
+    assert peer.answer(turns) == [(0, 0)]
 
 
 def test_waiting_for_a_cpu_is_free_and_running_or_sleeping_is_not():

@@ -16,8 +16,8 @@ import tempfile
 from pathlib import Path
 
 from arena.intake.find import find_bot, find_field
-from arena.model.games import Settings
-from arena.store import entries, owners
+from arena.model.settings import Settings
+from arena.store import competition, owners
 from arena.store.database import open_database
 from arena.tournament import run
 from arena.tournament.workers.local import local_workers
@@ -53,10 +53,9 @@ class Stop(Exception):
     pass
 
 
-class StopsHalfway(run.Watcher):
-    def advanced(self, games):
-        if games:
-            raise Stop
+def stop_halfway(games, _):
+    if games:
+        raise Stop
 
 
 def leave_unfinished(arena):
@@ -66,11 +65,11 @@ def leave_unfinished(arena):
     with contextlib.closing(db), local_workers(1) as workers:
         number = run.create(db, bots, Settings(Rules(tokens=2), games=60), workers, seed="half")
         with contextlib.suppress(Stop):
-            run.play(db, number, workers, StopsHalfway())
+            run.play(db, number, workers, stop_halfway)
         with db.write() as session:
             token = owners.issue(session, "Team Ä")
             upload = find_bot(str(write_bot(arena.folder / "uploaded.py")), {})
-            entries.place(session, owners.holder(session, token), upload, 1)
+            competition.place(session, owners.holder(session, token), upload, 1)
     return token
 
 

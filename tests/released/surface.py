@@ -1,24 +1,34 @@
 """What the arena offers to programs, as lines that a later release may add to but never drop."""
 
 import inspect
-
-import typer
+from typing import get_args
 
 import arena_sdk
-from arena.cli.app import app
+from arena.cli.app import COMMANDS, load
 from arena.store.database import empty_database
 from arena.web.app import create_app
 from arena_sdk import rules, testing
 
 
-def commands(group=None, path="arena"):
+def commands():
     """Each command, with its flags."""
-    for name, command in (group or typer.main.get_command(app)).commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{path} {name}")
-        else:
-            flags = [flag for each in command.params for flag in each.opts if flag[0] == "-"]
-            yield f"{path} {name}", flags
+    for words in COMMANDS:
+        flags = [flag for each in load(words).params for flag in each.opts if flag[0] == "-"]
+        yield f"arena {words}", flags
+
+
+def members():
+    """What the SDK's classes offer: attributes, and the arguments of methods and constructors."""
+    classes = {getattr(module, name) for module in (arena_sdk, rules) for name in module.__all__}
+    for kind in {*filter(inspect.isclass, classes), *get_args(rules.events.Event)}:
+        inherited = {*dir(int), *dir(tuple), *dir(ValueError)} - {"count"}
+        names = {*dir(kind), *getattr(kind, "__dataclass_fields__", ())} - inherited
+        for name in [name for name in names if not name.startswith("_")] + ["__init__", "__new__"]:
+            value, path = getattr(kind, name, None), f"{kind.__name__}.{name}"
+            yield from [] if name.startswith("_") else [path]
+            if inspect.isfunction(value) and value.__module__.startswith("arena_sdk"):
+                arguments = enumerate(inspect.signature(value).parameters)
+                yield from (f"{path}({place}: {argument})" for place, argument in arguments)
 
 
 def surface():
@@ -35,4 +45,4 @@ def surface():
         lines.update(f"GET {path} {each['name']}" for each in methods["get"].get("parameters", []))
     for name, model in schema["components"]["schemas"].items():
         lines.update(f"JSON {name}.{key}" for key in model.get("properties", []))
-    return lines
+    return lines | set(members())

@@ -5,13 +5,14 @@ The numbered folders are never changed. If one of these fails, mend the arena.
 
 import gzip
 import json
+import os
 import re
 from pathlib import Path
 
 import pytest
 
-from arena.cli.config import with_config
-from arena.cli.settings import Choices
+from arena.cli.config import read_config
+from arena.model.settings import Settings
 from arena.store import owners
 from arena.store.database import open_database
 from tests.released.surface import commands, surface
@@ -43,6 +44,15 @@ def test_its_database_reads_as_it_did(arena, expected):
         assert as_then(arena.json(*words.split()), then) == then, words
 
 
+def test_its_database_is_read_where_it_cannot_be_written(arena, expected, monkeypatch):
+    before = {path: path.read_bytes() for path in arena.folder.iterdir()}
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)  # root may write anywhere
+    then = expected["printed"]["tournament show 1"]
+    assert as_then(arena.json("tournament", "show", 1), then) == then
+    assert "read-only" in arena("bot", "retire", "flawed", code=1).stderr
+    assert {path: path.read_bytes() for path in arena.folder.iterdir()} == before
+
+
 def test_its_games_replay_to_the_same_export_which_verifies(arena, expected):
     then = list(map(json.loads, (arena.folder / "export.jsonl").read_text().splitlines()))
     now = list(map(json.loads, arena("tournament", "export", 1).stdout.splitlines()))
@@ -70,11 +80,13 @@ def test_its_bots_play_unchanged(release, tournament):
 
 
 def test_its_config_file_is_read(release):
-    assert with_config(Choices(), release / "config.toml").choices.rules().players == 3
+    assert read_config(release / "config.toml").build(Settings).rules.players == 3
 
 
 def test_nothing_that_it_offered_is_gone(release):
-    assert set((release / "surface.txt").read_text().splitlines()) - surface() == set()
+    # The first release's own list has no members of classes, so those stand beside its folder.
+    lists = [release / "surface.txt", *release.parent.glob(f"{release.name}-members.txt")]
+    assert {line for each in lists for line in each.read_text().splitlines()} - surface() == set()
 
 
 def test_the_reference_lists_every_command_and_flag(release):

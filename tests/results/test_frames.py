@@ -4,14 +4,14 @@ from itertools import count
 
 import pytest
 
-from arena.model.games import Cause, Fault, FaultKind
+from arena.model import reasons
+from arena.model.games import Cause, Fault, StoredGame
 from arena.model.transcript import Replay, pack
 from arena.results.habits import Ending, study
 from arena.results.replay.frames import frames
-from arena.store.games import StoredGame
 from arena_sdk import Card, Move
 from arena_sdk.rules import Rules
-from arena_sdk.rules.game import Game
+from arena_sdk.rules.engine import Game
 
 EVERY_SIZE = [Rules(2, tokens=2), Rules(3, "2019", 2), Rules(6, "2019", 1)]
 
@@ -27,7 +27,7 @@ def random_game(rules, seed):
     faults = []
     while not game.over:
         if rng.random() < 0.02:
-            cause = Cause(FaultKind.TIMEOUT, "")
+            cause = Cause(reasons.HELD_UP)
             faults.append(Fault(game.round.turn, len(game.choices) + 1, cause))
             game.forfeit()
         else:
@@ -42,6 +42,10 @@ def one_round(deck, moves, rules):
     return stored(game)
 
 
+def endings(habits):
+    return +Counter(habits.rounds_won), +Counter(habits.rounds_lost)
+
+
 def deck_with(*cards):
     """A two-player deck that deals `cards` first."""
     rest = list((Counter(Rules().deck) - Counter(cards)).elements())
@@ -54,13 +58,13 @@ def test_the_all_seeing_frames_account_for_every_card_and_end_on_the_result(rule
         game = random_game(rules, seed)
         film = frames(game)
         for frame in film:
-            held = [card for place in frame.places for card in (*place.hand, *place.discards)]
+            held = [card for place in frame.players for card in (*place.hand, *place.discards)]
             shown = Counter([*held, *frame.face_up, *frame.face_down])
             assert shown <= Counter(rules.deck)
-            assert shown.total() + frame.pile == len(rules.deck)
-        assert tuple(place.tokens for place in film[-1].places) == game.tokens
-        assert film[-1].headline.endswith("the game.")
-        forfeits = [frame.move for frame in film if "forfeits" in frame.headline]
+            assert shown.total() + frame.deck_size == len(rules.deck)
+        assert tuple(place.tokens for place in film[-1].players) == game.tokens
+        assert film[-1].text[0].endswith("the game.")
+        forfeits = [frame.move for frame in film if "forfeits" in frame.text[0]]
         assert forfeits == [fault.move for fault in game.faults]
 
 
@@ -72,9 +76,9 @@ def test_a_seat_sees_of_another_hand_only_what_it_knew_and_the_card_played(rules
         decisions = (frame for frame in frames(game, seat) if frame.move)
         for move, frame in zip(replay, decisions, strict=True):
             view = replay.game.round.view(seat)
-            assert frame.face_down == (None,)
+            assert frame.face_down == [None]
             assert frame.mistake is None or frame.turn == seat
-            for place, player in zip(frame.places, view.players, strict=True):
+            for place, player in zip(frame.players, view.players, strict=True):
                 allowed = set(view.hand) if place.seat == seat else {player.known_card}
                 if move and move.keep is None and place.seat == frame.turn:
                     allowed.add(move.card)
@@ -106,7 +110,7 @@ def test_a_chancellors_choice_is_told_only_to_those_who_saw_it():
     keep = Move(Card.CHANCELLOR, keep=Card.KING, bottom=(Card.PRIEST, Card.BARON))
     moves = [Move(Card.CHANCELLOR), keep, Move(Card.PRINCESS)]
     game = one_round([*rest[:4], *top, *rest[4:]], moves, rules)
-    told = {seat: [(f.headline, *f.outcome) for f in frames(game, seat)[:2]] for seat in (0, 1)}
+    told = {seat: [tuple(f.text) for f in frames(game, seat)[:2]] for seat in (0, 1)}
     assert told[0][1] == ("a keeps the King.", "a puts a Priest and a Baron under the pile.")
     assert told[1] == [
         ("a plays a Chancellor.", "a draws a card.", "a draws a card."),
@@ -126,14 +130,14 @@ def test_a_chancellors_choice_is_told_only_to_those_who_saw_it():
 def test_a_round_is_won_and_lost_by_the_card_that_settled_it(cards, move, winner, ending):
     game = one_round(deck_with(*cards), [move], Rules(tokens=1))
     first, second = study([(game, winner)]), study([(game, 1 - winner)])
-    assert (first.won, first.lost) == ({ending: 1}, {})
-    assert (second.won, second.lost) == ({}, {ending: 1})
+    assert endings(first) == ({ending: 1}, {})
+    assert endings(second) == ({}, {ending: 1})
 
 
 def test_habits_count_the_rounds_and_mistakes_that_the_replays_show():
     games = [random_game(Rules(3, tokens=2), seed) for seed in range(40)]
     habits = study((game, 0) for game in games)
     flagged = [frame.mistake.kind for game in games for frame in frames(game, 0) if frame.mistake]
-    assert habits.won.total() == sum(game.tokens[0] for game in games)
-    assert habits.mistakes == Counter(flagged)
-    assert set(habits.lost) == set(Ending)
+    assert sum(habits.rounds_won.values()) == sum(game.tokens[0] for game in games)
+    assert +Counter(habits.mistakes) == Counter(flagged)
+    assert set(endings(habits)[1]) == set(Ending)

@@ -4,6 +4,7 @@ import pytest
 
 from arena.ratings.skill import trueskill
 from arena_sdk.rules import Card, Move, Round, Rules
+from tests.direct import direct_workers  # noqa: F401
 from tests.support import write_bot
 
 

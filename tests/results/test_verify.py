@@ -13,7 +13,6 @@ from time import process_time
 
 import pytest
 
-from arena.cli.settings import Choices
 from arena.errors import BadInput
 from arena.intake.find import Field, find_field
 from arena.results.export.verify import verify
@@ -21,9 +20,10 @@ from arena.results.export.write import checksum
 from arena.store.database import open_database
 from arena.text import printable
 from arena.tournament import run
-from arena_sdk.rules.deals import seed_hash
+from arena_sdk.rules.engine import seed_hash
 from tests.conftest import Tournaments
-from tests.support import write_bot
+from tests.direct import direct_workers  # noqa: F401
+from tests.support import configured, write_bot
 
 RICH = {"edition": "2019", "games": 9, "tokens": 2}
 SHAKY = """
@@ -31,6 +31,9 @@ if view.legal_moves[0].keep is not None and self.rng.random() < 0.5 or self.rng.
     raise ValueError
 return self.rng.choice(view.legal_moves)
 """
+
+
+FAULT = {"seat": 0, "bot": "random", "kind": "crash", "move": 1}
 
 
 class Dropping:
@@ -64,16 +67,14 @@ def exports(tmp_path_factory, workers):
         play("random", dead)
         field, settings = (
             find_field(["random", "greedy", "cautious"], {}),
-            Choices(games=2, tokens=1),
+            configured(games=2, tokens=1),
         )
-        number = run.create(
-            db, field, settings.settings(), workers, seed="new", newcomers=["greedy"]
-        )
-        run.play(db, number, workers, run.Watcher())
+        number = run.create(db, field, settings, workers, seed="new", newcomers=["greedy"])
+        run.play(db, number, workers)
         far = replace(field.bots["greedy"], name="far", remote=True)
         field = Field({"far": far, "random": field.bots["random"]})
-        number = run.create(db, field, Choices(games=6, tokens=1).settings(), workers, seed="far")
-        run.play(db, number, Dropping(workers), run.Watcher())
+        number = run.create(db, field, configured(games=6, tokens=1), workers, seed="far")
+        run.play(db, number, Dropping(workers))
         names = ["plain", "forfeits", "withdrawal", "no tables", "newcomer", "remote"]
         return {name: play.export(number) for number, name in enumerate(names, 1)}
 
@@ -98,9 +99,9 @@ def test_every_kind_of_true_export_passes(exports):
     assert all(found[name].games == len(lines) - 1 for name, lines in exports.items())
     assert any(game["faults"] for game in exports["forfeits"][1:])
     assert '"keep"' in text(exports["forfeits"])
-    assert (found["withdrawal"].unrated, found["withdrawal"].unplayed) == (10, 30)
+    assert (found["withdrawal"].unrated_games, found["withdrawal"].unplayed_games) == (10, 30)
     assert [game["deal"] for game in exports["remote"][1:]] == [0, 1, 2, 3]
-    assert found["remote"].unplayed == 2
+    assert found["remote"].unplayed_games == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -160,13 +161,19 @@ def one_more(number):
         ("0.tournament.standings.2.wins", one_more, ".wins is"),
         ("0.tournament.standings.2.faults.crash", one_more, ".faults.crash is 1"),
         ("0.tournament.head_to_head.greedy.random.games", one_more, "greedy.random.games is 5"),
-        ("0.tournament.withdrawn", lambda _: [{"bot": "greedy"}], "Game 1 (line 2): rated is"),
+        (
+            "0.tournament.withdrawn",
+            lambda _: [{"bot": "greedy", "reason": ""}],
+            "Game 1 (line 2): rated is",
+        ),
         ("2.deal", one_more, "Game 2 (line 3): deal is 1"),
         ("2.seats", backwards, "Game 2 (line 3): seats[0] is"),
         ("2.rated", lambda _: False, "Game 2 (line 3): rated is false"),
         ("2.ranks", backwards, "Game 2 (line 3): ranks[0] is"),
         ("2.tokens.1", one_more, "Game 2 (line 3): tokens[1] is"),
-        ("2.faults", lambda _: [{"seat": 0}], "Game 2 (line 3): faults is"),
+        ("2.faults", lambda _: [FAULT], "Game 2 (line 3): faults is"),
+        ("2.faults", lambda _: [{"seat": 0}], "Line 3 is not sound at `faults.0.bot`"),
+        ("2.rounds.0.moves.0", lambda move: move | {"note": 1}, "`rounds.0.moves.0.note`"),
         ("2.rounds", lambda rounds: rounds[:-1], "stops before anybody has won"),
         ("2.rounds", lambda rounds: rounds + rounds[-1:], "comes after the game's end"),
         ("2.rounds.1.deck", backwards, "Game 2 (line 3): round 2: deck["),

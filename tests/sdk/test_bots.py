@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from arena_sdk import Bot
 from arena_sdk._runtime.runner import Runner
 from arena_sdk.v1 import referee_pb2 as pb
@@ -75,3 +77,17 @@ def test_the_sdk_owns_up_to_computing_past_the_limit_when_the_referee_did_not_se
     runner, view = Runner(Slow), {"legal": {"moves": [{"card": "CARD_HANDMAID"}]}}
     assert runner.answer(pb.Turn(time_limit_ms=10, view=view)).kind == pb.FAILURE_KIND_TIMEOUT
     assert runner.answer(pb.Turn(game=1, time_limit_ms=1000, view=view)) == 0
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "read, _ = os.pipe(); os.set_blocking(read, False); os.read(read, 1)",
+        "os.write(os.open('/dev/full', os.O_WRONLY), b'x')",
+        'raise RuntimeError("can\'t start new thread")',
+        "raise OSError(12, 'Cannot allocate memory')",
+    ],
+)
+def test_an_error_that_only_looks_like_a_cap_is_an_error(tournament, tmp_path, code):
+    tournament(write_bot(tmp_path / "unlucky.py", code), "random", games=2)
+    assert [game.faults[0].cause.kind for game in tournament.games()] == ["error", "error"]

@@ -1,15 +1,19 @@
 """The SDK reference is complete, and its examples run."""
 
 import dataclasses
+import doctest
+import random
 import re
 from typing import get_args
+
+import pytest
 
 import arena_sdk
 from arena_sdk import rules, testing
 from example_bots.random_bot import Random
 from tests.support import ROOT
 
-PAGE = (ROOT / "docs" / "sdk.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "authors" / "sdk.md").read_text(encoding="utf-8")
 
 
 def test_the_examples_run():
@@ -32,3 +36,20 @@ def test_every_public_name_is_described():
         *(field.name for record in records for field in dataclasses.fields(record)),
     }
     assert {name for name in names if not name.startswith("_")} <= set(re.findall(r"\w+", PAGE))
+
+
+PUBLIC = {
+    name: getattr(module, name)
+    for module in (arena_sdk, rules, testing)
+    for name in module.__all__
+    if name != "__version__"
+}
+
+
+@pytest.mark.parametrize("name", [*PUBLIC, "sample"])
+def test_each_public_name_has_an_example_that_runs(name):
+    text = PUBLIC.get(name, rules.Round.sample).__doc__
+    names = {**PUBLIC, "Random": random.Random, "__name__": "example"}
+    example = doctest.DocTestParser().get_doctest(text, names, name, None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed

@@ -15,21 +15,21 @@ import time
 import urllib.request
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import grpc
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from arena.cli.settings import Choices
+from arena.competition.hosting import Hosting
 from arena.intake.snapshot import BUILT_IN, built_in
 from arena.server.app import serving
-from arena.server.listening import Listening, Tls
-from arena.server.terms import Terms
-from arena.store import bots, entries, owners
+from arena.server.listening import Listening
+from arena.store import bots, competition, owners
 from arena_sdk._wire import messages
 from arena_sdk.v1 import referee_pb2 as pb
-from tests.support import ARENA
+from tests.support import ARENA, configured
 
 
 def until(condition, what, seconds=150):
@@ -49,7 +49,8 @@ def certificate(folder, name="server"):
     made = x509.CertificateBuilder(
         subject, subject, key.public_key(), x509.random_serial_number(), now - day, now + day
     ).add_extension(hosts, critical=False)
-    pem, tls = serialization.Encoding.PEM, Tls(folder / f"{name}.pem", folder / f"{name}.key")
+    pem = serialization.Encoding.PEM
+    tls = SimpleNamespace(certificate=folder / f"{name}.pem", key=folder / f"{name}.key")
     tls.certificate.write_bytes(made.sign(key, hashes.SHA256()).public_bytes(pem))
     tls.key.write_bytes(
         key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
@@ -65,7 +66,7 @@ def issue(db, name):
 def put_in_play(db, owner, bot, places=1):
     """As if it had passed its check, which takes seconds."""
     with db.write() as session:
-        return entries.place(session, owners.find(session, owner), bot, places)
+        return competition.place(session, owners.find(session, owner), bot, places)
 
 
 def keep_built_ins(db, *names):
@@ -73,18 +74,18 @@ def keep_built_ins(db, *names):
     with db.write() as session:
         for name in set(BUILT_IN) - set(names):
             bots.keep(session, built_in(name))
-            entries.retire(session, name, True)
+            competition.retire(session, name, True)
 
 
-def quick_terms(**changes):
-    settings = Choices(tokens=1, games=4, move_time="20s", start_time="60s").settings()
-    return replace(Terms(settings, ladder_games=4), **changes)
+def quick_hosting(**changes):
+    settings = configured(tokens=1, games=4, move_time="20s", start_time="60s")
+    return replace(Hosting(settings=settings, ladder_games=4), **changes)
 
 
-def hosted(db, workers=None, terms=None, **listening):
+def hosted(db, workers=None, hosting=None, tls=None):
     """A server in this process, whose ladder moves only when it is told to."""
-    where = Listening("127.0.0.1", 0, 0, **listening)
-    return serving(db, terms or quick_terms(), where, lambda: contextlib.nullcontext(workers))
+    where = Listening("127.0.0.1", 0, 0, *([tls.certificate, tls.key] if tls else []))
+    return serving(db, hosting or quick_hosting(), where, lambda: contextlib.nullcontext(workers))
 
 
 def fetch(url, trusted=None):

@@ -13,7 +13,6 @@ import pytest
 from grpc import StatusCode
 
 from arena.intake.find import find_bot, find_field
-from arena.results.replay.seats import bot_seed
 from arena.server import client
 from arena.server.messages import SERVICE
 from arena.store import games, owners, tournaments
@@ -28,7 +27,7 @@ from tests.server.support import (
     issue,
     keep_built_ins,
     put_in_play,
-    quick_terms,
+    quick_hosting,
 )
 from tests.support import Arena, need, write_bot
 
@@ -36,10 +35,9 @@ PRIVATE = "hush"
 METHODS = [method.name for method in pb.DESCRIPTOR.services_by_name["CompetitionService"].methods]
 
 
-class StopsAtOnce(run.Watcher):
-    def advanced(self, games):
-        if games:
-            raise RuntimeError
+def stop_at_once(games, _):
+    if games:
+        raise RuntimeError
 
 
 @pytest.fixture(scope="module")
@@ -58,13 +56,13 @@ def site(tmp_path_factory, workers):
             "eve": write_bot(folder / "eves.py", top=f"sys.exit('{PRIVATE} exit')"),
         }.items():
             put_in_play(db, owner, find_bot(str(path), {}))
-        terms = quick_terms(max_upload=5000, ladder_games=8)
-        with hosted(db, workers, terms) as server:
+        hosting = quick_hosting(max_upload=5000, ladder_games=8)
+        with hosted(db, workers, hosting) as server:
             server.ladder.catch_up()
             field = find_field([str(folder / "adas.py"), "random"], {})
-            unfinished = run.create(db, field, terms.settings, workers)
+            unfinished = run.create(db, field, hosting.settings, workers)
             with pytest.raises(RuntimeError):
-                run.play(db, unfinished, workers, StopsAtOnce())
+                run.play(db, unfinished, workers, stop_at_once)
             with db.read() as session:
                 played = list(games.find(session))
             yield SimpleNamespace(
@@ -142,7 +140,9 @@ def test_an_opponent_gets_neither_a_faults_words_nor_the_other_seats_seed(site, 
     game, seeds = client.fetch_game(site.address, stored.id)
     seat = stored.seats.index("weis")
     with site.db.read() as session:
-        assert seeds == {seat: bot_seed(tournaments.load(session, game.tournament), stored, seat)}
+        assert seeds == {
+            seat: stored.bot_seed(tournaments.load(session, game.tournament).seed, seat)
+        }
     assert (game.transcript, game.ranks) == (stored.transcript, stored.ranks)
     assert [(each.cause.message, each.cause.detail) for each in game.faults] == [("", "")]
     assert as_owner(site, "wei", "games", "--faults").stdout.strip() == "No faults."

@@ -5,7 +5,7 @@ import signal
 
 import psutil
 
-from arena.model.games import FaultKind
+from arena.model.reasons import FaultKind
 from arena.store import competition
 from tests.server.support import certificate, keep_built_ins, remote_bot, served, until
 from tests.support import write_bot
@@ -72,7 +72,7 @@ def test_a_competition_loses_nothing_from_its_first_token_to_its_final(arena, db
         server.process.kill()
         until(lambda: not any(map(alive, children)), "the end of the server's processes")
         with db.read() as session:
-            (interrupted,) = competition.unfinished_rounds(session)
+            (interrupted,) = competition.unfinished_on_ladder(session)
 
         (folder / "stall").unlink()
         port = server.address.rpartition(":")[2]

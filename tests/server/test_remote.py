@@ -6,13 +6,15 @@ import grpc
 import pytest
 from grpc import StatusCode
 
-from arena.model.games import FaultKind, Settings
+from arena.competition.routing import Visit
+from arena.model.reasons import FaultKind
+from arena.model.settings import Settings
 from arena.referee.clock import Stopwatch
 from arena.server import lag
 from arena.server.messages import SERVICE
-from arena.server.remotes import GAMES_IN_FLIGHT, Visit
+from arena.server.remotes import GAMES_IN_FLIGHT
 from arena.store import competition
-from arena_sdk._runtime.remote import pauses
+from arena_sdk._runtime.connection import pauses
 from arena_sdk._wire import channels
 from arena_sdk.v1 import competition_pb2 as pb
 from tests.server.support import (
@@ -21,7 +23,7 @@ from tests.server.support import (
     hosted,
     issue,
     keep_built_ins,
-    quick_terms,
+    quick_hosting,
     until,
 )
 
@@ -30,9 +32,9 @@ from tests.server.support import (
 def server(db, workers):
     """With no built-in bots, so that remote ones meet only each other, for 2 and then 60 games."""
     keep_built_ins(db)
-    usual = quick_terms().settings
-    terms = quick_terms(settings=Settings(usual.rules, usual.limits, games=60), ladder_games=11)
-    with hosted(db, workers, terms) as running:
+    usual = quick_hosting().settings
+    hosting = quick_hosting(settings=Settings(usual.rules, usual.limits, games=60), ladder_games=11)
+    with hosted(db, workers, hosting) as running:
         yield running
 
 
@@ -115,7 +117,7 @@ def test_a_remote_clock_leaves_out_the_servers_own_delay(monkeypatch, round_trip
         await asyncio.sleep(round_trip)
 
     async def ten_ticks():
-        visit = Visit(1, None, lag.Pulse(call), "")
+        visit = Visit(None, 1, lag.LagMeter(call).total, "")
         stopwatch = Stopwatch(0.03, visit.usage())
         for _ in range(10):
             if not round_trip:

@@ -3,19 +3,22 @@
 import contextlib
 import logging
 import socket
+from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
 
-from arena.cli import hosting
-from arena.cli.settings import Choices
+from arena.cli.commands import serve
+from arena.competition.hosting import hosting_for
+from arena.errors import Failure
 from arena.intake.find import find_bot
-from arena.launch.sandbox import probe
-from arena.server.app import serving
+from arena.launch import probe
+from arena.model.settings import Limits, Machines, Quotas, Settings
+from arena.server import listening, site
+from arena.server.app import server_log, serving
 from arena.server.listening import Listening
-from arena.server.log import journal
 from arena.store import tournaments
-from tests.server.support import certificate, fetch, hosted, issue, put_in_play, quick_terms
+from tests.server.support import certificate, fetch, hosted, issue, put_in_play, quick_hosting
 from tests.support import write_bot
 
 
@@ -31,9 +34,9 @@ def statuses(db):
 
 
 def test_plain_text_is_refused_off_loopback_unless_a_proxy_does_tls(arena, monkeypatch):
-    monkeypatch.setattr(hosting, "host", lambda *_, **__: print("would listen"))
     assert "--behind-proxy" in arena("serve", "--host", "0.0.0.0", code=2).stderr
-    assert "would listen" in arena("serve", "--host", "0.0.0.0", "--behind-proxy").stdout
+    monkeypatch.setattr(serve, "serving", mock.Mock(side_effect=Failure("would listen")))
+    assert "would listen" in arena("serve", "--host", "0.0.0.0", "--behind-proxy", code=1).stderr
 
 
 def test_a_certificate_without_its_own_key_is_refused(arena):
@@ -56,7 +59,7 @@ def test_with_no_tokens_it_is_only_a_site_and_leaves_the_organisers_work_alone(
 ):
     tournament.create("random", "greedy")
     where = Listening("127.0.0.1", 0, taken)
-    with serving(db, quick_terms(), where, pytest.fail, grpc_optional=True) as server:
+    with serving(db, quick_hosting(), where, pytest.fail, grpc_optional=True) as server:
         server.ladder.catch_up()
         assert b"ok" in fetch(server.site + "health")
     assert statuses(db) == ["interrupted"]
@@ -64,11 +67,14 @@ def test_with_no_tokens_it_is_only_a_site_and_leaves_the_organisers_work_alone(
 
 def test_with_no_sandbox_uploads_neither_arrive_nor_play_unless_it_is_off(arena, db, monkeypatch):
     monkeypatch.setattr(probe, "problem", lambda: "bubblewrap is not installed.")
-    terms, waived = (hosting.terms(Choices(sandbox=each), *[None] * 5) for each in (None, "off"))
+    hosting, waived = (
+        hosting_for(Settings(limits=Limits(sandbox=each)), Quotas(), Machines())
+        for each in (None, False)
+    )
     assert waived.unsafe is None
     bot, token = write_bot(arena.folder / "mine.py"), issue(db, "ada")
     put_in_play(db, "ada", find_bot(str(bot), {}))
-    with hosted(db, terms=terms) as server:
+    with hosted(db, hosting=hosting) as server:
         words = ["submit", bot, "--server", server.address]
         assert "no working sandbox" in arena(*words, env={"ARENA_TOKEN": token}, code=1).stderr
         server.ladder.catch_up()
@@ -88,16 +94,21 @@ def read_to_end(connection):
 
 @pytest.mark.parametrize("port", ["site", "grpc"])
 @pytest.mark.parametrize("secure", [False, True])
-def test_a_connection_that_says_nothing_is_dropped(db, tmp_path, port, secure):
+def test_a_connection_that_says_nothing_is_dropped(db, tmp_path, port, secure, monkeypatch):
+    for module in (listening, site):
+        monkeypatch.setattr(module, "HANDSHAKE_SECONDS", 0.2)
     tls = certificate(tmp_path) if secure else None
-    with hosted(db, tls=tls, handshake_seconds=0.2) as server, connect(server, port) as silent:
+    with hosted(db, tls=tls) as server, connect(server, port) as silent:
         assert b"HTTP/1.1" not in read_to_end(silent)
 
 
 @pytest.mark.parametrize("port", ["site", "grpc"])
-def test_a_connection_past_the_limit_is_dropped_at_once(db, port):
+def test_a_connection_past_the_limit_is_dropped_at_once(db, port, monkeypatch):
+    for module in (listening, site):
+        monkeypatch.setattr(module, "HANDSHAKE_SECONDS", 200)
+        monkeypatch.setattr(module, "MOST_CONNECTIONS", 2)
     with (
-        hosted(db, connections=2, handshake_seconds=200) as server,
+        hosted(db) as server,
         connect(server, port),
         connect(server, port),
         connect(server, port) as third,
@@ -106,7 +117,7 @@ def test_a_connection_past_the_limit_is_dropped_at_once(db, port):
 
 
 def test_a_token_that_strays_into_the_log_is_blanked(db, capsys):
-    with journal():
+    with server_log():
         logging.getLogger("arena.server.any").info("A bot called %s\x1b", issue(db, "ada"))
     assert capsys.readouterr().err.endswith("INFO A bot called [a token]\\x1b\n")
 

@@ -5,6 +5,7 @@ from fastapi.testclient import TestClient
 from arena.results.public import GameFilter, find_games
 from arena.store import browsing
 from arena.web.app import create_app
+from tests.direct import direct_workers  # noqa: F401
 from tests.support import write_bot
 
 FLAKY = "return self.rng.choice(view.legal_moves) if self.rng.random() > 0.1 else None"
@@ -42,12 +43,11 @@ def test_paging_gives_each_matching_game_once_newest_first(db, tournament, tmp_p
     ]
     with db.read() as session:
         for wanted in filters:
-            page = find_games(session, wanted, 6)
-            found = list(page.games)
-            while page.next_before:
-                page = find_games(session, wanted, 6, page.next_before)
-                assert len(page.games) <= 6
-                found += page.games
+            found, before = find_games(session, wanted, 6)
+            while before:
+                page, before = find_games(session, wanted, 6, before)
+                assert len(page) <= 6
+                found += page
             assert [g.id for g in found] == [g.id for g in every if matches(g, wanted)], wanted
 
     client = TestClient(create_app(db))

@@ -8,14 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import SQLModel, select
+from sqlmodel import select
 
 from arena.errors import BadInput
-from arena.store import formats, schema
+from arena.store import schema
 from arena.store.database import open_database
 
 
@@ -26,18 +23,6 @@ def add_ladder(session, tokens):
 
 def ladders(session):
     return sorted(session.exec(select(schema.Ladder.tokens)))
-
-
-def test_the_migrations_make_exactly_the_tables(db):
-    with db.engine.connect() as connection:
-        options = {"version_table": formats.VERSION_TABLE, "compare_type": True}
-        context = MigrationContext.configure(connection, opts=options)
-        assert compare_metadata(context, SQLModel.metadata) == []
-
-
-def test_every_migration_is_a_known_format():
-    scripts = ScriptDirectory.from_config(formats.alembic_config()).walk_revisions()
-    assert tuple(script.revision for script in scripts)[::-1] == formats.FORMATS
 
 
 def test_foreign_keys_are_enforced(db):

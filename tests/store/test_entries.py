@@ -2,12 +2,11 @@
 
 import pytest
 
-from arena.competition.admissions import Desk
-from arena.competition.final import submitted_field
-from arena.model.games import Snapshot
-from arena.referee.grpc_transport import Refused
-from arena.store import bots, competition, entries, owned
-from tests.server.support import issue, put_in_play, quick_terms
+from arena.competition.admissions import Admissions, submitted_field
+from arena.model.bots import Snapshot
+from arena.model.reasons import Refused
+from arena.store import bots, competition, games
+from tests.server.support import issue, put_in_play, quick_hosting
 
 
 def version(name, code="1"):
@@ -16,7 +15,7 @@ def version(name, code="1"):
 
 def in_play(db):
     with db.read() as session:
-        found = {(each.bot.name, each.bot.digest) for each in entries.on_ladder(session)}
+        found = {(each.bot.name, each.bot.digest) for each in competition.on_ladder(session)}
         shown = {(v.name, v.digest) for v in bots.versions(session) if v.current and not v.retired}
     assert found == shown
     return found
@@ -40,12 +39,12 @@ def test_an_owner_decides_their_bot_and_no_tournament_undoes_it(db):
     assert put_in_play(db, "ada", renamed) == ["a"]
     assert list(submitted_field(db).bots) == ["b"]
     with db.write() as session:
-        entries.retire(session, "b", True)
+        competition.retire(session, "b", True)
         bots.enter(session, renamed)
         bots.enter(session, second)
     assert in_play(db) == set()
     with db.write() as session:
-        assert [entries.retire(session, name, False) for name in "ab"] == [True, False]
+        assert [competition.retire(session, name, False) for name in "ab"] == [True, False]
     assert in_play(db) == keys(renamed)
 
     assert put_in_play(db, "ada", version("c"), places=2) == []
@@ -53,36 +52,36 @@ def test_an_owner_decides_their_bot_and_no_tournament_undoes_it(db):
 
 
 def test_a_remote_bot_takes_its_owners_place_on_the_ladder_but_not_in_the_final(db):
-    desk = Desk(db, quick_terms())
-    ada = desk.identify(issue(db, "ada"))
+    admissions = Admissions(db, quick_hosting())
+    ada = admissions.identify(issue(db, "ada"))
     put_in_play(db, "ada", version("a"))
-    remote, replaced = desk.enter_remote(ada, "far", "1")
+    remote, replaced = admissions.enter_remote(ada, "far", "1")
     assert (in_play(db), replaced) == (keys(remote), ["a"])
     assert list(submitted_field(db).bots) == ["a"]
     with db.write() as session:
-        entries.retire(session, "far", True)
+        competition.retire(session, "far", True)
     with pytest.raises(Refused, match="retired"):
-        desk.enter_remote(ada, "far", "1")
+        admissions.enter_remote(ada, "far", "1")
 
 
 def test_storage_and_rate_are_limited_for_each_owner(db):
-    desk = Desk(db, quick_terms(max_stored=150, max_per_hour=2))
-    ada, wei = (desk.identify(issue(db, name)) for name in ("ada", "wei"))
+    admissions = Admissions(db, quick_hosting(max_stored=150, max_per_hour=2))
+    ada, wei = (admissions.identify(issue(db, name)) for name in ("ada", "wei"))
     stored = version("a", "x" * 100)
     put_in_play(db, "ada", stored)
-    desk.vet(ada, stored)
-    desk.vet(wei, version("w", "y" * 100))
+    admissions.vet(ada, stored)
+    admissions.vet(wei, version("w", "y" * 100))
     with pytest.raises(Refused, match="limit of 150 bytes"):
-        desk.vet(ada, version("a", "y" * 100))
-    desk.settle(desk.begin_upload(ada))
-    desk.begin_upload(ada)
+        admissions.vet(ada, version("a", "y" * 100))
+    admissions.settle(admissions.begin_upload(ada))
+    admissions.begin_upload(ada)
     with pytest.raises(Refused, match=r"2 submissions an hour.*60 minutes"):
-        desk.begin_upload(ada)
-    desk.begin_upload(wei)
+        admissions.begin_upload(ada)
+    admissions.begin_upload(wei)
     with db.write() as session:
         assert competition.pending(session) == 2
-        competition.open_round(session, "a seed")
-        assert competition.unfinished_rounds(session) == []
-        assert owned.game_ids(session, ada, "a", 1, True, 10) == []
-        assert owned.seats(session, ada, [1]) == {}
-        assert owned.latest_log(session, ada, "a", None) is None
+        competition.mark_as_ladders(session, "a seed")
+        assert competition.unfinished_on_ladder(session) == []
+        assert list(games.find(session, 1, "a", True, 10, ada)) == []
+        assert games.own_seats(session, ada, [1]) == {}
+        assert bots.latest_log(session, "a", None, ada) is None

@@ -99,7 +99,7 @@ def test_a_crash_of_the_server_is_a_failure_and_the_same_process_goes_on_after_i
     monkeypatch.setattr(writer, "_bulk_insert", crash_within_the_second_unit)
     try:
         with pytest.raises(Failure, match=r"Cannot write to .*Is the server running") as caught:
-            run.play(db, number, tournament.workers, run.Watcher())
+            run.play(db, number, tournament.workers)
     finally:
         postgres.stop()
         postgres.start()

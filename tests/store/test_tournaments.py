@@ -7,8 +7,10 @@ import pytest
 from sqlalchemy import update
 
 from arena.errors import BadInput, Failure
-from arena.model import schedule
-from arena.model.games import Cause, Fault, FaultKind, Snapshot
+from arena.model import reasons, schedule
+from arena.model.bots import Snapshot
+from arena.model.games import Cause, Fault
+from arena.model.reasons import FaultKind
 from arena.results.export.write import export_lines
 from arena.store import bots, games, schema, tournaments, writer
 from arena.store.tournaments import Status
@@ -59,9 +61,9 @@ def test_text_that_no_database_takes_is_spelled_out_when_stored_and_when_looked_
         stored = claimed.tournament
         unit = next(schedule.units(stored.plan, stored.settings, stored.seed))
         result = tournament.workers.play(unit).result()
-        fault = Fault(0, 1, Cause(FaultKind.ERROR, ODD, ODD))
+        fault = Fault(0, 1, Cause(reasons.quoted(FaultKind.ERROR, ODD), ODD))
         played = (result.games[0]._replace(faults=(fault,)),)
-        claimed.store(unit, type(result)(played, result.efforts), [], 0)
+        claimed.store(unit, type(result)(played, result.activities), [], 0)
     with db.write() as session:
         bots.enter(session, Snapshot(ODD, {"bot.py": b"\0\xff"}))
     cause = tournament.games(faults=True)[0].faults[0].cause
@@ -77,7 +79,7 @@ def test_numbers_past_32_bits_are_stored_and_ids_past_any_size_are_merely_missin
     tournament("random", "cautious", games=2, tokens=1)
     assert [game.id for game in tournament.games(limit=2**70)] == [2**40 + 1, 2**40 + 2]
     with db.read() as session:
-        assert len(list(export_lines(session, 2))) == 3
+        assert len(list(export_lines(session, tournaments.load(session, 2)))) == 3
         for number in (-(2**70), 0, 2**31, 2**63, 2**70):
             assert list(games.find(session, tournament=number)) == []
             assert tournaments.summaries(session, abs(number), abs(number)) == []
@@ -99,7 +101,7 @@ def test_a_tournament_has_one_runner_at_a_time(tournament, db):
         assert load(db, number).status is Status.RUNNING
         with pytest.raises(Failure, match="running already"), writer.claim(db, number):
             pass
-    run.play(db, number, tournament.workers, run.Watcher())
+    run.play(db, number, tournament.workers)
     with pytest.raises(Failure, match="finished already"), writer.claim(db, number):
         pass
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from arena_sdk.rules import Rules
-from arena_sdk.rules.deals import Dealer
+from arena_sdk.rules.engine import Dealer
 from tests.support import write_bot
 
 # Its moves depend on all that it has been told, so a game restored wrongly would go differently.

@@ -38,14 +38,24 @@ def test_a_tournament_stopped_in_any_way_resumes_to_the_standings_of_an_unbroken
     assert outcome(arena) == outcome(arena, "--db", "unbroken.db")
 
 
+HOLDS_ITS_FIRST_MOVE = """
+if not os.path.exists("{0}/thinking"):
+    began = time.monotonic()
+    open("{0}/thinking", "w").close()
+    while not os.path.exists("{0}/go"):
+        time.sleep(0.005)
+    print(time.monotonic() - began)
+return view.legal_moves[0]
+"""
+
+
 @pytest.mark.parametrize("bots_too", [False, True])
-def test_stopping_the_arena_for_three_times_the_limit_times_nobody_out(arena, bots_too):
-    play = "time.sleep(0.02)\nreturn view.legal_moves[0]"
-    bot = write_bot(arena.folder / "steady.py", play)
-    flags = ("--games", 100, "--tokens", 1, "--move-time", "200ms", "--workers", 1)
+def test_stopping_the_arena_in_mid_move_for_twice_the_limit_times_nobody_out(arena, bots_too):
+    bot = write_bot(arena.folder / "steady.py", HOLDS_ITS_FIRST_MOVE.format(arena.folder))
+    flags = ("--games", 2, "--move-time", "600ms", "--workers", 1, "--sandbox", "off")
     running = arena.start("tournament", "run", bot, "greedy", *flags)
-    wait_until(lambda: games_stored(arena))
-    for _ in range(2):
-        stall(running.pid, 0.6, bots_too)
+    wait_until((arena.folder / "thinking").exists)
+    stall(running.pid, 1.2, bots_too, (arena.folder / "go").touch)
     running.communicate()
+    assert float(arena("bot", "logs", "steady").stdout) > 1.2, "the stall must fall within a move"
     assert (running.returncode, arena.json("games", "--faults")) == (0, [])

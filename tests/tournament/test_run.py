@@ -3,10 +3,13 @@
 import pytest
 
 from arena.tournament.workers.local import local_workers
+from arena_sdk.rules.engine import Dealer
+from tests.direct import DirectWorkers
 from tests.support import write_bot
 
 
 def test_the_example_bots_rank_in_order_and_the_table_says_so_surely(tournament):
+    tournament.workers = DirectWorkers()
     standings = tournament(games=200)["standings"]
     assert [row["bot"] for row in standings] == ["counting", "greedy", "cautious", "random"]
     assert [row["rank_range"] for row in standings] == [[1, 1], [2, 2], [3, 3], [4, 4]]
@@ -14,6 +17,7 @@ def test_the_example_bots_rank_in_order_and_the_table_says_so_surely(tournament)
 
 @pytest.mark.parametrize(("edition", "players"), [("classic", 3), ("2019", 2), ("2019", 6)])
 def test_the_example_bots_play_any_rules_without_a_fault(tournament, edition, players):
+    tournament.workers = DirectWorkers()
     field = ["counting", "greedy", "cautious", "random", "random", "greedy"][: max(players, 4)]
     result = tournament(*field, edition=edition, players=players, games=12)
     assert result["games"] >= 12
@@ -36,7 +40,6 @@ def test_a_seed_fixes_the_games_whatever_the_workers_concurrency_or_order(tourna
 def test_no_process_sees_a_deal_twice(tournament, tmp_path):
     """Its seeds are keyed on the deal and the seat, so we can tell which deals it met."""
     from arena_sdk.rules import Rules
-    from arena_sdk.rules.deals import Dealer
 
     more = "def __init__(self): print(ME, self._seed)"
     spy = write_bot(tmp_path / "spy.py", top="ME = os.urandom(4).hex()", more=more)

@@ -5,14 +5,13 @@ import sqlite3
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.cli.settings import Choices
 from arena.intake import snapshot
 from arena.intake.find import Field, named
-from arena.model.games import Snapshot
+from arena.model.bots import Snapshot
 from arena.store import tournaments
 from arena.store.database import Database, open_database
 from arena.tournament import run
-from tests.support import write_bot
+from tests.support import configured, write_bot
 
 HTML = '<img src=x onerror="alert(1)">/../#?%2F'
 FORMULA = "=[bold]Ünï[/bold]&amp;{{7*7}}"
@@ -32,10 +31,9 @@ class _Stop(Exception):
     pass
 
 
-class _Interrupter(run.Watcher):
-    def advanced(self, games):
-        if games:
-            raise _Stop
+def _interrupt(games, _):
+    if games:
+        raise _Stop
 
 
 @dataclass
@@ -61,17 +59,17 @@ class Competition:
         return self
 
     def create(self, field, seed, name="", **flags):
-        settings = Choices(**flags).settings()
+        settings = configured(**flags)
         return run.create(
             self.db, Field(named(field)), settings, self.workers, seed=seed, name=name
         )
 
     def finish(self, number):
-        run.play(self.db, number, self.workers, run.Watcher())
+        run.play(self.db, number, self.workers)
 
     def interrupt(self, number):
         with contextlib.suppress(_Stop):
-            run.play(self.db, number, self.workers, _Interrupter())
+            run.play(self.db, number, self.workers, _interrupt)
 
     def game_ids(self, number):
         with self.db.read() as session:

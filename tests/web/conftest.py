@@ -5,6 +5,7 @@ from fastapi.testclient import TestClient
 
 from arena.store.database import open_database
 from arena.web.app import create_app
+from tests.direct import direct_workers  # noqa: F401
 from tests.web.competition import Competition
 
 

@@ -12,8 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from arena.model.transcript import Replay
 from arena.store import games
+from arena.text import slug
 from arena.web.app import create_app
-from arena.web.links import slug
 from tests.support import Arena, need
 from tests.web.competition import FORMULA, HTML, TITLE
 

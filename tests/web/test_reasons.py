@@ -7,7 +7,6 @@ import pytest
 
 from arena.intake import snapshot
 from arena.intake.find import find_field
-from arena.results.public import general_reason
 
 BOT = "from arena_sdk import Bot\nclass Mine(Bot): ...\n"
 
@@ -43,8 +42,4 @@ def test_an_unreadable_submission_has_a_general_reason(name, tmp_path, monkeypat
     (tmp_path / name).write_bytes(content)
     (tmp_path / "sound.py").write_text(BOT)
     (withdrawal,) = find_field([str(tmp_path), "random", "greedy"], {}).unreadable
-    assert general_reason(withdrawal.reason) == expected
-
-
-def test_an_unknown_reason_is_not_quoted():
-    assert general_reason("said: is a notebook") == "could not play"
+    assert withdrawal.reason.kind.value == expected

@@ -10,13 +10,13 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import event, text
 
-from arena.model.games import Snapshot
-from arena.results import live, profiles
+from arena.model.bots import Snapshot
+from arena.results import profiles, public
 from arena.store import bots, browsing
 from arena.store.database import empty_database
+from arena.text import slug
 from arena.web import charts
 from arena.web.app import create_app
-from arena.web.links import slug
 from tests.support import Arena
 from tests.web.competition import FORMULA, HTML, SEALED_SEED, SECRET
 from tests.web.growth import paths, repeat_tournament
@@ -106,8 +106,10 @@ def test_finishing_a_tournament_opens_all_that_share_its_seed(own):
 
 
 def test_watchers_share_one_rating_of_an_unfinished_tournament(competition, monkeypatch):
-    rated, rate = [], live.tournament_table
-    monkeypatch.setattr(live, "tournament_table", lambda *given: rated.append(1) or rate(*given))
+    rated, rate = [], public.tournament_standings
+    monkeypatch.setattr(
+        public, "tournament_standings", lambda *given: rated.append(1) or rate(*given)
+    )
     client = TestClient(create_app(competition.db))
     for path in ("/tournaments/3", "/api/tournaments/3", "/tournaments/3"):
         client.get(path).raise_for_status()

@@ -4,9 +4,10 @@ from itertools import islice
 import pytest
 
 from arena.intake.find import find_bot
-from arena.model.games import Limits, Snapshot
+from arena.model.bots import Snapshot
+from arena.model.settings import Limits
 from arena.workbench.check import check_bot, check_steps
-from arena.workbench.positions import RARE, count_rare
+from arena.workbench.practice import RARE, count_rare
 from arena_sdk.rules import Rules
 from arena_sdk.testing import make_view
 from tests.support import write_bot
@@ -102,7 +103,7 @@ def test_a_bot_that_overruns_fails_on_time(tmp_path, workers):
 
 def test_a_bot_that_never_says_hello_starts_but_does_not_connect(workers):
     silent = Snapshot("silent", {"bot.toml": b'command = "sleep 60"'})
-    report = check_bot(silent, Limits(start_time=0.2), workers)
+    report = check_bot(silent, Limits(start_time=0.2), workers, Rules())
     assert [(step.name, step.verdict) for step in report.steps] == [
         ("starts", "ok"),
         ("connects", "failed"),

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from arena.launch.sandbox import probe
+from arena.launch import probe
 from arena.workbench.scaffold import starter_files
 from tests.support import ROOT, need
 

@@ -7,8 +7,7 @@ from arena.results.replay.commentary import Commentary, Happened, RoundEnded, in
 from arena.workbench import human
 from arena_sdk import Card, Move
 from arena_sdk.rules import Rules, events
-from arena_sdk.rules.deals import Dealer
-from arena_sdk.rules.game import Game
+from arena_sdk.rules.engine import Dealer, Game
 from arena_sdk.testing import make_view
 from tests.support import write_bot
 

@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from arena.results.replay.seats import bot_seed
 from arena.server.messages import pack_game, read_game
 from arena.store import tournaments
 from arena.store.database import open_database
@@ -128,7 +127,7 @@ def test_a_game_from_a_server_is_debugged_from_the_callers_own_seat(
     game, fault = faulted
     db = open_database(str(arena.folder / "arena.db"), writing=False)
     with contextlib.closing(db), db.read() as session:
-        seeds = {fault.seat: bot_seed(tournaments.load(session, 1), game, fault.seat)}
+        seeds = {fault.seat: game.bot_seed(tournaments.load(session, 1).seed, fault.seat)}
     monkeypatch.setattr(
         "arena.server.client.fetch_game", lambda *_: read_game(pack_game(game, seeds))
     )

@@ -1,11 +1,11 @@
-"""The bot of docs/write-a-bot.md at each of its stages, made from the page's own code."""
+"""The bot of docs/authors/write-a-bot.md at each of its stages, made from the page's own code."""
 
 import re
 
 from arena.workbench.scaffold import starter_files
 from tests.support import ROOT
 
-PAGE = (ROOT / "docs" / "write-a-bot.md").read_text()
+PAGE = (ROOT / "docs" / "authors" / "write-a-bot.md").read_text()
 _BLOCKS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 EDITS = [block for block in _BLOCKS if "unittest" not in block]
 TESTS = [block for block in _BLOCKS if "unittest" in block]

@@ -1,26 +1,38 @@
-"""`arena games`"""
+"""`arena games` and `arena replay`"""
 
-from __future__ import annotations
+from functools import partial
+from typing import Annotated
 
-from typing import TYPE_CHECKING, Annotated
+from typer import Option
 
-from typer import Option, Typer
-
-from arena.cli import options
-from arena.cli.commands.submit import Server
-from arena.cli.options import DEFAULT_DB, TableFormat
+from arena.cli.options import (
+    DEFAULT_DB,
+    Db,
+    Format,
+    GameId,
+    InTournament,
+    PlainStyle,
+    Server,
+    Style,
+    TextOrJson,
+    command,
+    reading,
+)
+from arena.cli.render.games import print_faults, print_games, print_moments
+from arena.cli.render.output import note, print_json
 from arena.errors import BadInput, did_you_mean
+from arena.model.games import StoredGame
+from arena.results.replay.commentary import ToldGame, in_rounds, retell
+from arena.server import client
+from arena.store import bots, tournaments
+from arena.store import games as stored_games
+from arena.text import printable
 
-if TYPE_CHECKING:
-    from arena.store.games import StoredGame
-
-commands = Typer()
 _SHOWN = 50
 
 
-@commands.command()
 def games(
-    tournament: options.InTournament = None,
+    tournament: InTournament = None,
     bot: Annotated[str | None, Option(metavar="NAME", help="Only this bot's games.")] = None,
     faults: Annotated[bool, Option("--faults", help="Only games with a fault, and why.")] = False,
     limit: Annotated[
@@ -30,45 +42,62 @@ def games(
         ),
     ] = None,
     server: Server = None,
-    db: options.Db = DEFAULT_DB,
-    style: options.Format = TableFormat.TABLE,
+    db: Db = DEFAULT_DB,
+    style: Format = Style.TABLE,
 ) -> None:
-    """List games, newest tournament first, or the faults in them."""
-    from arena.cli.render.games import print_faults, print_games
-    from arena.cli.render.output import note
-
-    if limit is None and style is TableFormat.TABLE:
-        limit = _SHOWN
-    whose = None if bot is None else frozenset([bot])
+    limit = limit or (_SHOWN if style is Style.TABLE else None)
     if server is None:
-        found, more = _stored(db, tournament, bot, faults, limit)
-        source = options.db_flags(db)
+        found = _stored(db, tournament, bot, faults, limit and limit + 1)
+        whose, more = None if bot is None else {bot}, len(found) > len(found[:limit])
     else:
-        from arena.server.client import list_games
-
-        own = list_games(server, tournament, bot, faults, limit)
-        found, more, whose, source = own.games, own.more, own.bots, ["--server", server]
+        found, whose, more = client.list_games(server, tournament, bot, faults, limit)
         if more and len(found) != limit:
             note(f"A server lists {len(found):,} games at most. Narrow the list with --tournament.")
             more = False
     if faults:
-        print_faults(found, whose, more, style, source)
+        print_faults(found[:limit], whose, more, style, partial(_debug_command, server, db))
     else:
-        print_games(found, more, style)
+        print_games(found[:limit], more, style)
+
+
+def replay(
+    game: GameId,
+    seat: Annotated[
+        int | None, Option(metavar="N", help="Only what this seat saw. Seats count from 0.")
+    ] = None,
+    server: Server = None,
+    db: Db = DEFAULT_DB,
+    style: TextOrJson = PlainStyle.TABLE,
+) -> None:
+    if server is None:
+        with reading(db) as session:
+            found, own = stored_games.load(session, game), None
+    else:
+        found, own = client.fetch_game(server, game)
+    found.check_seat(seat)
+    if style is PlainStyle.JSON:
+        print_json(ToldGame.of_game(found, seat=seat, rounds=in_rounds(retell(found, seat))))
+        return
+    witness = "" if seat is None else f", as {found.seats[seat]} saw it"
+    print(printable(f"Game {game} of tournament {found.tournament}{witness}."))
+    print_moments(found.rules, found.seats, retell(found, seat))
+    for fault in found.faults:
+        if (own is None or fault.seat in own) and seat in (None, fault.seat):
+            debug = _debug_command(server, db, found.seats[fault.seat], game)
+            print(printable(f"See the fault at move {fault.move}: {debug}"))
 
 
 def _stored(
-    place: str, tournament: int | None, bot: str | None, faults: bool, limit: int | None
-) -> tuple[list[StoredGame], bool]:
-    """The games, and whether there are more."""
-    from arena.store import bots, tournaments
-    from arena.store import games as stored
-
-    with options.database(place) as database, database.read() as session:
+    db: str, tournament: int | None, bot: str | None, faults: bool, limit: int | None
+) -> list[StoredGame]:
+    with reading(db) as session:
         if tournament is not None:
             tournaments.load(session, tournament)
         if bot is not None and bot not in (names := bots.entrant_names(session)):
             raise BadInput(f"No bot called '{bot}' has played.{did_you_mean(bot, names)}")
-        most = limit and min(limit + 1, tournaments.MOST)
-        found = list(stored.find(session, tournament, bot, faults, most))
-    return found[:limit], len(found) > len(found[:limit])
+        return list(stored_games.find(session, tournament, bot, faults, limit))
+
+
+def _debug_command(server: str | None, db: str, bot: str, game: int) -> str:
+    words = ("bot", "debug", bot, game)
+    return command(*words, "--server", server) if server else command(*words, db=db)

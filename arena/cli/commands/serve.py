@@ -1,101 +1,56 @@
 """`arena serve`"""
 
-from __future__ import annotations
+import contextlib
+import logging
+import os
+import signal
+from functools import partial
 
-from pathlib import Path
-from typing import Annotated
+from arena.cli.options import DEFAULT_DB, Db, opened, takes
+from arena.competition.hosting import hosting_for
+from arena.model.settings import Chosen, Machines, Quotas, Settings
+from arena.server.app import server_log, serving
+from arena.server.listening import Listening
+from arena.tournament.workers.interface import open_workers
 
-from typer import Option, Typer
-
-from arena.cli import options
-from arena.cli.options import DEFAULT_DB
-from arena.errors import BadInput
-
-commands = Typer()
-_GRPC_PORT = 50051
+_log = logging.getLogger(__name__)
 
 
-@commands.command()
-def serve(
-    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", help="The site's port; 0 is any.")] = 8000,
-    grpc_port: Annotated[
-        int | None,
-        Option(metavar="N", help=f"The port for entrants; 0 is any.  [default: {_GRPC_PORT}]"),
-    ] = None,
-    tls_cert: Annotated[
-        Path | None, Option(metavar="FILE", help="A PEM certificate chain, for both ports.")
-    ] = None,
-    tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its PEM key.")] = None,
-    behind_proxy: Annotated[
-        bool, Option("--behind-proxy", help="Allow plain text off loopback: a proxy does TLS.")
-    ] = False,
-    bots_per_owner: Annotated[
-        int | None, Option(metavar="N", help="Bots in play for each owner.  [default: 1]")
-    ] = None,
-    max_upload: Annotated[
-        str | None, Option(metavar="SIZE", help="The largest upload.  [default: 20MB]")
-    ] = None,
-    max_stored: Annotated[
-        str | None, Option(metavar="SIZE", help="All of an owner's versions.  [default: 500MB]")
-    ] = None,
-    max_per_hour: Annotated[
-        int | None, Option(metavar="N", help="An owner's submissions an hour.  [default: 30]")
-    ] = None,
-    ladder_games: Annotated[
-        int | None,
-        Option(metavar="N", help="Stop telling bots apart after so many each.  [default: 10000]"),
-    ] = None,
-    players: options.Players = None,
-    edition: options.Edition = None,
-    tokens: options.Tokens = None,
-    games: options.Games = None,
-    max_tables: options.MaxTables = None,
-    move_time: options.MoveTime = None,
-    time_bank: options.TimeBank = None,
-    start_time: options.StartTime = None,
-    memory: options.Memory = None,
-    sandbox: options.Sandbox = None,
-    workers: options.Workers = None,
-    concurrency: options.Concurrency = None,
-    cluster: options.Cluster = None,
-    db: options.Db = DEFAULT_DB,
-) -> None:
-    """Show the results as a read-only site, and host a competition.
+class _Terminated(KeyboardInterrupt):
+    """Unlike Ctrl-C, SIGTERM is a server's usual end."""
 
-    Once there are tokens (arena token create), it takes their owners' bots and runs a ladder of
-    them, under the rules and limits given here. Until then it plays nothing.
+
+@takes(Listening, Quotas, Settings, Machines)
+def serve(chosen: Chosen, db: Db = DEFAULT_DB) -> None:
+    """Once there are tokens (arena token create), it takes their owners' bots and runs a ladder of
+    them, under the rules and limits given here. Until then it is only a read-only site.
     """
-    from arena.cli import hosting
-    from arena.cli.settings import Choices, whole
-    from arena.server.listening import Listening, Tls
+    where, machines = chosen.build(Listening), chosen.build(Machines)
+    where.check()
+    hosting = hosting_for(chosen.build(Settings), chosen.build(Quotas), machines)
+    workers = partial(open_workers, machines)
+    if machines.cluster:
+        with workers():  # a wrong address is told now, not at the first submission
+            pass
+    signal.signal(signal.SIGTERM, _terminate)
+    with (
+        # A database that is only to be shown may well be read-only.
+        opened(db, writing=not os.path.isfile(db)) as database,  # noqa: PTH113
+        server_log(),
+        contextlib.suppress(_Terminated),
+        serving(
+            database, hosting, where, workers, grpc_optional="grpc_port" not in chosen
+        ) as server,
+    ):
+        entrants = f"\nEntrants: {server.address}" if server.address else ""
+        print(f"Site: {server.site}{entrants}", flush=True)
+        _log.info("Serving %s.", database.label)
+        try:
+            server.ladder.run()
+        finally:
+            _log.info("Stopping.")
 
-    if (tls_cert is None) != (tls_key is None):
-        raise BadInput("TLS needs both --tls-cert and --tls-key.")
-    listening = Listening(
-        host,
-        whole("--port", port, 0, 0, 65535),
-        whole("--grpc-port", grpc_port, _GRPC_PORT, 0, 65535),
-        Tls(tls_cert, tls_key) if tls_cert and tls_key else None,
-        behind_proxy,
-    )
-    listening.check()
-    choices = Choices(
-        players=players,
-        edition=edition,
-        tokens=tokens,
-        games=games,
-        max_tables=max_tables,
-        move_time=move_time,
-        time_bank=time_bank,
-        start_time=start_time,
-        memory=memory,
-        sandbox=sandbox,
-        workers=workers,
-        concurrency=concurrency,
-        cluster=cluster,
-    )
-    terms = hosting.terms(
-        choices, bots_per_owner, max_upload, max_stored, max_per_hour, ladder_games
-    )
-    hosting.host(db, terms, listening, choices, grpc_optional=grpc_port is None)
+
+def _terminate(*_: object) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: None)  # a second must not cut the tidying short
+    raise _Terminated

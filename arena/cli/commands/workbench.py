@@ -1,111 +1,79 @@
-"""`arena bot new`, `check` and `debug`"""
+"""An author's tools: `arena bot check`, `bot debug`, `play` and `compare`."""
 
-from __future__ import annotations
+import contextlib
+from typing import Annotated
 
-import textwrap
-from dataclasses import asdict
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typer import Argument, Option
 
-from typer import Argument, Option, Typer
+from arena.cli.options import (
+    DEFAULT_DB,
+    Db,
+    GameId,
+    PlainStyle,
+    Server,
+    TextOrJson,
+    command,
+    reading,
+    stored_bots,
+    takes,
+)
+from arena.cli.render.comparison import follow, report_faults, verdict_lines
+from arena.cli.render.games import print_moments
+from arena.cli.render.output import note, print_json
+from arena.cli.render.steps import print_step
+from arena.errors import BadInput, Failure
+from arena.intake.find import find_bot
+from arena.launch import probe
+from arena.launch.launcher import launching
+from arena.model.schedule import new_seed
+from arena.model.settings import Chosen, Identity, Limits, Machines, Settings
+from arena.results.replay.commentary import GameEnded, in_rounds
+from arena.results.standings import describe_rules
+from arena.server import client
+from arena.text import listed, printable
+from arena.tournament.compare import Comparison, Stopping
+from arena.tournament.workers.interface import open_workers
+from arena.workbench import exhibition, human
+from arena.workbench.check import check_bot
+from arena.workbench.debug import Case, debug_bot, stored_case
+from arena_sdk.rules import Rules
 
-from arena.cli import options
-from arena.cli.commands.submit import Server
-from arena.cli.options import DEFAULT_DB, PlainFormat
-from arena.errors import Failure
-from arena.text import printable
-
-if TYPE_CHECKING:
-    from arena.workbench.check import Step
-
-commands = Typer()
-_HEADING = "{:<8} {:<15} "
-_NARROWEST = 60
-
-
-class Language(StrEnum):
-    PYTHON = "python"
-    JAVASCRIPT = "javascript"
-
-
-@commands.command()
-def new(
-    name: Annotated[str, Argument(metavar="NAME", help="The bot's name, and its new folder.")],
-    language: Annotated[Language, Option(help="What to write it in.")] = Language.PYTHON,
-) -> None:
-    """Write a working bot, with a test, to start from."""
-    from arena.workbench.scaffold import write_new_bot
-
-    strategy, test, *_ = write_new_bot(name, language)
-    word = f"./{name}" if name.startswith("-") else name
-    print(f"Wrote a bot that works. Its strategy is in {strategy}, and its test in {test}.\n")
-    print(f"Next, check it:   {options.command('bot', 'check', word)}")
-    print(f"Then rate it:     {options.command('tournament', 'run', word, 'random', 'greedy')}")
-    print(f"Or watch a game:  {options.command('play', word, 'greedy')}")
+_MOST_SEATS = 6
+_USUAL_FIELD = "counting"
 
 
-@commands.command()
+@takes(Rules, Limits)
 def check(
+    chosen: Chosen,
     bot: Annotated[str, Argument(metavar="BOT", help="A file, folder, zip or stored name.")],
-    players: options.Players = None,
-    edition: options.Edition = None,
-    tokens: options.Tokens = None,
-    move_time: options.MoveTime = None,
-    time_bank: options.TimeBank = None,
-    start_time: options.StartTime = None,
-    memory: options.Memory = None,
-    sandbox: options.Sandbox = None,
-    db: options.Db = DEFAULT_DB,
-    style: options.TextOrJson = PlainFormat.TABLE,
+    db: Db = DEFAULT_DB,
+    style: TextOrJson = PlainStyle.TABLE,
 ) -> None:
-    """Try a bot step by step, and say what is wrong with it. Nothing is stored.
+    """Nothing is stored. A fault under the rules asked for fails it, with exit status 1.
 
-    A fault under the rules asked for fails it, with exit status 1. A fault at another size of
-    table or in the other edition is a warning.
+    A fault at another size of table or in the other edition is a warning.
     """
-    from arena.cli.render.output import print_json
-    from arena.cli.settings import Choices
-    from arena.intake.find import find_bot
-    from arena.tournament.workers.local import local_workers
-    from arena.workbench.check import Report, check_steps
-
-    settings = Choices(
-        players=players,
-        edition=edition,
-        tokens=tokens,
-        move_time=move_time,
-        time_bank=time_bank,
-        start_time=start_time,
-        memory=memory,
-        sandbox=sandbox,
-    ).settings()
-    found = find_bot(bot, options.stored_bots(db))
-    steps = []
-    with local_workers(1) as workers:
-        for step in check_steps(found, settings.limits, workers, settings.rules):
-            steps.append(step)
-            if style is PlainFormat.TABLE:
-                print_step(step)
-    report = Report(tuple(steps))
-    if style is PlainFormat.JSON:
-        print_json({"bot": found.name, "passed": report.passed, **asdict(report)})
+    settings, found = probe.settle(chosen.build(Settings)), find_bot(bot, stored_bots(db))
+    with launching() as launcher:
+        tell = print_step if style is PlainStyle.TABLE else None
+        report = check_bot(found, settings.limits, launcher, settings.rules, tell)
+    if style is PlainStyle.JSON:
+        print_json(report)
     elif report.passed:
-        rate = options.command("tournament", "run", bot, "random", "greedy", db=db)
-        print(printable(f"\n{found.name} passed. Put it on the table: {rate}"))
+        rate = command("tournament", "run", bot, "random", "greedy", db=db)
+        print(printable(f"\n{found.name} passed. Now rate it: {rate}"))
     if not report.passed:
-        raise Failure(f"{found.name} failed the check, at the step '{steps[-1].name}'.")
+        raise Failure(f"{found.name} failed the check, at the step '{report.steps[-1].name}'.")
 
 
-@commands.command()
 def debug(
     bot: Annotated[
         str,
         Argument(
-            metavar="BOT",
-            help="A name in that game, for the version that played it; or a path, for your files.",
+            metavar="BOT", help="A name in that game, for the version that played; or a path."
         ),
     ],
-    game: Annotated[int, Argument(metavar="GAME", help="From `arena games`.")],
+    game: GameId,
     seat: Annotated[
         int | None, Option(metavar="N", help="Whose views it gets.  [default: its own]")
     ] = None,
@@ -114,31 +82,90 @@ def debug(
         Option(metavar="N", help="Stop after this move of `arena replay`.  [default: its fault]"),
     ] = None,
     server: Server = None,
-    db: options.Db = DEFAULT_DB,
+    db: Db = DEFAULT_DB,
 ) -> None:
-    """Run a Python bot in this process, through the views that it had in a stored game.
+    """It gets the same rng, so a fault comes again, where breakpoint() and an IDE can reach it.
 
-    It gets the same rng, so a fault comes again, where breakpoint() and an IDE can reach it. Its
-    code runs outside the sandbox.
+    Its code runs in this process, outside the sandbox.
     """
-    from arena.cli import debugging
+    if server is None:
+        with reading(db) as session:
+            case = stored_case(session, game)
+    else:
+        case = Case(*client.fetch_game(server, game))
+    debug_bot(bot, case, seat, move)
 
-    debugging.debug(bot, game, seat, move, server, db)
+
+@takes(Rules, Limits, Identity, without=["name"], players="one a BOT, or 2")
+def play(
+    chosen: Chosen,
+    bots: Annotated[
+        list[str], Argument(metavar="BOT", help="One for each seat, in order. `human` is you.")
+    ],
+    db: Db = DEFAULT_DB,
+    style: TextOrJson = PlainStyle.TABLE,
+) -> None:
+    """It shows what the bots print, and stores nothing. greedy fills any empty seats."""
+    if len(bots) > _MOST_SEATS:
+        raise BadInput(f"A table seats {_MOST_SEATS} at most, and {len(bots)} are named.")
+    if exhibition.HUMAN in bots and style is PlainStyle.JSON:
+        raise BadInput("A human cannot play in JSON. Leave out --format.")
+    chosen.setdefault("players", max(2, len(bots)))
+    settings, seed = probe.settle(chosen.build(Settings)), chosen.get("seed") or new_seed()
+    seats = exhibition.seated(bots, settings.rules.players, stored_bots(db))
+    with contextlib.closing(exhibition.play_game(seats, settings, seed, human.ask)) as moments:
+        if style is PlainStyle.JSON:
+            told = list(moments)
+            (end,) = (moment for moment in told if isinstance(moment, GameEnded))
+            setup = {"seed": seed, "rules": settings.rules, "seats": list(seats)}
+            print_json(exhibition.ExhibitionGame.of(end, **setup, rounds=in_rounds(told)))
+            return
+        try:
+            print_moments(settings.rules, list(seats), moments)
+        except human.LeftTheTable:
+            print("\nYou left the table, so the game ends here.")
+    if "seed" not in chosen:
+        note(f"For the same cards again, add: --seed {seed}")
 
 
-def print_step(step: Step) -> None:
-    from arena.cli.render.output import console
+@takes(Settings, Stopping, Identity, Machines, without=["name", "max_tables"])
+def compare(
+    chosen: Chosen,
+    new: Annotated[str, Argument(metavar="NEW", help="The bot that may be better.")],
+    old: Annotated[str, Argument(metavar="OLD", help="The bot to hold it against.")],
+    field: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT",
+            help="Play each against this bot, instead of against the other. Repeat it for more."
+            f"  [default: {_USUAL_FIELD}, with more than two seats]",
+        ),
+    ] = None,
+    db: Db = DEFAULT_DB,
+    style: TextOrJson = PlainStyle.TABLE,
+) -> None:
+    """It stops as soon as that is known. Both play the same deals from every seat.
 
-    heading = _HEADING.format(step.verdict, step.name)
-    margin = " " * len(heading)
-    lines = textwrap.wrap(
-        printable(step.message),
-        max(console().width, _NARROWEST),
-        initial_indent=heading,
-        subsequent_indent=margin,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    if step.verdict != "ok":
-        lines += [f"  | {line}" for line in printable(step.detail).splitlines()]
-    print("\n".join(lines), flush=True)
+    Nothing is stored, and no rating moves.
+    """
+    machines, stored = chosen.build(Machines), stored_bots(db)
+    settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
+    words = [new, old, *(field or [_USUAL_FIELD] * (settings.rules.players > 2))]
+    bots = [find_bot(word, stored) for word in words]
+    match = Comparison(bots, settings, chosen.build(Stopping), chosen.get("seed") or new_seed())
+    against = f", each against {listed([side.bot for side in match.field])}" * bool(match.field)
+    rules = describe_rules(settings.rules)
+    note(f"Comparing {match.new.bot} with {match.old.bot}{against}: {rules}.")
+    if new != old and bots[0].digest == bots[1].digest:
+        note(f"{new} and {old} are the same files, so expect no difference.")
+    with open_workers(machines) as workers:
+        follow(match, match.play(workers))
+    for side, word in zip(match.sides, words, strict=True):
+        report_faults(side, command("bot", "check", word, db=db))
+    result = match.result()
+    if style is PlainStyle.JSON:
+        print_json(result)
+    for gone in result.withdrawn:
+        raise Failure(f"There is no verdict: {gone.bot} {gone.reason}")
+    if style is PlainStyle.TABLE:
+        print(printable("\n".join(verdict_lines(match))))

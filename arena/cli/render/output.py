@@ -1,7 +1,5 @@
 """Prints results, in whichever format was asked for. Bots' names stay text in all of them."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json
@@ -10,12 +8,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from pydantic_core import to_jsonable_python
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.cli.options import TableFormat
+from arena.cli.options import Style
 from arena.text import one_line, printable
 
 _UNBOUNDED = 10_000
@@ -44,11 +43,11 @@ def note(message: str) -> None:
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2))
+    print(json.dumps(to_jsonable_python(document), indent=2))
 
 
 def print_result(
-    style: TableFormat,
+    style: Style,
     document: object,
     grid: Grid,
     *,
@@ -57,13 +56,13 @@ def print_result(
     below: Iterable[str | Grid] = (),
 ) -> None:
     """`document` as JSON, `data` (or `grid`) as CSV, or `grid` between lines of text."""
-    if style is TableFormat.JSON:
+    if style is Style.JSON:
         print_json(document)
-    elif style is TableFormat.CSV:
+    elif style is Style.CSV:
         _print_csv(data or grid)
     else:
         parts = [*above, *([grid] if grid.rows else []), *below]
-        if style is TableFormat.MARKDOWN:
+        if style is Style.MARKDOWN:
             print("\n\n".join(_markdown(part) for part in parts if part))
         else:
             _print_for_terminal(parts)

@@ -1,27 +1,31 @@
 """Shows how a tournament is going, on standard error."""
 
-from __future__ import annotations
-
 import contextlib
+import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
+from functools import partial
 from time import monotonic
 
 from rich import progress
 
 from arena.cli.render.output import console, note
 from arena.model.games import Withdrawal
-from arena.tournament.run import Watcher
+from arena.store.tournaments import StoredTournament
+from arena.text import counted
+from arena.tournament.run import Progress
 
 _LINE_SECONDS = 10
 
 
 @contextlib.contextmanager
-def watching(games: int) -> Iterator[Watcher]:
+def watching(tournament: StoredTournament) -> Iterator[Progress]:
     """A bar on a terminal; elsewhere, a plain line now and then."""
+    _announce(tournament)
+    games = tournament.plan.games
     if not sys.stderr.isatty():
-        yield _Lines(games)
+        yield partial(_tell, _lines(games))
         return
     with progress.Progress(
         progress.BarColumn(),
@@ -34,34 +38,44 @@ def watching(games: int) -> Iterator[Watcher]:
         speed_estimate_period=600,
         redirect_stdout=False,
     ) as bar:
-        yield _Bar(bar, games)
+        yield partial(_tell, partial(bar.advance, bar.add_task("", total=games)))
 
 
-class _Shown(Watcher):
-    def withdrew(self, withdrawal: Withdrawal) -> None:
+def _announce(tournament: StoredTournament) -> None:
+    plan = tournament.plan
+    bots, tables = len(plan.entrants), len(plan.tables)
+    if not tables:
+        return
+    note(
+        f"Tournament {tournament.id}: {counted(bots, 'bot')} at {counted(tables, 'table')}, "
+        f"{counted(plan.games, 'game')}.\nSeed hash: {tournament.seed_hash}"
+    )
+    if tables < (possible := math.comb(bots, plan.rules.players)):
+        note(
+            f"Playing {tables:,} of the {possible:,} possible tables, chosen so that all pairs "
+            "meet about equally often. --max-tables allows more."
+        )
+    _tell(lambda _: None, 0, tournament.withdrawn)
+
+
+def _tell(advance: Callable[[int], None], games: int, withdrawals: Sequence[Withdrawal]) -> None:
+    for withdrawal in withdrawals:
         note(f"Withdrawn: {withdrawal.bot} {withdrawal.reason}")
+    advance(games)
 
 
-class _Bar(_Shown):
-    def __init__(self, bar: progress.Progress, games: int) -> None:
-        self._bar, self._task = bar, bar.add_task("", total=games)
+def _lines(total: int) -> Callable[[int], None]:
+    done, before = 0, None
+    started = shown = monotonic()
 
-    def advanced(self, games: int) -> None:
-        self._bar.advance(self._task, games)
+    def advance(games: int) -> None:
+        nonlocal done, before, shown
+        done += games
+        if before is None:
+            before = done
+        elif monotonic() - shown > _LINE_SECONDS:
+            shown = monotonic()
+            left = timedelta(seconds=round((shown - started) / (done - before) * (total - done)))
+            note(f"{done:,} of {total:,} games, {left} left")
 
-
-class _Lines(_Shown):
-    def __init__(self, games: int) -> None:
-        self._total, self._done = games, 0
-        self._done_before: int | None = None
-        self._started = self._shown = monotonic()
-
-    def advanced(self, games: int) -> None:
-        self._done += games
-        if self._done_before is None:
-            self._done_before = self._done
-        elif (now := monotonic()) - self._shown > _LINE_SECONDS:
-            self._shown = now
-            pace = (now - self._started) / (self._done - self._done_before)
-            left = timedelta(seconds=round(pace * (self._total - self._done)))
-            note(f"{self._done:,} of {self._total:,} games, {left} left")
+    return advance

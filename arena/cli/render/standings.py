@@ -1,103 +1,91 @@
-"""The ratings table, as it is printed."""
-
-from __future__ import annotations
+"""The standings, as they are printed."""
 
 from collections.abc import Iterator, Sequence
 
-from arena.cli.options import TableFormat, command
+from sqlmodel import Session
+
+from arena.cli.options import Style, command
 from arena.cli.render.output import Grid, print_result
-from arena.model.games import FaultKind
+from arena.model.reasons import FaultKind
 from arena.quantities import duration
 from arena.results import documents
+from arena.results.documents import Rated, Standing
 from arena.results.standings import (
-    LadderTable,
-    Standing,
-    Table,
-    TournamentTable,
+    Standings,
     describe_rules,
     rules_flags,
+    tournament_document,
+    tournament_standings,
+    verdict,
 )
-from arena.results.verdict import head_to_head, verdict
-from arena.store.tournaments import Status
+from arena.store import tournaments
 from arena.text import counted
 
 _MATRIX_COLUMNS = 10
 
 
 def print_tournament(
-    table: TournamentTable, style: TableFormat, db: str, *, matrix: bool = False
+    session: Session, number: int, style: Style, db: str, *, matrix: bool = False
 ) -> None:
-    tournament = table.tournament
+    stored = tournaments.load(session, number)
+    standings = tournament_standings(session, stored)
+    tournament = tournament_document(stored, standings)
     name = f" ({tournament.name})" if tournament.name else ""
     games = counted(tournament.games, "game")
-    above = [f"Tournament {tournament.id}{name}: {describe_rules(tournament.rules)}; {games}"]
-    if tournament.status is Status.FINISHED:
+    above = [f"Tournament {number}{name}: {describe_rules(tournament.rules)}; {games}"]
+    if stored.finished:
         above.append(f"Seed: {tournament.seed}")
     else:
         above.append(f"It is {tournament.status}, so these standings are provisional.")
         above.append(f"Seed hash: {tournament.seed_hash}")
-    below: list[str | Grid] = [*_matrices(table)] if matrix and table.board.tallies else []
+    below: list[str | Grid] = [*_matrices(standings)] if matrix and standings.board.tallies else []
     below += [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
-    if any(row.score.faults for row in table.standings):
-        below.append(
-            f"Faults: {command('games', '--faults', '--tournament', tournament.id, db=db)}"
-        )
-    print_result(
-        style,
-        documents.tournament(table),
-        _grid(table.standings),
-        data=_data(table.standings),
-        above=above,
-        below=[*below, *_conclusion(table, final=tournament.status is Status.FINISHED)],
-    )
+    if any(any(row.faults.values()) for row in standings.rows):
+        below.append(f"Faults: {command('games', '--faults', '--tournament', number, db=db)}")
+    _print(style, tournament, above, [*below, *_conclusion(standings, final=stored.finished)])
 
 
-def print_ladder(table: LadderTable, style: TableFormat) -> None:
-    if table.rules:
-        above = [f"Ladder: {describe_rules(table.rules)}"]
-    else:
-        above = ["No ratings yet. Play a tournament: arena tournament run"]
-    print_result(
-        style,
-        documents.ladder(table),
-        _grid(table.standings),
-        data=_data(table.standings),
-        above=above,
-        below=[f"Another ladder: arena ratings {rules_flags(other)}" for other in table.others]
-        + _conclusion(table, final=False),
-    )
+def print_ladder(ladder: documents.Ladder, standings: Standings, style: Style) -> None:
+    none = "No ratings yet. Play a tournament: arena tournament run"
+    above = [f"Ladder: {describe_rules(ladder.rules)}" if ladder.rules else none]
+    below = [f"Another ladder: arena ratings {rules_flags(each)}" for each in ladder.other_ladders]
+    _print(style, ladder, above, below + _conclusion(standings, final=False))
 
 
-def _grid(standings: Sequence[Standing]) -> Grid:
+def _print(style: Style, rated: Rated, above: list[str], below: Sequence[str | Grid]) -> None:
+    print_result(style, rated, _grid(rated), data=_data(rated.standings), above=above, below=below)
+
+
+def _grid(rated: Rated) -> Grid:
     columns = ["Rank", "Bot", "Rating", "mu ± sigma", "Games", "Win rate", "Time/move", "Faults"]
     rows = [
         [
             _rank(row),
             row.bot + (" (remote)" if row.remote else ""),
             f"{row.rating:.2f}",
-            f"{row.score.mu:.2f} ± {row.score.sigma:.2f}",
-            f"{row.score.games:,}",
-            f"{row.win_rate:.1%} ±{50 * (row.win_interval[1] - row.win_interval[0]):.1f}",
-            "-" if row.seconds_per_move is None else duration(row.seconds_per_move),
-            f"{sum(row.score.faults.values()):,}",
+            f"{row.mu:.2f} ± {row.sigma:.2f}",
+            f"{row.games:,}",
+            f"{row.win_rate:.1%} ±{50 * (row.win_rate_interval[1] - row.win_rate_interval[0]):.1f}",
+            "-" if (pace := rated.seconds_per_move[row.bot]) is None else duration(pace),
+            f"{sum(row.faults.values()):,}",
         ]
-        for row in standings
+        for row in rated.standings
     ]
     return Grid(columns, rows, words=["Rank", "Bot"])
 
 
-def _conclusion(table: Table, *, final: bool) -> list[str]:
-    unsure = any(len(set(row.rank_range)) > 1 for row in table.standings)
+def _conclusion(standings: Standings, *, final: bool) -> list[str]:
+    unsure = any(len(set(row.rank_range)) > 1 for row in standings.rows)
     legend = "Ranks in brackets are those that the games leave open, at 95%." if unsure else ""
-    return [line for line in (legend, verdict(table, final=final)) if line]
+    return [line for line in (legend, verdict(standings, final=final)) if line]
 
 
-def _matrices(table: Table) -> Iterator[str | Grid]:
+def _matrices(standings: Standings) -> Iterator[str | Grid]:
     """In strips, so that a large field still fits a terminal."""
     yield "Head to head: % of games together in which the row placed above the column's rank"
-    meetings = head_to_head(table)
-    for start in range(0, len(table.standings), _MATRIX_COLUMNS):
-        others = table.standings[start : start + _MATRIX_COLUMNS]
+    meetings = standings.head_to_head
+    for start in range(0, len(standings.rows), _MATRIX_COLUMNS):
+        others = standings.rows[start : start + _MATRIX_COLUMNS]
         rows = [
             [
                 f"{row.rank} {row.bot}",
@@ -106,7 +94,7 @@ def _matrices(table: Table) -> Iterator[str | Grid]:
                     for other in others
                 ),
             ]
-            for row in table.standings
+            for row in standings.rows
         ]
         yield Grid(["Bot", *(str(other.rank) for other in others)], rows, words=["Bot"])
 
@@ -124,11 +112,11 @@ def _data(standings: Sequence[Standing]) -> Grid:
             *row.rank_range,
             row.bot,
             row.version,
-            *(round(figure, 6) for figure in (row.rating, row.score.mu, row.score.sigma)),
-            row.score.games,
-            row.score.wins,
-            *(round(figure, 6) for figure in (row.win_rate, *row.win_interval)),
-            *(row.score.faults.get(kind, 0) for kind in FaultKind),
+            *(round(figure, 6) for figure in (row.rating, row.mu, row.sigma)),
+            row.games,
+            row.wins,
+            *(round(figure, 6) for figure in (row.win_rate, *row.win_rate_interval)),
+            *row.faults.values(),
         ]
         for row in standings
     ]

@@ -1,7 +1,5 @@
 """Runs a package manager, and keeps what it fetched in the user's cache."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -10,8 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 
+from filelock import FileLock
+
 from arena.errors import Failure
-from arena.launch.build import locks
 from arena.quantities import duration
 from arena.text import printable, shortened
 
@@ -26,7 +25,7 @@ def cached(kind: str, key: str, fill: Callable[[Path], Path]) -> Path:
         return folder
     work = folder.with_suffix(".part")
     try:
-        with locks.filling(folder):
+        with FileLock(folder.with_suffix(".lock")):
             if not folder.is_dir():
                 shutil.rmtree(work, ignore_errors=True)
                 work.mkdir()

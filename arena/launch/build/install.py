@@ -1,9 +1,8 @@
 """Lays a snapshot out on disk with its dependencies, builds it, and says how to launch it."""
 
-from __future__ import annotations
-
 import errno
 import os
+import pickle
 import re
 import shutil
 import sys
@@ -13,14 +12,19 @@ from hashlib import sha256
 from pathlib import Path
 from posixpath import normpath
 
-from arena.errors import CannotStart, Failure
+from filelock import FileLock
+
+from arena.errors import Failure
 from arena.intake import scripts
-from arena.intake.decoding import decode
+from arena.intake.decoding import TEXT, decode
 from arena.intake.manifest import Manifest, manifest_of, spelled
 from arena.intake.snapshot import check_paths
-from arena.launch.build import locks, node_packages, python_packages
-from arena.launch.sandbox import probe
-from arena.model.games import Limits, Snapshot
+from arena.launch.build import node_packages, python_packages
+from arena.launch.build.command import run_build
+from arena.model import reasons
+from arena.model.bots import Snapshot
+from arena.model.reasons import CannotStart
+from arena.model.settings import Limits
 
 _WHEELS = ".arena-packages"
 _LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")
@@ -42,25 +46,42 @@ class Program:
 
 def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:
     """Put the bot in a folder of its own under `root`, unless it is there. Raises `CannotStart`."""
-    files = snapshot.files
-    check_paths(files)
-    manifest = manifest_of(files)
-    # What a build makes can depend on its limits, and on whether it had a sandbox.
-    key = f"{snapshot.digest} {limits if manifest.build else ''}"
-    folder = root.absolute() / sha256(key.encode()).hexdigest()[:16]
-    environment = {"PYTHONPATH": str(folder / _WHEELS)} if _requirements(files) else {}
+    check_paths(snapshot.files)
+    record = _record(root, snapshot.digest, limits)
     try:
-        with locks.filling(folder):
-            if not (done := folder.with_suffix(".done")).exists():
-                shutil.rmtree(folder, ignore_errors=True)
-                _lay_out(files, folder)
-                _add_dependencies(files, folder, shared=not manifest.build)
-                if manifest.build:
-                    build = tuple(map(_in_utf8, _resolved(manifest.build, files)))
-                    probe.run_build(build, folder, limits, environment)
-                done.touch()
+        with FileLock(record.with_suffix(".lock")):
+            if not record.exists():
+                record.write_bytes(
+                    pickle.dumps(_made(snapshot.files, record.with_suffix(""), limits))
+                )
     except OSError as error:
         raise Failure(f"Could not unpack {snapshot.name} in {root}: {error}") from None
+    return installed(root, snapshot.digest, limits)
+
+
+def installed(root: Path, digest: str, limits: Limits) -> Program:
+    """What `install` returned, in this process or in another."""
+    try:
+        program: Program = pickle.loads(_record(root, digest, limits).read_bytes())
+    except OSError as error:
+        raise Failure(f"The bots' folder, {root}, cannot be read: {error.strerror}.") from None
+    return program
+
+
+def _record(root: Path, digest: str, limits: Limits) -> Path:
+    # What a build makes can depend on its limits, and on whether it had a sandbox.
+    return root.absolute() / f"{sha256(f'{digest} {limits}'.encode()).hexdigest()[:16]}.program"
+
+
+def _made(files: Mapping[str, bytes], folder: Path, limits: Limits) -> Program:
+    manifest = manifest_of(files)
+    environment = {"PYTHONPATH": str(folder / _WHEELS)} if _requirements(files) else {}
+    shutil.rmtree(folder, ignore_errors=True)
+    _lay_out(files, folder)
+    _add_dependencies(files, folder, shared=not manifest.build)
+    if manifest.build:
+        build = tuple(map(_in_utf8, _resolved(manifest.build, files)))
+        run_build(build, folder, limits, environment)
     command = tuple(map(_in_utf8, _command(manifest, files)))
     return Program(folder, command, manifest.concurrency, tuple(environment.items()))
 
@@ -80,7 +101,7 @@ def _lay_out(files: Mapping[str, bytes], folder: Path) -> None:
                 stream.write(_as_run(path, content))
         except OSError as error:
             if error.errno in _BAD_NAME_ERRORS:  # as where names that differ in case are one
-                raise CannotStart(f"has a file that cannot be unpacked here: {path!a}") from None
+                raise CannotStart(reasons.NOT_UNPACKED(path=path)) from None
             raise
         # Zips and uploads keep no modes, so a program is known by how it begins.
         if content.startswith(_EXECUTABLES) or path.endswith(".sh"):
@@ -98,7 +119,7 @@ def _as_run(path: str, content: bytes) -> bytes:
 
 def _requirements(files: Mapping[str, bytes]) -> list[str]:
     path = spelled("requirements.txt", files)
-    return python_packages.requirements(decode(files[path])) if path else []
+    return python_packages.requirements(decode(files[path], among=TEXT)) if path else []
 
 
 def _add_dependencies(files: Mapping[str, bytes], folder: Path, *, shared: bool) -> None:
@@ -110,7 +131,7 @@ def _add_dependencies(files: Mapping[str, bytes], folder: Path, *, shared: bool)
         fetched["node_modules"] = node_packages.fetch(files)
     for name, cached in fetched.items():
         if (folder / name).is_file():
-            raise CannotStart(f"has a file called {name}, where its packages go. Remove it")
+            raise CannotStart(reasons.IN_THE_WAY(path=name))
         shutil.rmtree(folder / name, ignore_errors=True)
         copy = _link if shared else shutil.copy2
         shutil.copytree(cached, folder / name, symlinks=True, copy_function=copy)

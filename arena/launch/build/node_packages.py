@@ -1,7 +1,5 @@
 """A `package-lock.json`, fetched from this machine's registry alone, with scripts off."""
 
-from __future__ import annotations
-
 import json
 import platform
 import re
@@ -12,10 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arena.errors import CannotStart
-from arena.intake.decoding import decode
 from arena.launch.build import downloads
-from arena.text import one_line
+from arena.model import reasons
+from arena.model.reasons import CannotStart
 
 _LARGEST_LOCK = 16 << 20
 _NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
@@ -44,7 +41,7 @@ def _project(files: Mapping[str, bytes]) -> dict[str, Any]:
     """The two files that npm is shown, written anew so that they hold nothing unchecked."""
     packages = _json(files, "package-lock.json").get("packages")
     if not isinstance(packages, dict) or not isinstance(packages.get(""), dict):
-        raise _refusal("is from npm 6 or earlier, or is incomplete. Run `npm install` again")
+        raise CannotStart(reasons.OLD_LOCK)
     root = {key: packages[""][key] for key in _NEEDS if key in packages[""]}
     if "package.json" in files and (overrides := _json(files, "package.json").get("overrides")):
         root["overrides"] = overrides
@@ -67,7 +64,7 @@ def _locked(place: str, entry: object) -> dict[str, object]:
             _check_ranges({key: entry[key] for key in _NEEDS if key in entry})
             # Without an address, npm asks our own registry, and still checks the hash.
             return {key: entry[key] for key in entry if key not in ("resolved", "hasShrinkwrap")}
-    raise _not_from_the_registry(place.removeprefix("node_modules/"))
+    raise CannotStart(reasons.NOT_IN_REGISTRY(package=place.removeprefix("node_modules/")))
 
 
 def _check_ranges(needs: dict[str, object]) -> None:
@@ -77,14 +74,14 @@ def _check_ranges(needs: dict[str, object]) -> None:
         if isinstance(value, dict):
             waiting += value.items()
         elif not (isinstance(value, str) and len(value) < 500 and _RANGE.fullmatch(value)):
-            raise _not_from_the_registry(name)
+            raise CannotStart(reasons.NOT_IN_REGISTRY(package=name))
 
 
 def _json(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
     try:
-        value = json.loads(decode(files[name][:_LARGEST_LOCK]))
+        value = json.loads(files[name][:_LARGEST_LOCK])
     except (ValueError, RecursionError) as error:
-        raise CannotStart(f"could not be built: {name} is not JSON: {error}") from None
+        raise CannotStart(reasons.NOT_JSON(path=name, error=str(error))) from None
     return value if isinstance(value, dict) else {}
 
 
@@ -92,7 +89,7 @@ def _install(project: dict[str, Any], work: Path) -> Path:
     if len(project["package-lock.json"]["packages"]) > 1:
         npm = shutil.which("npm")
         if npm is None:
-            raise _refusal("needs npm, which this machine lacks. Install Node.js")
+            raise CannotStart(reasons.NO_NPM)
         for name, content in project.items():
             (work / name).write_text(json.dumps(content))
         output = downloads.run_fetcher([npm, *_NPM], work, _NO_GIT)
@@ -100,18 +97,7 @@ def _install(project: dict[str, Any], work: Path) -> Path:
             if _HOST_TROUBLE.search(output):
                 raise downloads.host_failure(output)
             said = re.findall(r"npm (?:error|ERR!) (?!code )(.+)", output)
-            cause = one_line(said[0] if said else output, 300)
-            raise _refusal(f"could not be installed: {cause}", output)
+            reason = reasons.NOT_INSTALLED(path="package-lock.json", error=(said or [output])[0])
+            raise CannotStart(reason, output)
     (work / "node_modules").mkdir(exist_ok=True)
     return work / "node_modules"
-
-
-def _not_from_the_registry(name: str) -> CannotStart:
-    return _refusal(
-        f"takes {one_line(name, 100)} from a repository, a file or a URL. "
-        "Use only packages from the registry"
-    )
-
-
-def _refusal(cause: str, output: str = "") -> CannotStart:
-    return CannotStart(f"could not be built: package-lock.json {cause}", output)

@@ -1,7 +1,5 @@
 """A `requirements.txt`, fetched as wheels: installing one runs none of its code."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 import shutil
@@ -13,9 +11,9 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from arena.errors import CannotStart
 from arena.launch.build import downloads
-from arena.text import one_line
+from arena.model import reasons
+from arena.model.reasons import CannotStart, Reason, WithdrawalKind
 
 _MOST_REQUIREMENTS = 1000
 _LONGEST_LINE = 500
@@ -42,7 +40,7 @@ def requirements(text: str) -> list[str]:
         if line and not _THE_ARENA.match(written[:_LONGEST_LINE].strip()):
             wanted.add(_requirement(line, number))
         if len(wanted) > _MOST_REQUIREMENTS:
-            raise CannotStart(f"has more than {_MOST_REQUIREMENTS:,} lines in requirements.txt")
+            raise CannotStart(reasons.MANY_REQUIREMENTS(limit=_MOST_REQUIREMENTS))
     return sorted(filter(None, wanted))
 
 
@@ -57,10 +55,7 @@ def _requirement(line: str, number: int) -> str | None:
             return None
         if re.fullmatch(r"[\w\[\],.*+!<=>~-]+", str(requirement)):
             return str(requirement)
-    raise CannotStart(
-        f"could not be built: requirements.txt line {number}, `{one_line(line, 100)}`, is not a "
-        "package's name. Write lines like numpy or numpy==2.1.0, with no URLs, paths or pip options"
-    )
+    raise CannotStart(reasons.BAD_REQUIREMENT(line=number, text=line))
 
 
 def fetch(wanted: list[str]) -> Path:
@@ -78,7 +73,7 @@ def _install(wanted: list[str], work: Path) -> Path:
     if (output := downloads.run_fetcher(command, work, {})) is not None:
         if _HOST_TROUBLE.search(output + log.read_text("utf-8", "replace")):
             raise downloads.host_failure(output)
-        raise CannotStart(f"could not be built: requirements.txt {_cause(output)}", output)
+        raise CannotStart(_why_not_installed(output), output)
     # Other versions of these, brought in by another package, would hide the ones the SDK needs.
     for path in (*_PROVIDED_PATHS, *sys.stdlib_module_names):
         shutil.rmtree(target / path, ignore_errors=True)
@@ -86,12 +81,8 @@ def _install(wanted: list[str], work: Path) -> Path:
     return target
 
 
-def _cause(output: str) -> str:
+def _why_not_installed(output: str) -> Reason[WithdrawalKind]:
     if missing := re.search(r"No matching distribution found for (.+)", output):
-        python = "{}.{}".format(*sys.version_info)
-        return (
-            f"needs {one_line(missing[1], 100)}, of which there is no wheel for Python {python} on "
-            "this machine. Check the name and the version"
-        )
+        return reasons.NO_WHEEL(package=missing[1], python=sysconfig.get_python_version())
     error = re.search(r"ERROR: (.+)", output)
-    return f"could not be installed: {one_line(error[1] if error else output, 300)}"
+    return reasons.NOT_INSTALLED(path="requirements.txt", error=error[1] if error else output)

@@ -1,25 +1,26 @@
 """The command line and the environment that start a bot or a build, under its keeper."""
 
-from __future__ import annotations
-
+import compileall
+import contextlib
 import os
 import platform
 import re
 import secrets
 import shutil
 import site
+import stat
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
+import arena_sdk
 from arena.launch.sandbox import keeper, seccomp, visible
 from arena.launch.sandbox.caps import Caps
 
 _KEEPER = Path(keeper.__file__)
-_SPARE_USERS = range(0x7000_0000, 0x7FFE_0000)  # above accounts, and above containers' ranges
 _SETTINGS = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONUTF8": "1",
@@ -39,6 +40,7 @@ _INHERITED = re.compile(
     r"|(JAVA|CARGO|RUSTUP|VOLTA)_HOME|SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|USERPROFILE"
     r"|(LOCAL)?APPDATA"
 )
+_SPARE_USERS = range(0x7000_0000, 0x7FFE_0000)  # above accounts, and above containers' ranges
 
 
 @dataclass(frozen=True)
@@ -51,15 +53,18 @@ class Invocation:
     kept: bool = True
 
 
-def spare_user() -> int | None:
-    """Whom root's next sandbox runs as, since the kernel counts no processes against root.
-
-    The root of a rootless container is an ordinary user to the kernel, and needs nobody else.
-    """
-    everyone = [b"0", b"0", b"4294967295"]
-    if os.geteuid() == 0 and keeper.read_proc("self/uid_map").split() in (everyone, []):
-        return secrets.choice(_SPARE_USERS)
-    return None
+def for_bot(
+    command: Sequence[str], folder: Path, caps: Caps, environment: Mapping[str, str]
+) -> Invocation:
+    """How to start a bot that is to reach the `ARENA_ADDRESS` in its `environment`."""
+    if not caps.sandbox:
+        return unconfined(command, folder, caps, environment)
+    _compile_sdk()
+    socket = Path(environment["ARENA_ADDRESS"].removeprefix("unix:"))
+    if user := spare_user():
+        socket.chmod(0o666)  # its folder keeps other users out
+        let_others_read(folder, folder.stat().st_ino)
+    return confined(command, folder, caps, environment, user, socket=socket)
 
 
 def unconfined(
@@ -173,3 +178,47 @@ def _counts_processes_by_namespace() -> bool:
 def _sizes_folders(bwrap: str) -> bool:
     """With an older bubblewrap, the keeper alone holds the cap."""
     return b"--size" in subprocess.run([bwrap, "--help"], capture_output=True).stdout
+
+
+@cache
+def _compile_sdk() -> None:
+    """A bot cannot store bytecode, and would compile the SDK at every launch."""
+    if not sys.dont_write_bytecode:
+        compileall.compile_dir(Path(arena_sdk.__file__).parent, quiet=2)
+
+
+def spare_user() -> int | None:
+    """Whom root's next sandbox runs as, since the kernel counts no processes against root.
+
+    The root of a rootless container is an ordinary user to the kernel, and needs nobody else.
+    """
+    everyone = [b"0", b"0", b"4294967295"]
+    if os.geteuid() == 0 and keeper.read_proc("self/uid_map").split() in (everyone, []):
+        return secrets.choice(_SPARE_USERS)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def let_others_read(folder: Path, _inode: int) -> None:
+    for path, status in contents(folder):
+        runs = stat.S_ISDIR(status.st_mode) or status.st_mode & stat.S_IXUSR
+        mode = status.st_mode | stat.S_IROTH | (stat.S_IXOTH if runs else 0)
+        if mode != status.st_mode and not stat.S_ISLNK(mode):
+            path.chmod(stat.S_IMODE(mode))
+
+
+def give(folder: Path, user: int, group: int) -> None:
+    for path, _ in contents(folder):
+        os.chown(path, user, group, follow_symlinks=False)
+
+
+def contents(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
+    """`folder` and all within it, following no link. A build may be changing it meanwhile."""
+    waiting = [folder]
+    while waiting:
+        path = waiting.pop()
+        with contextlib.suppress(OSError):
+            status = path.lstat()
+            yield path, status
+            if stat.S_ISDIR(status.st_mode):
+                waiting += path.iterdir()

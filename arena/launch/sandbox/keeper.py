@@ -5,7 +5,7 @@
 The arena holds the other end of standard input, which closes however the arena ends. Then, or when
 the command exits or passes a cap, every descendant is killed. A death by signal n is reported as
 status 128 + n. All that the bot prints goes to standard output, so standard error is the keeper's
-alone: it says `started` there, and later the name of a cap that was reached.
+alone: it says `started` there, and later `signalled`, or the name of a cap that was reached.
 
 In the sandbox the keeper is process 1, which the bot cannot signal, and whose end is the end of
 all. It runs as a script, and imports little, since every launch waits for it.
@@ -20,7 +20,7 @@ import signal
 import sys
 from time import monotonic
 
-STARTED, MEMORY, TASKS, SPACE = "started", "memory", "tasks", "space"
+STARTED, SIGNALLED, MEMORY, TASKS, SPACE = "started", "signalled", "memory", "tasks", "space"
 BOT_VARIABLE = "BOT_"
 """Marks the bot's variables, so that one such as LD_PRELOAD acts on nothing outside the sandbox."""
 TEMPORARY_FOLDERS = ("/tmp", "/dev/shm")
@@ -254,6 +254,8 @@ def _wait(bot: int, signals: int, watch: _Watch) -> int:
                 code = os.waitstatus_to_exitcode(ended[1])
                 if code and (cap := watch.passed(or_reached=True)):
                     _report(cap)
+                if code < 0:
+                    _report(SIGNALLED)
                 return code if code >= 0 else 128 - code
             if not _until(watch.due):
                 os.kill(os.getpid(), signal.SIGCHLD)  # the rest can wait until we have looked

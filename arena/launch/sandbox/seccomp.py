@@ -4,8 +4,6 @@ Namespaces leave a few channels open between boxes, and a few kinds of memory th
 process. Most refusals say "not implemented", which runtimes take as a cue to use an older call.
 """
 
-from __future__ import annotations
-
 import errno
 import platform
 import struct

@@ -4,8 +4,6 @@ Everything is named piece by piece, since a checkout, the folder that holds a vi
 a home folder and even /usr/src may also hold the database and other people's bots.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import site

@@ -1,165 +1,149 @@
-"""Reads an export a line at a time, and takes from its first line what the rest follows from."""
-
-from __future__ import annotations
+"""Reads an export a line at a time, and words the first place where it is not as it should be."""
 
 import codecs
 import io
 import json
 import math
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict
 from itertools import count
-from typing import Any
+from typing import TypeVar
 
-from arena.errors import BadInput
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+
+from arena.errors import BadInput, Failure
 from arena.model import schedule
-from arena.model.games import Entrant, Plan, Settings
+from arena.model.bots import Entrant
+from arena.model.schedule import Plan
+from arena.model.settings import Settings, declared
 from arena.results.documents import Document
-from arena.results.export.differences import Difference, shown
-from arena.results.export.write import FORMAT
+from arena.results.export.write import FORMAT, Header, WrittenGame
+from arena.store.tournaments import Status
+from arena.text import one_line
 from arena_sdk.rules import Rules
 
+D = TypeVar("D", bound=Document)
 _LONGEST_HEADER, _LONGEST_GAME = 16 << 20, 2 << 20
 # Steps of drawing up and ranking that any file may ask for. It gets one more for each of its bytes.
 _FREE_STEPS = 500_000
-_CURE = "Make one with: arena tournament export ID > FILE"
+# Ratings may differ in their last digits from one machine to another, and intervals are rounded.
+_TOLERANCE = 2e-6
+_SHOWN = 200
 
 
-@dataclass(frozen=True)
-class Header:
-    """`tournament` and `trueskill` are claims, still to be checked."""
-
-    id: int
-    seed: str
-    settings: Settings
-    plan: Plan
-    first_game: int
-    withdrawn: frozenset[str]
-    tournament: Document
-    trueskill: object
-
-
-def read(file: io.BufferedReader, size: int) -> tuple[Header, Iterator[tuple[int, Document]]]:
+def read(file: io.BufferedReader) -> tuple[Header, Iterator[tuple[int, WrittenGame]]]:
     """The header, and each game with its line's number. Raises `BadInput` if this is no export."""
     lines = _lines(file)
+    number, first = next(lines, (1, ""))
+    if (newer := re.match(r'\s*{\s*"format":\s*(\d{1,9})', first)) and int(newer[1]) > FORMAT:
+        raise BadInput(f"This export is in format {newer[1]}, from a newer arena. Upgrade yours.")
     try:
-        _, first = next(lines)
-    except StopIteration:
-        raise _no_export("it is empty") from None
-    except Difference:
-        raise _no_export("its first line is not an export's header") from None
-    return _header(first, size), lines
-
-
-def _lines(file: io.BufferedReader) -> Iterator[tuple[int, Document]]:
-    # Windows PowerShell's `>` writes UTF-16.
-    wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace") as text:
-        longest = _LONGEST_HEADER
-        for number in count(1):
-            line = text.readline(longest)
-            if not line:
-                return
-            if len(line) == longest:
-                raise Difference(f"Line {number:,} is too long to be a game.")
-            if not line.isspace():
-                yield number, _parsed(number, line)
-                longest = _LONGEST_GAME
-
-
-def _parsed(number: int, line: str) -> Document:
-    try:
-        document = json.loads(line, object_pairs_hook=_unambiguous)
-    except (ValueError, RecursionError):
-        document = None
-    if not isinstance(document, dict):
-        raise Difference(f"Line {number:,} is not a sound JSON object. Was the file cut short?")
-    return document
-
-
-def _unambiguous(pairs: list[tuple[str, Any]]) -> Document:
-    # Of a key given twice, we would check one value and another reader might show the other.
-    document = dict(pairs)
-    if len(document) < len(pairs):
-        raise ValueError
-    return document
-
-
-def _header(first: Document, size: int) -> Header:
-    version = _number(first, "format", 1, 2**63)
-    if version != FORMAT:
-        raise BadInput(f"This export is in format {version}, from a newer arena. Upgrade yours.")
-    if _field(first, "tournament.status", str) != "finished":
-        raise _no_export("its tournament has not finished")
-    seed = _field(first, "tournament.seed", str)
-    if not seed.isprintable():
+        header = _parsed(Header, number, first)
+    except Difference as error:
+        raise _no_export(str(error).rstrip(".")) from None
+    if header.format != FORMAT or header.tournament.status is not Status.FINISHED:
+        raise _no_export("it is not that of a finished tournament")
+    if not (header.tournament.seed or "\n").isprintable():
         raise _no_export("its seed is not printable text")
-    edition = _field(first, "rules.edition", str)
-    players, tokens = _number(first, "rules.players", 2, 6), _number(first, "rules.tokens", 1, 100)
+    return header, ((number, _parsed(WrittenGame, number, line)) for number, line in lines)
+
+
+def plan_of(header: Header, size: int) -> Plan:
+    """The schedule that follows from the header of a file of `size` bytes."""
+    written, bots = header.schedule, header.schedule.bots
     try:
-        rules = Rules(players, edition, tokens)
-    except ValueError:
-        raise _no_export(f"there is no edition {shown(edition)}") from None
-    settings = Settings(
-        rules,
-        games=_number(first, "schedule.deals", 1, 10**9) * players,
-        max_tables=_number(first, "schedule.max_tables", 1, 100_000),
-    )
-    withdrawn = [_field(each, "bot", str) for each in _field(first, "tournament.withdrawn", list)]
-    return Header(
-        _number(first, "tournament.id", 1, 2**63),
-        seed,
-        settings,
-        _plan(first, settings, size),
-        _number(first, "schedule.first_game", 1, 2**63),
-        frozenset(withdrawn),
-        first["tournament"],
-        first.get("trueskill"),
-    )
-
-
-def _plan(first: Document, settings: Settings, size: int) -> Plan:
-    bots, remote, newcomers = (
-        _names(first, f"schedule.{key}") for key in ("bots", "remote", "newcomers")
-    )
-    if first["schedule"]["bots"] != sorted(bots):
+        asked = asdict(header.rules).items()
+        rules = Rules(
+            **{name: declared(Rules)[name].kind.read(str(value)) for name, value in asked}
+        )
+    except ValueError as error:
+        raise _no_export(f"one of its `rules` {one_line(str(error))}") from None
+    if bots != sorted(set(bots)):
         raise _no_export("`schedule.bots` does not name each bot once, in order")
-    tables = min(math.comb(len(bots), settings.rules.players), settings.max_tables)
+    tables = min(math.comb(len(bots), rules.players), written.max_tables)
     if len(bots) * (len(bots) + tables) > _FREE_STEPS + size:
         raise BadInput(
             f"This claims {len(bots):,} bots at up to {tables:,} tables, but is too short to hold "
             "their games. If it came through a pipe, save it to a file and verify that."
         )
     # Nothing in an export bears on a version, so each is taken as the standings give it.
-    versions = {
-        _field(row, "bot", str): _field(row, "version", str)
-        for row in _field(first, "tournament.standings", list)
-    }
+    versions, remote = (
+        {row.bot: row.version for row in header.tournament.standings},
+        set(written.remote),
+    )
     entrants = [Entrant(bot, versions.get(bot, ""), bot in remote) for bot in bots]
-    return schedule.draw_up(entrants, settings, newcomers)
+    settings = Settings(rules, games=written.deals * rules.players, max_tables=written.max_tables)
+    return schedule.draw_up(entrants, settings, set(written.newcomers))
 
 
-def _field(document: object, path: str, kind: type) -> Any:
-    for key in path.split("."):
-        document = document.get(key) if isinstance(document, dict) else None
-    if type(document) is not kind:
-        raise _no_export(f"its first line has no sound `{path}`")
-    return document
+def _lines(file: io.BufferedReader) -> Iterator[tuple[int, str]]:
+    """A line that is too long is cut, and so is no sound JSON."""
+    # Windows PowerShell's `>` writes UTF-16.
+    wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace") as text:
+        longest = _LONGEST_HEADER
+        for number in count(1):
+            if not (line := text.readline(longest)):
+                return
+            if not line.isspace():
+                yield number, line
+                longest = _LONGEST_GAME
 
 
-def _number(document: Document, path: str, least: int, most: int) -> int:
-    number: int = _field(document, path, int)
-    if not least <= number <= most:
-        raise _no_export(f"`{path}` cannot be {shown(number)}")
-    return number
+def _parsed(kind: type[D], number: int, line: str) -> D:
+    try:
+        json.loads(line, object_pairs_hook=_unambiguous)
+        return kind.model_validate_json(line, strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = one_line(".".join(map(str, first["loc"])), 200)
+        raise Difference(f"Line {number:,} is not sound at `{place}`: {first['msg']}.") from None
+    except (ValueError, RecursionError):
+        raise Difference(f"Line {number:,} is not sound JSON. Was the file cut short?") from None
 
 
-def _names(document: Document, path: str) -> set[str]:
-    names = _field(document, path, list)
-    if not all(isinstance(name, str) for name in names):
-        raise _no_export(f"`{path}` is not a list of names")
-    return set(names)
+def _unambiguous(pairs: list[tuple[str, object]]) -> None:
+    # Of a key given twice, we would check one value and another reader might show the other.
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError
 
 
 def _no_export(reason: str) -> BadInput:
-    return BadInput(f"This is not a tournament's export: {reason}. {_CURE}")
+    cure = "Make one with: arena tournament export ID > FILE"
+    return BadInput(f"This is not a tournament's export: {reason}. {cure}")
+
+
+class Difference(Failure):
+    """The export is one, but says something that its seed and its moves do not bear out."""
+
+
+def require(where: str, found: object, expected: object) -> None:
+    """Raise `Difference` at the first part of `found` that is not as `expected`."""
+    if found != expected:
+        _compare(where, to_jsonable_python(found), to_jsonable_python(expected))
+
+
+def _compare(where: str, found: object, expected: object) -> None:
+    if isinstance(expected, dict) and isinstance(found, dict):
+        for key in expected | found:
+            place = f"{where}{' ' if where.endswith(':') else '.'}{one_line(key, _SHOWN)}"
+            if key not in found or key not in expected:
+                raise Difference(
+                    f"{place} {'should not be there' if key in found else 'is missing'}."
+                )
+            _compare(place, found[key], expected[key])
+    elif isinstance(expected, list) and isinstance(found, list) and len(found) == len(expected):
+        for index, (one, other) in enumerate(zip(found, expected, strict=True)):
+            _compare(f"{where}[{index}]", one, other)
+    elif found != expected and not (
+        isinstance(expected, float)
+        and isinstance(found, float)
+        and abs(found - expected) <= _TOLERANCE
+    ):
+        raise Difference(f"{where} is {shown(found)}, but should be {shown(expected)}.")
+
+
+def shown(value: object) -> str:
+    return one_line(json.dumps(value, ensure_ascii=False), _SHOWN)

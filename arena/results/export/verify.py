@@ -1,161 +1,207 @@
-"""Checks a whole export: its seed, every game of its schedule, and then its table."""
-
-from __future__ import annotations
+"""Checks a whole export: its seed, every game of its schedule, and then its standings."""
 
 import io
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 
-from arena.model.games import Board, Outcome, Unit
-from arena.ratings.intervals import Contrast
+from pydantic import Field
+
+from arena.model.schedule import Plan, Unit
+from arena.model.scores import Board, Outcome
+from arena.model.settings import Settings
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters
 from arena.results import documents
 from arena.results.documents import Document
-from arena.results.export.differences import Difference, require, shown
-from arena.results.export.read import Header, read
-from arena.results.export.replay import replay
-from arena.results.export.write import checksum
-from arena.results.standings import Table, rank
-from arena.results.verdict import head_to_head
+from arena.results.export.read import Difference, plan_of, read, require, shown
+from arena.results.export.write import (
+    CARD_NAMES,
+    Header,
+    WrittenGame,
+    WrittenMove,
+    checksum,
+    written_move,
+    written_round,
+)
+from arena.results.standings import Standings, contrast_of
 from arena.text import listed, one_line
-from arena_sdk.rules.deals import Dealer, seed_hash
+from arena_sdk.rules import IllegalMove, Move, Round
+from arena_sdk.rules.engine import Dealer, Game, seed_hash
+
+_CARDS = {name: card for card, name in CARD_NAMES.items()}
 
 
-@dataclass(frozen=True)
-class Findings:
-    """Counts go as far as the first `difference`. `unplayed` games were scheduled, but a bot in
-    them was withdrawn or remote, and the export does not have them."""
+class Findings(Document):
+    """Counts go as far as the first `difference`. An unplayed game was scheduled, but a bot in it
+    was withdrawn or remote, and the export does not have it."""
 
-    header: Header
-    games: int
-    unrated: int
-    unplayed: int
-    difference: str | None
+    verified: bool = False
+    difference: str | None = None
+    tournament: int
+    seed_hash: str
+    games: int = 0
+    unrated_games: int = 0
+    unplayed_games: int = 0
+    on_trust: dict[str, list[str]] = Field(exclude=True)
 
 
 def verify(
     file: io.BufferedReader, size: int, checked: Callable[[int, int], None] = lambda *_: None
 ) -> Findings:
     """Raises `BadInput` if `file` is no export. `checked` hears of (games done, games planned)."""
-    header, lines = read(file, size)
-    audit, difference = _Audit(header, checked), None
+    header, lines = read(file)
+    audit = _Audit(header, plan_of(header, size), checked)
     try:
         audit.run(lines)
+        audit.findings.verified = True
     except Difference as error:
-        difference = one_line(str(error), 900)
-    return Findings(header, audit.games, audit.unrated, audit.next - audit.games, difference)
+        audit.findings.difference = one_line(str(error), 900)
+    return audit.findings
 
 
 class _Audit:
-    def __init__(self, header: Header, checked: Callable[[int, int], None]) -> None:
-        self.games = self.unrated = self.next = 0
-        self._header, self._plan, self._checked = header, header.plan, checked
-        self._decisions = 0
+    def __init__(self, header: Header, plan: Plan, checked: Callable[[int, int], None]) -> None:
+        self._header, self._plan, self._checked = header, plan, checked
+        self._claimed, self._seed = header.tournament, header.tournament.seed or ""
+        self._next = self._decisions = 0
+        self._withdrawn = {each.bot for each in self._claimed.withdrawn}
+        remote = [bot.name for bot in plan.entrants if bot.remote]
+        self.findings = Findings(
+            tournament=self._claimed.id,
+            seed_hash=seed_hash(self._seed),
+            on_trust={"withdrawn": sorted(self._withdrawn), "remote": remote},
+        )
         excused = {
-            index
-            for index, bot in enumerate(self._plan.entrants)
-            if bot.remote or bot.name in header.withdrawn
+            n for n, bot in enumerate(plan.entrants) if bot.remote or bot.name in self._withdrawn
         }
-        self._due = [n for n, table in enumerate(self._plan.tables) if excused.isdisjoint(table)]
+        self._due = [n for n, table in enumerate(plan.tables) if excused.isdisjoint(table)]
 
-    def run(self, lines: Iterable[tuple[int, Document]]) -> None:
-        header, rules = self._header, self._plan.rules
-        parameters = Parameters.for_table(rules.players)
-        if header.tournament.get("seed_hash") != seed_hash(header.seed):
+    def run(self, lines: Iterable[tuple[int, WrittenGame]]) -> None:
+        plan, claimed = self._plan, self._claimed
+        parameters = Parameters.for_table(plan.rules.players)
+        if claimed.seed_hash != self.findings.seed_hash:
             raise Difference("The seed is not the one whose hash the tournament gives.")
-        require("trueskill", header.trueskill, vars(parameters))
-        self._claims(rules=documents.rules(rules), planned_games=self._plan.games)
-        scorer = Scorer(Board(), rules.players, parameters)
-        for deal in by_deal(self._rated(lines), rules.players):
+        require("trueskill", self._header.trueskill, vars(parameters))
+        _fields("tournament.", claimed, rules=plan.rules, planned_games=plan.games)
+        scorer = Scorer(Board(), plan.rules.players, parameters)
+        for deal in by_deal(self._rated(lines), plan.rules.players):
             scorer.add(deal)
-        self._skip_to(self._plan.games)
-        self._claims(games=self.games, decisions=self._decisions)
-        for index, bot in enumerate(self._plan.entrants):
-            if bot.name not in header.withdrawn:
+        self._skip_to(plan.games)
+        _fields("tournament.", claimed, games=self.findings.games, decisions=self._decisions)
+        for index, bot in enumerate(plan.entrants):
+            if bot.name not in self._withdrawn:
                 scorer.score(index)
-        self._check_table(scorer.close())
+        standings = Standings(scorer.close(), dict(enumerate(plan.entrants)), contrast_of(plan))
+        require("The bot at standings", [row.bot for row in claimed.standings], [*standings.keys])
+        for found, row in zip(claimed.standings, standings.rows, strict=True):
+            require(f"standings.{row.bot}", found, row)
+        _fields("tournament.", claimed, head_to_head=standings.head_to_head)
 
-    def _claims(self, **expected: object) -> None:
-        for key, value in expected.items():
-            require(f"tournament.{key}", self._header.tournament.get(key), value)
-
-    def _rated(self, lines: Iterable[tuple[int, Document]]) -> Iterator[Outcome]:
-        first = self._header.first_game
+    def _rated(self, lines: Iterable[tuple[int, WrittenGame]]) -> Iterator[Outcome]:
         for number, record in lines:
-            game_id = record.get("id")
-            if type(game_id) is not int or not 0 <= game_id - first < self._plan.games:
-                raise Difference(f"Line {number:,}: the schedule has no game {shown(game_id)}.")
-            if game_id - first < self.next:
-                raise Difference(f"Line {number:,}: game {game_id} is repeated, or out of order.")
-            self._skip_to(game_id - first)
+            position = record.id - self._header.schedule.first_game
+            if not 0 <= position < self._plan.games:
+                raise Difference(f"Line {number:,}: the schedule has no game {shown(record.id)}.")
+            if position < self._next:
+                raise Difference(f"Line {number:,}: game {record.id} is repeated, or out of order.")
+            self._skip_to(position)
             try:
-                outcome = self._check_game(record)
+                outcome = self._check_game(position, record)
             except Difference as error:
-                raise Difference(f"Game {game_id} (line {number:,}): {error}") from None
-            self.games += 1
-            self.next += 1
-            self._checked(self.next, self._plan.games)
-            if outcome:
+                raise Difference(f"Game {record.id} (line {number:,}): {error}") from None
+            self._next += 1
+            self.findings.games += 1
+            self.findings.unrated_games += not record.rated
+            self._checked(self._next, self._plan.games)
+            if record.rated:
                 yield outcome
-            else:
-                self.unrated += 1
 
     def _skip_to(self, position: int) -> None:
         """Raise `Difference` if any game before `position` is both absent and due."""
         plan = self._plan
-        if self._due and position > self.next:
-            deal, table, _ = plan.locate(self.next)
+        if self._due and position > self._next:
+            deal, table, _ = plan.locate(self._next)
             later, index = divmod(bisect_left(self._due, table), len(self._due))
-            due = max(self.next, plan.position(deal + later, self._due[index], 0))
+            due = max(self._next, plan.position(deal + later, self._due[index], 0))
             if due < position:
                 names = listed([plan.entrants[bot].name for bot in plan.tables[self._due[index]]])
                 raise Difference(
-                    f"Game {self._header.first_game + due}, between {names}, is missing or out "
-                    "of order."
+                    f"Game {self._header.schedule.first_game + due}, between {names}, is missing "
+                    "or out of order."
                 )
-        self.next = position
+        self.findings.unplayed_games += position - self._next
+        self._next = position
 
-    def _check_game(self, record: Document) -> Outcome | None:
-        header, plan = self._header, self._plan
-        deal, table, rotation = plan.locate(self.next)
+    def _check_game(self, position: int, record: WrittenGame) -> Outcome:
+        plan = self._plan
+        deal, table, rotation = plan.locate(position)
         entrants = tuple(plan.entrants[bot] for bot in plan.tables[table])
-        unit = Unit(header.seed, header.settings, entrants, table, rotation, range(plan.deals))
-        cards = unit.cards_of(deal)
-        dealer = Dealer(header.seed, plan.rules, [bot.name for bot in entrants])
+        cards = Unit(self._seed, Settings(), entrants, table, rotation, range(0)).cards_of(deal)
+        dealer = Dealer(self._seed, plan.rules, [bot.name for bot in entrants])
         bots = tuple(dealer.seating(plan.tables[table], deal, rotation))
         seats = [plan.entrants[bot].name for bot in bots]
-        rated = header.withdrawn.isdisjoint(seats)
-        _fields(record, tournament=header.id, deal=cards, seats=seats, rated=rated)
-        game, forfeits = replay(plan.rules, dealer.decks(cards), record.get("rounds"))
-        faults = [
-            {"seat": seat, "bot": seats[seat], "kind": kind.value, "move": move}
-            for seat, kind, move in forfeits
-        ]
-        _fields(record, tokens=list(game.tokens), ranks=list(game.ranks), faults=faults)
-        if record.get("checksum") != checksum(record["rounds"]):
+        rated = self._withdrawn.isdisjoint(seats)
+        _fields("", record, tournament=self._claimed.id, deal=cards, seats=seats, rated=rated)
+        game = Game(plan.rules, dealer.decks(cards))
+        faults = _replay(game, record)
+        _fields("", record, tokens=list(game.tokens), ranks=list(game.ranks), faults=faults)
+        if record.checksum != checksum(record.rounds):
             raise Difference("its moves are legal, but not those that its checksum was made from.")
-        self._decisions += len(game.choices) - len(forfeits)
-        kinds = tuple((seat, kind) for seat, kind, _ in forfeits)
-        return Outcome(self.next, bots, game.ranks, kinds) if rated else None
-
-    def _check_table(self, board: Board) -> None:
-        contrast = Contrast.SHARED_OPPONENTS if self._plan.newcomers else Contrast.MEAN_SCORE
-        table = Table(rank(board, dict(enumerate(self._plan.entrants)), contrast), board, contrast)
-        claimed = self._header.tournament["standings"]
-        order = [row.bot for row in table.standings]
-        require("The bot at standings", [row["bot"] for row in claimed], order)
-        for found, row in zip(claimed, table.standings, strict=True):
-            require(f"standings.{row.bot}", found, documents.standing(row))
-        self._claims(
-            head_to_head={
-                bot: {other: met._asdict() for other, met in meetings.items()}
-                for bot, meetings in head_to_head(table).items()
-            }
-        )
+        self._decisions += len(game.choices) - len(faults)
+        return Outcome(position, bots, game.ranks, tuple((each.seat, each.kind) for each in faults))
 
 
-def _fields(record: Document, **expected: object) -> None:
+def _fields(prefix: str, document: Document, **expected: object) -> None:
     for key, value in expected.items():
-        require(key, record.get(key), value)
+        require(prefix + key, getattr(document, key), value)
+
+
+def _replay(game: Game, written: WrittenGame) -> list[documents.Fault]:
+    """Play `game` to its end. Raises `Difference`, in words that follow the game's number."""
+    faults: list[documents.Fault] = []
+    for number, record in enumerate(written.rounds, 1):
+        where = f"round {number}"
+        if game.over:
+            raise Difference(f"{where} comes after the game's end.")
+        current, starter, deck = game.round, game.starter, game.decks[-1]
+        require(f"{where}: deck", record["deck"], [CARD_NAMES[card] for card in deck])
+        require(f"{where}: starter", record["starter"], starter)
+        for count, move in enumerate(record["moves"], 1):
+            try:
+                _make(game, current, move)
+            except (Difference, IllegalMove) as error:
+                raise Difference(f"{where}, move {count}: {str(error).rstrip('.')}.") from None
+            if kind := move.get("forfeit"):
+                seat, made = move["seat"], len(game.choices)
+                faults.append(
+                    documents.Fault(seat=seat, bot=written.seats[seat], kind=kind, move=made)
+                )
+        if not current.over:
+            raise Difference(f"{where} stops before its end.")
+        require(f"{where}:", record, written_round(current, starter, deck, record["moves"]))
+    if not game.over:
+        raise Difference("it stops before anybody has won.")
+    return faults
+
+
+def _make(game: Game, current: Round, written: WrittenMove) -> None:
+    if current.over:
+        raise Difference("the round had ended.")
+    require("seat", written["seat"], seat := current.turn)
+    if kind := written.get("forfeit"):
+        require("move", written, {"seat": seat, "forfeit": kind})
+        game.forfeit()
+        return
+    try:
+        card, guess = _CARDS[written["card"]], written.get("guess")
+        decisions = [Move(card, written.get("target"), None if guess is None else _CARDS[guess])]
+        if "keep" in written:
+            bottom = [_CARDS[name] for name in written["bottom"]]
+            decisions.append(Move(card, keep=_CARDS[written["keep"]], bottom=bottom))
+    except KeyError:
+        raise Difference(f"{shown(written)} is not a move.") from None
+    for move in decisions:
+        if move not in current.legal_moves:
+            current.play(move)  # which raises, naming the rule
+        game.choose(current.legal_moves.index(move))
+    require("move", written, written_move(seat, decisions[-1]))

@@ -1,19 +1,15 @@
 """Follows a game as it goes, whole or from one seat, and tells it in words or as JSON."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from arena.model.games import Cause
-from arena.model.transcript import Replay
-from arena.results.documents import Document
-from arena.results.replay.narration import cards, describe
-from arena.store.games import StoredGame
-from arena.text import listed
-from arena_sdk.rules import Card, events
-from arena_sdk.rules.game import Game
+from arena.model.games import Cause, Fault, StoredGame
+from arena.results import documents
+from arena.results.documents import CardName, Document, GameSummary
+from arena.results.replay.narration import cards, describe, describe_view, winners
+from arena_sdk.rules import Card, Rules, events
+from arena_sdk.rules.engine import Game
 
 _MARGIN = " " * 6
 
@@ -85,7 +81,7 @@ class Commentary:
 
 
 def retell(game: StoredGame, seat: int | None) -> Iterator[Moment]:
-    replay = Replay(game.rules, game.transcript)
+    replay = game.replay()
     commentary = Commentary(replay.game, seat)
     causes = {fault.move: fault.cause for fault in game.faults}
     for made, _ in enumerate(replay):
@@ -108,42 +104,50 @@ def in_words(moment: Moment, names: Sequence[str]) -> list[str]:
             return lines
         case Printed(seat, text):
             return [f"{_MARGIN}  [{names[seat]}] {line}" for line in text.splitlines()]
-        case RoundEnded(winners, spy_bonus, tokens):
+        case RoundEnded(seats, spy_bonus, tokens):
             spy = "" if spy_bonus is None else f" {names[spy_bonus]} takes a token for the Spy."
             score = ", ".join(f"{name} {count}" for name, count in zip(names, tokens, strict=True))
-            return [f"{_MARGIN}{_win(winners, names)} the round.{spy} Tokens: {score}."]
+            return [f"{_MARGIN}{winners(seats, names, 'share')} the round.{spy} Tokens: {score}."]
         case GameEnded(ranks):
             first = [seat for seat, rank in enumerate(ranks) if rank == 1]
-            return ["", f"{_win(first, names)} the game."]
+            return ["", f"{winners(first, names, 'share')} the game."]
 
 
-def as_json(moments: Iterable[Moment]) -> Document:
-    """The game's `rounds`, `ranks` and `tokens`. A card that was not seen is null."""
-    rounds: list[Document] = []
-    document: Document = {"rounds": rounds}
+class ToldRound(Document):
+    """A card that was not seen is null."""
+
+    face_up: Sequence[CardName]
+    events: list[dict[str, Any]]
+    winners: Sequence[int] = ()
+    spy_bonus: int | None = None
+    tokens: Sequence[int] = ()
+
+
+class ToldGame(GameSummary):
+    rules: Rules
+    seat: int | None
+    rounds: list[ToldRound]
+
+
+def in_rounds(moments: Iterable[Moment]) -> list[ToldRound]:
+    rounds: list[ToldRound] = []
     for moment in moments:
         match moment:
             case RoundStarted(_, face_up):
-                rounds.append({"face_up": _plain(face_up), "events": []})
+                rounds.append(ToldRound(face_up=face_up, events=[]))
             case Happened(event, move, cause):
                 entry = {"kind": type(event).__name__.lower(), **_fields(event)}
                 entry |= {"move": move} if move else {}
-                entry |= {"fault": cause.kind.value, "message": cause.message} if cause else {}
-                rounds[-1]["events"].append(entry)
+                entry |= {"fault": cause.kind, "message": cause.message} if cause else {}
+                rounds[-1].events.append(entry)
             case Printed():
-                rounds[-1]["events"].append({"kind": "printed", **_fields(moment)})
+                rounds[-1].events.append({"kind": "printed", **_fields(moment)})
             case RoundEnded():
-                rounds[-1].update(_fields(moment))
-            case GameEnded():
-                document.update(_fields(moment))
-    return document
+                rounds[-1] = ToldRound.of(rounds[-1], **vars(moment))
+    return rounds
 
 
-def _win(seats: Sequence[int], names: Sequence[str]) -> str:
-    return f"{listed([names[seat] for seat in seats])} {'wins' if len(seats) == 1 else 'share'}"
-
-
-def _fields(record: events.Event | Moment) -> Document:
+def _fields(record: events.Event | Moment) -> dict[str, Any]:
     return {field.name: _plain(getattr(record, field.name)) for field in fields(record)}
 
 
@@ -151,3 +155,30 @@ def _plain(value: object) -> Any:
     if isinstance(value, tuple):
         return [_plain(each) for each in value]
     return value.name.lower() if isinstance(value, Card) else value
+
+
+class ExplainedFault(documents.Fault):
+    message: str
+    detail: str
+    view: list[str]
+
+
+class ExplainedGame(GameSummary):
+    faults: Sequence[ExplainedFault | documents.Fault]
+
+
+def explained(game: StoredGame, bots: Collection[str] | None) -> ExplainedGame:
+    """With the faults of `bots` explained, or those of all."""
+    faults = [
+        ExplainedFault.of(
+            bare, message=own.cause.message, detail=own.cause.detail, view=position_at(game, own)
+        )
+        if bots is None or bare.bot in bots
+        else bare
+        for bare, own in zip(GameSummary.of_game(game).faults, game.faults, strict=True)
+    ]
+    return ExplainedGame.of_game(game, faults=faults)
+
+
+def position_at(game: StoredGame, fault: Fault) -> list[str]:
+    return describe_view(game.replay().view_at(fault.move), game.seats)

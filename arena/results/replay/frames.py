@@ -3,102 +3,97 @@
 A seat's frames are made from that seat's views alone, so they hold no card that it did not see.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from typing import Any
 
-from arena.model.transcript import Replay
+from pydantic import Field
+
+from arena.model.games import StoredGame
+from arena.results.documents import CardName, Document, GameSummary
 from arena.results.replay.mistakes import Mistake, sure_mistake
-from arena.results.replay.narration import describe, describe_move
-from arena.store.games import StoredGame
-from arena.text import listed
-from arena_sdk.rules import Card, Move, Round, View, events
-from arena_sdk.rules.game import Game
+from arena.results.replay.narration import describe, describe_move, winners
+from arena_sdk.rules import Card, Move, Round, Rules, View, engine, events
 
 
-@dataclass(frozen=True)
-class Place:
-    """One seat. A card in `hand` is `None` where it is hidden; `seen_by` have seen the first."""
-
+class Place(Document):
     seat: int
-    hand: tuple[Card | None, ...]
-    discards: tuple[Card, ...]
+    hand: Sequence[CardName | None] = Field(description="Null for a hidden card.")
+    discards: Sequence[CardName]
     tokens: int
     protected: bool
     out: bool
-    seen_by: tuple[int, ...]
-    chosen: int | None = None
+    seen_by: Sequence[int] = Field((), exclude=True)
+    """Who has seen the first card of `hand`."""
+    chosen: int | None = Field(None, exclude=True)
     """The index in `hand` of the card being played, or being kept after a Chancellor."""
 
 
-@dataclass(frozen=True)
-class Frame:
-    """The table as a decision was made, or, with no `move`, as a round ended.
-
-    `round` and `move` count from 1 over the game, as a fault's `move` does.
-    """
+class Frame(Document):
+    """The table as a decision was made, or, where `move` is null, as a round ended."""
 
     round: int
     move: int | None
     turn: int | None
-    target: int | None
-    winners: tuple[int, ...]
-    places: tuple[Place, ...]
-    face_up: tuple[Card, ...]
-    face_down: tuple[Card | None, ...]
-    pile: int
-    unseen: Mapping[Card, int] | None
-    headline: str
-    outcome: tuple[str, ...] = ()
-    mistake: Mistake | None = None
+    winners: Sequence[int]
+    players: list[Place]
+    face_up: Sequence[CardName]
+    deck_size: int
+    text: list[str]
+    mistake: Mistake | None
+    target: int | None = Field(None, exclude=True)
+    face_down: Sequence[Card | None] = Field((), exclude=True)
+    unseen: Mapping[Card, int] | None = Field(None, exclude=True)
+
+
+class Game(GameSummary):
+    rules: Rules
+    seat: int | None = Field(description="Whose view this is; null for the all-seeing one.")
+    frames: list[Frame]
 
 
 def frames(stored: StoredGame, seat: int | None = None) -> list[Frame]:
-    replay = Replay(stored.rules, stored.transcript)
-    film = _Film(stored, replay.game, seat)
+    replay = stored.replay()
+    made = _Frames(stored, replay.game, seat)
     for number, move in enumerate(replay, 1):
-        film.settle()
-        film.shoot(number, move)
-    film.settle()
-    return film.frames
+        made.add_outcome()
+        made.add(number, move)
+    made.add_outcome()
+    return made.frames
 
 
-class _Film:
-    """`shoot` pictures the table before a move, and `settle` adds what came of it."""
+class _Frames:
+    """`add` pictures the table before a move, and `add_outcome` tells what came of it."""
 
-    def __init__(self, stored: StoredGame, game: Game, seat: int | None) -> None:
+    def __init__(self, stored: StoredGame, game: engine.Game, seat: int | None) -> None:
         self.frames: list[Frame] = []
         self._stored, self._game, self._seat = stored, game, seat
         self._round = game.round
         self._told = 0
         self._move: Move | None = None
 
-    def shoot(self, number: int, move: Move | None) -> None:
+    def add(self, number: int, move: Move | None) -> None:
         current, names = self._game.round, self._stored.seats
         self._round, self._told, self._move = current, len(current.events), move
-        turn = current.turn
-        frame = replace(self._picture(len(self._game.decks)), move=number, turn=turn)
+        frame, turn = self._picture(len(self._game.decks)), current.turn
+        frame.move, frame.turn = number, turn
+        self.frames.append(frame)
         if move is None:
             kind = next(fault.cause.kind for fault in self._stored.faults if fault.seat == turn)
-            self.frames.append(replace(frame, headline=f"{names[turn]} forfeits the game: {kind}."))
+            frame.text = [f"{names[turn]} forfeits the game: {kind}."]
             return
         visible = self._seat in (None, turn)
         if move.keep is None:
-            headline = f"{names[turn]} plays {describe_move(move, turn, names)}."
+            frame.text = [f"{names[turn]} plays {describe_move(move, turn, names)}."]
         else:
-            headline = f"{names[turn]} keeps " + (f"the {move.keep}." if visible else "one card.")
-        places = list(frame.places)
-        places[turn] = _choosing(places[turn], move, visible)
-        # Another seat's mistake can turn on a card that only it has seen.
-        mistake = sure_mistake(current.view(turn), move, names) if visible else None
-        self.frames.append(
-            replace(
-                frame, target=move.target, places=tuple(places), headline=headline, mistake=mistake
-            )
-        )
+            frame.text = [
+                f"{names[turn]} keeps " + (f"the {move.keep}." if visible else "one card.")
+            ]
+        _mark_choice(frame.players[turn], move, visible)
+        frame.target = move.target
+        if visible:  # another seat's mistake can turn on a card that only it has seen
+            frame.mistake = sure_mistake(current.view(turn), move, names)
 
-    def settle(self) -> None:
+    def add_outcome(self) -> None:
         if not self.frames:
             return
         current, last, names = self._round, self.frames[-1], self._stored.seats
@@ -108,31 +103,25 @@ class _Film:
             news.pop()  # the draw that starts the next turn
         told = (events.Played, events.Forfeited, events.Showed)
         outcome = [describe(event, names) for event in news if not isinstance(event, told)]
-        if self._move and self._move.guess and not outcome:
-            outcome = ["A miss."]
-        self.frames[-1] = replace(last, outcome=tuple(outcome))
+        last.text += outcome or (["A miss."] if self._move and self._move.guess else [])
         if current.over:
             self.frames.append(self._ending(last, news))
 
     def _ending(self, last: Frame, news: Sequence[events.Event]) -> Frame:
         current, names = self._round, self._stored.seats
         frame = self._picture(last.round)
-        shown = [describe(event, names) for event in news if isinstance(event, events.Showed)]
-        outcome = ["The pile is empty.", *shown] if shown else ["Nobody else is left."]
-        if current.spy_bonus is not None:
-            outcome.append(f"{names[current.spy_bonus]} takes a token for the Spy.")
-        headline = f"{_win([names[seat] for seat in current.winners])} round {last.round}."
+        frame.winners = current.winners
         if self._game.over and current is self._game.round:
-            first = [name for name, rank in zip(names, self._game.ranks, strict=True) if rank == 1]
-            outcome, headline = [headline, *outcome], f"{_win(first)} the game."
-        taken = not last.pile and any(isinstance(event, events.Drew) for event in news)
-        return replace(
-            frame,
-            winners=current.winners,
-            face_down=() if taken else frame.face_down,
-            headline=headline,
-            outcome=tuple(outcome),
-        )
+            first = [seat for seat, rank in enumerate(self._game.ranks) if rank == 1]
+            frame.text.append(f"{winners(first, names)} the game.")
+        frame.text.append(f"{winners(current.winners, names)} round {last.round}.")
+        shown = [describe(event, names) for event in news if isinstance(event, events.Showed)]
+        frame.text += ["The pile is empty.", *shown] if shown else ["Nobody else is left."]
+        if current.spy_bonus is not None:
+            frame.text.append(f"{names[current.spy_bonus]} takes a token for the Spy.")
+        if not last.deck_size and any(isinstance(event, events.Drew) for event in news):
+            frame.face_down = ()
+        return frame
 
     def _picture(self, number: int) -> Frame:
         current, seat = self._round, self._seat
@@ -142,31 +131,26 @@ class _Film:
         else:
             views = [current.view(seat)]
             hands = [_hand_as_seen(views[0], current, other.seat) for other in views[0].players]
-        view = views[0]
-        places = [
-            Place(
-                player.seat,
-                hands[player.seat],
-                player.discards,
-                player.tokens,
-                player.protected,
-                player.out,
-                () if current.over else _witnesses(views, player.seat),
+        witnesses = [] if current.over else views
+        players = [
+            Place.of(
+                player,
+                hand=hand,
+                seen_by=[w.seat for w in witnesses if w.players[player.seat].known_card],
             )
-            for player in view.players
+            for player, hand in zip(views[0].players, hands, strict=True)
         ]
-        return Frame(
-            round=number,
-            move=None,
-            turn=None,
-            target=None,
-            winners=(),
-            places=tuple(places),
-            face_up=view.face_up,
-            face_down=(self._game.decks[number - 1][0] if seat is None else None,),
-            pile=view.deck_size,
-            unseen=None if seat is None else view.unseen,
-            headline="",
+        blank: dict[str, Any] = {
+            "move": None,
+            "turn": None,
+            "winners": (),
+            "text": [],
+            "mistake": None,
+        }
+        face_down = [self._game.decks[number - 1][0] if seat is None else None]
+        unseen = None if seat is None else dict(views[0].unseen)
+        return Frame.of(
+            views[0], **blank, round=number, players=players, face_down=face_down, unseen=unseen
         )
 
 
@@ -177,20 +161,11 @@ def _hand_as_seen(view: View, current: Round, seat: int) -> tuple[Card | None, .
     return (view.players[seat].known_card, None, None)[:size]
 
 
-def _witnesses(views: Sequence[View], seat: int) -> tuple[int, ...]:
-    return tuple(view.seat for view in views if view.players[seat].known_card)
-
-
-def _choosing(place: Place, move: Move, visible: bool) -> Place:
+def _mark_choice(place: Place, move: Move, visible: bool) -> None:
     if visible:
-        return replace(place, chosen=place.hand.index(move.keep or move.card))
-    if move.keep is not None:
-        return place
-    if place.hand[0] is move.card:
-        return replace(place, chosen=0)
-    # Whether it was the card held or the card drawn is not the viewer's to know.
-    return replace(place, hand=(place.hand[0], move.card), chosen=1)
-
-
-def _win(names: list[str]) -> str:
-    return f"{listed(names)} {'wins' if len(names) == 1 else 'win'}"
+        place.chosen = place.hand.index(move.keep or move.card)
+    elif move.keep is None and place.hand[0] is move.card:
+        place.chosen = 0
+    elif move.keep is None:
+        # Whether it was the card held or the card drawn is not the viewer's to know.
+        place.hand, place.chosen = (place.hand[0], move.card), 1

@@ -1,10 +1,8 @@
 """Moves that were wrong on what the player could see, however the hidden cards lay."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from enum import StrEnum
 
+from arena.results.documents import Document
 from arena.results.replay.narration import a, describe_move
 from arena_sdk.rules import Card, Move, View
 
@@ -16,8 +14,7 @@ class MistakeKind(StrEnum):
     SELF_KNOCKOUT = "self_knockout"
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(Document):
     kind: MistakeKind
     why: str
 
@@ -30,7 +27,7 @@ def sure_mistake(view: View, move: Move, names: tuple[str, ...]) -> Mistake | No
         if all(_knocks_self_out(view, other) for other in view.legal_moves):
             return None
         why = "This was certain to put them out of the round, and another move was not."
-        return Mistake(MistakeKind.SELF_KNOCKOUT, why)
+        return Mistake(kind=MistakeKind.SELF_KNOCKOUT, why=why)
     return _hopeless_guess(view, move, names) or _missed_win(view, move, names)
 
 
@@ -42,10 +39,10 @@ def _hopeless_guess(view: View, move: Move, names: tuple[str, ...]) -> Mistake |
         return None
     if known := view.players[move.target].known_card:
         why = f"They had seen that {names[move.target]} holds {a(known)}."
-        return Mistake(MistakeKind.MISSED_KNOWN_CARD, why)
+        return Mistake(kind=MistakeKind.MISSED_KNOWN_CARD, why=why)
     copies = "The only" if view.rules.deck.count(move.guess) == 1 else "Every"
     why = f"{copies} {move.guess} was already accounted for, so this guess could not hit."
-    return Mistake(MistakeKind.IMPOSSIBLE_GUESS, why)
+    return Mistake(kind=MistakeKind.IMPOSSIBLE_GUESS, why=why)
 
 
 def _missed_win(view: View, move: Move, names: tuple[str, ...]) -> Mistake | None:
@@ -57,7 +54,7 @@ def _missed_win(view: View, move: Move, names: tuple[str, ...]) -> Mistake | Non
     for other in view.legal_moves:
         if _knocks_target_out(view, other):
             why = f"Playing {describe_move(other, view.seat, names)} was sure to win the round."
-            return Mistake(MistakeKind.MISSED_WIN, why)
+            return Mistake(kind=MistakeKind.MISSED_WIN, why=why)
     return None
 
 

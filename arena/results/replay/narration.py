@@ -1,7 +1,5 @@
 """A game in words. A card that an event hides stays hidden."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from arena.text import listed
@@ -76,3 +74,9 @@ def describe_view(view: View, names: Sequence[str]) -> list[str]:
         facts += [f"known to hold {a(player.known_card)}"] if player.known_card else []
         lines.append(f"seat {player.seat}, {names[player.seat]}: {'; '.join(facts)}")
     return lines
+
+
+def winners(seats: Iterable[int], names: Sequence[str], plural: str = "win") -> str:
+    """`ann wins`, or `ann and bob win`."""
+    who = [names[seat] for seat in seats]
+    return f"{listed(who)} {'wins' if len(who) == 1 else plural}"

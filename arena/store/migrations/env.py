@@ -1,4 +1,4 @@
-"""Alembic's entry point. It runs inside the transaction that `schema.upgrade` was given."""
+"""Alembic's entry point. It runs inside the transaction that `formats.upgrade` was given."""
 
 from alembic import context
 

@@ -1,63 +1,44 @@
-"""What runs in a local worker process. Its imports are late, so that only workers load gRPC."""
+"""A local worker: calls on its launcher come pickled on standard input, and results go back."""
 
-from __future__ import annotations
-
+import contextlib
 import gc
-import multiprocessing
-import multiprocessing.util
 import os
+import pickle
 import shutil
 import signal
-import threading
-from collections.abc import Mapping
+import sys
+import traceback
+from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from arena.errors import CannotStart
-from arena.launch.build.install import Program
-from arena.model.games import Limits, Unit, UnitResult
+from arena.launch.launcher import launching
 
-if TYPE_CHECKING:
-    from arena.launch.launcher import Host
-
-_host: Host
+_replies = sys.stdout.buffer
 
 
-def start(scratch: Path) -> None:
-    global _host
+def main(scratch: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the arena decides when we stop
-    if hasattr(os, "setsid"):
-        # Linux shares the CPU out by session, and each bot has its own. With one share between
-        # them, the workers would starve on a busy machine, and their clocks with them.
-        os.setsid()
-    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    from arena.launch.launcher import Host, on_referee_thread
-
-    _host = Host()
-    on_referee_thread(_host.open(scratch)).result()
-    multiprocessing.util.Finalize(
-        None, lambda: on_referee_thread(_host.close()).result(), exitpriority=0
-    )
+    sys.stdout = sys.stderr
     # Games in flight are many small objects without cycles: collecting them often finds nothing.
     gc.freeze()
     gc.set_threshold(200_000)
+    with launching(scratch) as launcher:
+        try:
+            while (call := pickle.load(sys.stdin.buffer)) != ("close",):
+                getattr(launcher, call[0])(*call[1:]).add_done_callback(_reply)
+        except (EOFError, pickle.UnpicklingError):  # the arena was killed
+            shutil.rmtree(scratch, ignore_errors=True)
+            os._exit(1)  # each bot's keeper notices, and ends it
+    os._exit(0)
 
 
-def try_start(program: Program, limits: Limits) -> CannotStart | None:
-    from arena.launch.launcher import on_referee_thread
-
-    return on_referee_thread(_host.try_start(program, limits)).result()
-
-
-def play(unit: Unit, programs: Mapping[str, Program]) -> UnitResult:
-    from arena.launch.launcher import on_referee_thread
-
-    return on_referee_thread(_host.play(unit, programs)).result()
+def _reply(done: Future[object]) -> None:
+    if error := done.exception():
+        error.add_note("".join(traceback.format_tb(error.__traceback__)))
+    with contextlib.suppress(OSError):
+        pickle.dump((None if error else done.result(), error), _replies)
+        _replies.flush()
 
 
-def _end_with_parent(scratch: Path) -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(1)  # each bot's keeper notices, and ends it
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,7 +1,5 @@
 """`run`: find the referee, and play."""
 
-from __future__ import annotations
-
 import inspect
 import os
 import shlex
@@ -9,6 +7,8 @@ import sys
 from collections.abc import Callable
 
 from arena_sdk.bot import Bot
+
+TOKEN_PREFIX = "arena_"
 
 instead_of_playing: Callable[[type[Bot]], None] | None = None
 """Set by the loader while it runs a bot's file, to learn which class the file chooses."""
@@ -18,6 +18,12 @@ def run(bot_class: type[Bot]) -> None:
     """Play `bot_class` in every game that the arena gives it, and return when there are no more.
 
     With ARENA_SERVER and ARENA_TOKEN set, play on that server's ladder until stopped.
+
+    >>> class First(Bot):
+    ...     def play(self, view):
+    ...         return view.legal_moves[0]
+    >>> if __name__ == "__main__":
+    ...     run(First)
     """
     check_class(bot_class)
     if instead_of_playing is not None:
@@ -39,18 +45,20 @@ def check_class(bot_class: object) -> None:
 
 
 def play(bot_class: type[Bot]) -> None:
-    address, token = os.environ.get("ARENA_ADDRESS"), os.environ.get("ARENA_TOKEN")
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Imported late, so that a program that only uses the rules never loads gRPC.
+    from arena_sdk._runtime import connection
+
+    address, token = os.environ.get("ARENA_ADDRESS"), os.environ.get("ARENA_TOKEN", "")
     # A competition's token is not sent in plain text, whichever variable names its server.
     server = os.environ.get("ARENA_SERVER")
     if address:
-        server = address if token and token.startswith("arena_") else None
+        server = address if token.startswith(TOKEN_PREFIX) else None
     if server:
-        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-        from arena_sdk._runtime import remote
-
-        remote.play(bot_class, server.strip())
-        return
-    if not address or not token:
+        connection.play_remote(bot_class, server.strip())
+    elif address and token:
+        connection.play_launched(bot_class, address, token)
+    else:
         file = shlex.quote(sys.argv[0] or "bot.py")
         print(
             "This is a Love Letter bot, and the arena starts it. To see how it does, run:\n\n"
@@ -58,25 +66,3 @@ def play(bot_class: type[Bot]) -> None:
             file=sys.stderr,
         )
         sys.exit(2)
-
-    # Imported late, so that a program that only uses the rules never loads gRPC.
-    import grpc
-
-    from arena_sdk._runtime.runner import Runner
-    from arena_sdk._runtime.stream import Stream
-    from arena_sdk._wire import messages
-    from arena_sdk.v1 import referee_pb2 as pb
-
-    runner = Runner(bot_class)
-    hello = pb.Hello(
-        token=token,
-        protocol_version=messages.PROTOCOL_VERSION,
-        concurrency=min(bot_class.concurrency, 1 << 16),
-        wants_round_results=runner.wants_round_results,
-    )
-    # Without the option, an http_proxy variable diverts even 127.0.0.1.
-    with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
-        try:
-            Stream(channel, hello, runner).play()
-        except grpc.RpcError as error:
-            sys.exit(f"The stream to the referee at {address} ended: {error.details()}")

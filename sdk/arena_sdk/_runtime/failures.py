@@ -1,7 +1,5 @@
 """What went wrong in a bot's code, put into words for its author."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import traceback

@@ -1,7 +1,5 @@
 """Runs a bot's file, as the arena does: `python -m arena_sdk._runtime.loader FILE`."""
 
-from __future__ import annotations
-
 import builtins
 import inspect
 import os

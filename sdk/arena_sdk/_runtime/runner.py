@@ -1,7 +1,5 @@
 """Turns in, answers out: one `Bot` instance a game, each stopped if its time runs out."""
 
-from __future__ import annotations
-
 import _thread
 import signal
 import sys
@@ -11,7 +9,7 @@ from time import monotonic, thread_time
 
 from arena_sdk._runtime import failures
 from arena_sdk._wire import messages
-from arena_sdk.bot import Bot, seated
+from arena_sdk.bot import Bot, seated, set_deadline
 from arena_sdk.rules import GameResult
 from arena_sdk.v1 import game_pb2
 from arena_sdk.v1 import referee_pb2 as pb
@@ -48,7 +46,7 @@ class Runner:
                 bot = self._bots.get(game)
                 if bot is None:
                     bot = self._bots[game] = seated(self._bot_class, turn.seed)
-                bot._deadline = deadline
+                set_deadline(bot, deadline)
                 if self.wants_round_results:
                     _tell_rounds(bot, turn.rounds_ended, view.seat)
                 move = bot.play(view)

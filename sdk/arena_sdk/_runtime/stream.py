@@ -4,9 +4,7 @@ The bot's code has the calling thread to itself. Two others read and write, so t
 answers leave, and a TimeUp is heard, while it is busy.
 """
 
-from __future__ import annotations
-
-import struct
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -16,33 +14,37 @@ from time import monotonic
 import grpc
 
 from arena_sdk._runtime.runner import Runner
-from arena_sdk._wire import messages
-from arena_sdk._wire.codec import nested
+from arena_sdk._wire import codec, messages
+from arena_sdk.bot import Bot
 from arena_sdk.v1 import referee_pb2 as pb
 
 _MESSAGE_BYTES = 1 << 19  # half of what the referee takes
 _HELD_UP_SECONDS = 0.03
-_HELD_UP = pb.Answers(held_up=True).SerializeToString()
-# Answers(answers=[Answer(turn=, move=)]), for a move below 128: there are never as many.
-_pack_move = struct.Struct("<3sIBB").pack
-_MOVE_START, _MOVE_TAG = b"\x0a\x07\x0d", 0x10
 
 
 class Stream:
-    """Plays on `channel` until the referee ends the stream."""
+    """Plays until the referee ends the stream. It is `dismissed` if told not to open another."""
 
-    def __init__(self, channel: grpc.Channel, hello: pb.Hello, runner: Runner) -> None:
-        self.welcome: pb.Welcome | None = None
-        self._channel, self._hello, self._runner = channel, hello, runner
+    def __init__(self, bot_class: type[Bot], token: str, name: str = "", version: str = "") -> None:
+        self.welcomed = self.dismissed = False
+        self._runner = Runner(bot_class)
+        self._hello = pb.Hello(
+            token=token,
+            protocol_version=messages.PROTOCOL_VERSION,
+            concurrency=min(bot_class.concurrency, 1 << 16),
+            wants_round_results=self._runner.wants_round_results,
+            name=name,
+            version=version,
+        )
         self._batches: SimpleQueue[pb.Batch | grpc.RpcError | None] = SimpleQueue()
         self._answers: deque[bytes] = deque()
         self._wake_writer: SimpleQueue[float | None] = SimpleQueue()
         self._writer_is_awake = False
 
-    def play(self) -> None:
+    def play(self, channel: grpc.Channel) -> None:
         """Raises `grpc.RpcError` if the stream is refused or breaks."""
         start: grpc.StreamStreamMultiCallable[bytes, pb.PlayResponse]
-        start = self._channel.stream_stream(messages.PLAY_METHOD, None, pb.PlayResponse.FromString)
+        start = channel.stream_stream(messages.PLAY_METHOD, None, pb.PlayResponse.FromString)
         responses = start(self._write())
         threading.Thread(target=self._read, args=(responses,), daemon=True).start()
         try:
@@ -59,12 +61,7 @@ class Stream:
         for notice in batch.games_ended:
             runner.end_game(notice, next_turn)
         for turn in turns:
-            result = runner.answer(turn)
-            if isinstance(result, int):
-                self._answers.append(_pack_move(_MOVE_START, turn.id, _MOVE_TAG, result))
-            else:
-                answer = pb.Answer(turn=turn.id, failure=result)
-                self._answers.append(pb.Answers(answers=[answer]).SerializeToString())
+            self._answers.append(codec.pack_answer(turn.id, runner.answer(turn)))
             if not self._writer_is_awake:
                 self._writer_is_awake = True
                 self._wake_writer.put(monotonic())
@@ -78,7 +75,10 @@ class Stream:
                 elif kind == "time_up":
                     self._runner.interrupt(response.time_up.turn)
                 elif kind == "welcome":
-                    self.welcome = response.welcome
+                    self.welcomed = True
+                elif kind == "notice":
+                    say(response.notice.text)
+                    self.dismissed |= response.notice.final
         except grpc.RpcError as error:
             self._batches.put(error)
         self._batches.put(None)
@@ -94,5 +94,9 @@ class Stream:
                 while self._answers and len(message) < _MESSAGE_BYTES:
                     message += self._answers.popleft()
                 if monotonic() - ready_since > _HELD_UP_SECONDS:
-                    message += _HELD_UP
-                yield nested(pb.PlayRequest.ANSWERS_FIELD_NUMBER, bytes(message))
+                    message += codec.HELD_UP
+                yield codec.pack_answers(bytes(message))
+
+
+def say(text: str) -> None:
+    print("".join(c if c.isprintable() else " " for c in text), file=sys.stderr, flush=True)

@@ -1,18 +1,13 @@
-"""Opens a channel to a hosted competition. A token never leaves this machine in plain text."""
-
-from __future__ import annotations
+"""Opens a channel to a referee. A token never leaves this machine in plain text."""
 
 import ipaddress
 import os
 import re
 import ssl
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import grpc
+import grpc
 
-TOKEN_PREFIX = "arena_"
 _ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})")
 _OPTIONS = (
     # Only pings notice a server that has frozen, or a network that has gone.
@@ -42,13 +37,16 @@ def own_token() -> str:
     return token
 
 
+def local_channel(address: str) -> grpc.Channel:
+    # Without the option, an http_proxy variable diverts even 127.0.0.1.
+    return grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+
+
 def open_channel(server: str) -> grpc.Channel:
     """TLS, trusting the file in ARENA_CA if that is set. Raises `ValueError` with advice.
 
     With no ARENA_CA, a server on this machine is spoken to in plain text.
     """
-    import grpc
-
     found = _ADDRESS.fullmatch(server)
     if not found or not 0 < int(found["port"]) < 1 << 16:
         raise ValueError(
@@ -56,7 +54,6 @@ def open_channel(server: str) -> grpc.Channel:
             "arena.example.org:50051."
         )
     local, trusted = is_loopback(found["host"]), _trusted()
-    # An http_proxy variable diverts even 127.0.0.1.
     options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not local))]
     if local and trusted is None:
         return grpc.insecure_channel(f"dns:///{server}", options)

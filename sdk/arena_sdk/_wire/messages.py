@@ -1,7 +1,5 @@
 """The rules' values as protobuf messages, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from functools import cache, lru_cache

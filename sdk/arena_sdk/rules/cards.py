@@ -1,14 +1,16 @@
 """The cards, and the two editions' decks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
 
 class Card(IntEnum):
-    """A kind of card. Cards compare by strength; `Rules.value` gives the printed number."""
+    """A kind of card. Cards compare by strength; `Rules.value` gives the printed number.
+
+    >>> print(max(Card.BARON, Card.KING))
+    King
+    """
 
     SPY = 0
     GUARD = 1
@@ -54,7 +56,11 @@ DECKS = {
 
 @dataclass(frozen=True, slots=True, init=False)
 class Rules:
-    """What a game is played by. `tokens` wins it, and defaults to the rulebook's number."""
+    """What a game is played by. `tokens` wins it, and defaults to the rulebook's number.
+
+    >>> Rules(players=4).tokens, Rules(edition="2019").value(Card.KING)
+    (4, 7)
+    """
 
     players: int
     edition: str

@@ -4,8 +4,6 @@ Exports are verified against these functions, so their results may never change.
 `random` module, whose shuffles Python does not promise to keep.
 """
 
-from __future__ import annotations
-
 import json
 import struct
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,9 +1,10 @@
 """What happens in a round: one record for each kind of thing.
 
 A card that a seat did not see is `None` in that seat's copy of the event.
-"""
 
-from __future__ import annotations
+>>> Round(Rules(), Rules().deck).view(0).events[:2]
+(Dealt(seat=0, card=Card.GUARD), Dealt(seat=1, card=None))
+"""
 
 from dataclasses import dataclass
 

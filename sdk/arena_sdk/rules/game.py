@@ -1,11 +1,9 @@
 """A whole game: rounds until somebody has enough tokens, and the places that result."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from arena_sdk.rules.cards import Card, Rules
-from arena_sdk.rules.round import Round
+from arena_sdk.rules.round import Round, apply, deal, history, tokens_won
 from arena_sdk.rules.view import GameResult, RoundResult
 
 FORFEIT = 255
@@ -18,20 +16,6 @@ class Game:
     The decks used and the `choices` made, each an index into the legal moves, are all that it
     takes to play the game again. Without `keep_rounds`, `ended` stays empty.
     """
-
-    __slots__ = (
-        "_decks",
-        "_keep_rounds",
-        "choices",
-        "decks",
-        "ended",
-        "forfeited",
-        "over",
-        "round",
-        "rules",
-        "starter",
-        "tokens",
-    )
 
     def __init__(
         self, rules: Rules, decks: Iterator[Sequence[Card]], *, keep_rounds: bool = True
@@ -50,7 +34,7 @@ class Game:
     def choose(self, index: int) -> None:
         """Make the legal move at `index`, for the seat whose turn it is."""
         current = self.round
-        current._apply(current.legal_moves[index])
+        apply(current, current.legal_moves[index])
         self.choices.append(index)
         if current.over:
             self._end_round()
@@ -74,7 +58,9 @@ class Game:
         return tuple([best_first.index(score) + 1 for score in scores])
 
     def round_result(self, number: int, seat: int) -> RoundResult:
-        return self.ended[number]._result(seat)
+        ended = self.ended[number]
+        seen = tuple([fact.seen[seat] for fact in history(ended)])
+        return RoundResult(seat, ended.winners, ended.spy_bonus, tokens_won(ended), seen)
 
     def result(self, seat: int) -> GameResult:
         return GameResult(seat, self.ranks, self.tokens)
@@ -82,14 +68,13 @@ class Game:
     def _deal(self) -> None:
         deck = next(self._decks)
         self.decks.append(deck)
-        self.round = Round.__new__(Round)
-        self.round._deal(self.rules, deck, self.starter, self.tokens, self.forfeited)
+        self.round = deal(self.rules, deck, self.starter, self.tokens, self.forfeited)
 
     def _end_round(self) -> None:
         players, winners = self.rules.players, self.round.winners
         if self._keep_rounds:
             self.ended.append(self.round)
-        self.tokens = self.round._tokens
+        self.tokens = tokens_won(self.round)
         if max(self.tokens) >= self.rules.tokens or len(self.forfeited) == players - 1:
             self.over = True
             return

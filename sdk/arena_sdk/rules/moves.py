@@ -4,8 +4,6 @@ The order of the legal moves is part of the protocol and of the stored format: b
 first, then by target, then by guess.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import permutations
@@ -25,7 +23,14 @@ from arena_sdk.rules.cards import (
 
 
 class IllegalMove(ValueError):
-    """A move that the rules do not allow here. The message says which rule."""
+    """A move that the rules do not allow here. The message says which rule.
+
+    >>> try:
+    ...     Round(Rules(), Rules().deck).play(Move(Card.KING, 1))
+    ... except IllegalMove as error:
+    ...     print(error)
+    seat 0 played the King while holding Guard and Priest
+    """
 
 
 class _MoveFields(NamedTuple):
@@ -41,6 +46,9 @@ class Move(_MoveFields):
 
     A Chancellor that draws is two decisions: `Move(Card.CHANCELLOR)`, then one with the card to
     `keep` and those for the `bottom` of the pile, in the order they will be drawn.
+
+    >>> Move(Card.GUARD, target=1, guess=Card.KING) in make_view("guard baron").legal_moves
+    True
     """
 
     __slots__ = ()

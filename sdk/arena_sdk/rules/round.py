@@ -7,7 +7,7 @@ from functools import lru_cache
 from random import Random
 from typing import ClassVar
 
-from arena_sdk.rules import facts
+from arena_sdk.rules import events
 from arena_sdk.rules.cards import (
     BARON,
     BYTE,
@@ -28,15 +28,19 @@ from arena_sdk.rules.cards import (
     tallied,
 )
 from arena_sdk.rules.events import Event
+from arena_sdk.rules.facts import Fact, fact
 from arena_sdk.rules.moves import IllegalMove, Move, chancellor_choices, plays, why_illegal
 from arena_sdk.rules.sampling import Sampler
-from arena_sdk.rules.view import Player, RoundResult, View
+from arena_sdk.rules.view import Player, View
 
 # The two commonest facts, where they are quickest to find.
-_DEALT = [[facts.dealt(seat, card) for card in CARDS] for seat in range(6)]
-_DREW = [[facts.drew(seat, card) for card in CARDS] for seat in range(6)]
+_DEALT = [[fact(events.Dealt, seat, card) for card in CARDS] for seat in range(6)]
+_DREW = [[fact(events.Drew, seat, card) for card in CARDS] for seat in range(6)]
 # For checking a view, which must not use up the caller's random numbers.
 _ANY_DRAW = Random(0)
+
+CompactPlayer = tuple[int, bytes, int, bool, int, Card | None]
+"""The fields of a `Player`, with a byte for each discard."""
 
 
 class Round:
@@ -45,6 +49,11 @@ class Round:
     `deck` is the face-down card; with two players, the three face-up cards; a card for each
     seat that is not `absent`, from seat 0; then the draw pile, top first. `tokens` are those
     won before this round. The seat whose `turn` it is has already drawn.
+
+    >>> current = Round(Rules(), Rules().deck)
+    >>> current.play(Move(Card.GUARD, 1, Card.PRIEST))
+    >>> current.over, current.winners
+    (True, (0,))
     """
 
     __slots__ = (
@@ -95,6 +104,9 @@ class Round:
 
         Every deck that agrees with what the seat has seen is equally likely, and so is every
         choice of another seat's Chancellor. Nothing is read into why anybody chose a move.
+
+        >>> Round.sample(make_view("guard baron", known={1: "king"}), Random()).hands[1]
+        (Card.KING,)
         """
         sampler = Round._sampler
         if sampler is None or sampler.view is not view:
@@ -104,8 +116,7 @@ class Round:
     @staticmethod
     def _drawn(sampler: Sampler, rng: Random) -> Round:
         deck, script = sampler.draw(rng)
-        drawn = Round.__new__(Round)
-        drawn._deal(sampler.view.rules, deck, sampler.starter, sampler.tokens, sampler.absent)
+        drawn = deal(sampler.view.rules, deck, sampler.starter, sampler.tokens, sampler.absent)
         for action in script:
             if isinstance(action, int):
                 drawn.forfeit(action)
@@ -144,7 +155,7 @@ class Round:
         self._seen_by = [0] * players
         self._in = self._protected = 0
         self._returned_by: tuple[int, ...] = ()  # whose Chancellor put each card under the pile
-        self._facts: list[facts.Fact] = []
+        self._facts: list[Fact] = []
         for seat in range(players):
             if seat not in absent:
                 card = pile.pop()
@@ -161,7 +172,7 @@ class Round:
     @property
     def events(self) -> tuple[Event, ...]:
         """The round so far, with nothing hidden."""
-        return tuple([fact.happened for fact in self._facts])
+        return tuple([each.happened for each in self._facts])
 
     def play(self, move: Move) -> None:
         """Make the move of the seat whose turn it is, or raise `IllegalMove`."""
@@ -176,7 +187,7 @@ class Round:
         """Take `seat` out of the round, on its turn or off it."""
         if self.over or seat not in range(self.rules.players):
             raise ValueError(f"seat {seat} is not in a round that is being played")
-        self._facts.append(facts.forfeited(seat, self._hands[seat]))
+        self._facts.append(fact(events.Forfeited, seat, self._hands[seat]))
         self._put_out(seat)
         if seat == self.turn or self._in.bit_count() == 1:
             self._end_turn()
@@ -189,17 +200,7 @@ class Round:
         """What `seat` knows now."""
         if seat not in range(self.rules.players):
             raise ValueError(f"there is no seat {seat} at a table of {self.rules.players}")
-        players = [
-            _player(
-                other,
-                self._discards[other],
-                bool(self._protected >> other & 1),
-                not self._hands[other],
-                self._tokens[other],
-                self._hands[other][0] if self._seen_by[other] >> seat & 1 else None,
-            )
-            for other in range(self.rules.players)
-        ]
+        players = [_player(*player) for player in self._players(seat)]
         return View(
             seat,
             self.rules,
@@ -208,7 +209,7 @@ class Round:
             tuple(players),
             self._face_up,
             len(self._pile),
-            tuple([fact.seen[seat] for fact in self._facts]),
+            tuple([each.seen[seat] for each in self._facts]),
             _counts(self._unseen(seat)),
         )
 
@@ -224,9 +225,19 @@ class Round:
         twin._discards, twin._seen_by = self._discards[:], self._seen_by[:]
         return twin
 
-    def _result(self, seat: int) -> RoundResult:
-        events = tuple([fact.seen[seat] for fact in self._facts])
-        return RoundResult(seat, self.winners, self.spy_bonus, self._tokens, events)
+    def _players(self, seat: int) -> list[CompactPlayer]:
+        protected, seen_by = self._protected, self._seen_by
+        return [
+            (
+                other,
+                self._discards[other],
+                protected >> other & 1,
+                not hand,
+                self._tokens[other],
+                hand[0] if seen_by[other] >> seat & 1 else None,
+            )
+            for other, hand in enumerate(self._hands)
+        ]
 
     def _unseen(self, seat: int) -> int:
         tally = self._hidden
@@ -267,7 +278,7 @@ class Round:
         self._hands[seat] = (kept,)
         self._discards[seat] += BYTE[card]
         self._hidden -= TALLY[card]
-        self._facts.append(facts.played(seat, move))
+        self._facts.append(fact(events.Played, seat, card, target, guess))
         if target is None:
             if card is HANDMAID:
                 self._protected |= 1 << seat
@@ -281,7 +292,7 @@ class Round:
                 self._eliminate(target, GUARD)
         elif card is PRIEST:
             self._seen_by[target] |= 1 << seat
-            self._facts.append(facts.saw(seat, target, self._hands[target][0]))
+            self._facts.append(fact(events.Saw, seat, target, self._hands[target][0]))
         elif card is BARON:
             self._compare(seat, target)
         elif card is PRINCE:
@@ -292,7 +303,7 @@ class Round:
 
     def _compare(self, seat: int, target: int) -> None:
         mine, theirs = self._hands[seat][0], self._hands[target][0]
-        self._facts.append(facts.compared(seat, target, mine, theirs))
+        self._facts.append(fact(events.Compared, seat, target, mine, theirs))
         self._seen_by[seat] |= 1 << target
         self._seen_by[target] |= 1 << seat
         if mine is not theirs:
@@ -300,18 +311,18 @@ class Round:
 
     def _discard_and_draw(self, seat: int) -> None:
         card = self._hands[seat][0]
-        self._facts.append(facts.discarded(seat, card))
+        self._facts.append(fact(events.Discarded, seat, card))
         self._discard_hand(seat)
         if card is PRINCESS:
             self._eliminate(seat, PRINCE)
         else:
             drawn = self._pile.pop() if self._pile else self._aside
             self._hands[seat] = (drawn,)
-            self._facts.append(facts.drew(seat, drawn))
+            self._facts.append(fact(events.Drew, seat, drawn))
 
     def _swap(self, seat: int, target: int) -> None:
         hands, seen_by = self._hands, self._seen_by
-        self._facts.append(facts.swapped(seat, target, hands[seat][0], hands[target][0]))
+        self._facts.append(fact(events.Swapped, seat, target, hands[seat][0], hands[target][0]))
         hands[seat], hands[target] = hands[target], hands[seat]
         seen_by[seat], seen_by[target] = (
             (seen_by[target] | 1 << target) & ~(1 << seat),
@@ -322,7 +333,7 @@ class Round:
         for _ in range(min(2, len(self._pile))):
             card = self._pile.pop()
             self._hands[seat] += (card,)
-            self._facts.append(facts.drew(seat, card))
+            self._facts.append(fact(events.Drew, seat, card))
         self._seen_by[seat] = 0
         self.legal_moves = chancellor_choices(self._hands[seat])
 
@@ -330,11 +341,11 @@ class Round:
         self._hands[seat] = (keep,)
         self._returned_by = (seat,) * len(bottom) + self._returned_by[: len(self._pile)]
         self._pile[:0] = reversed(bottom)
-        self._facts.append(facts.returned(seat, bottom))
+        self._facts.append(fact(events.Returned, seat, len(bottom), bottom))
 
     def _eliminate(self, seat: int, by: Card) -> None:
         hand = self._hands[seat]
-        self._facts.append(facts.eliminated(seat, by, hand[0] if hand else None))
+        self._facts.append(fact(events.Eliminated, seat, by, hand[0] if hand else None))
         self._put_out(seat)
 
     def _put_out(self, seat: int) -> None:
@@ -357,7 +368,7 @@ class Round:
         elif not self._pile:
             shown = {seat: hand[0] for seat, hand in enumerate(self._hands) if hand}
             for seat, card in shown.items():
-                self._facts.append(facts.showed(seat, card))
+                self._facts.append(fact(events.Showed, seat, card))
                 self._seen_by[seat] = ~(1 << seat)
             best = max(shown.values())
             self._finish(tuple([seat for seat, card in shown.items() if card is best]))
@@ -384,6 +395,46 @@ class Round:
         self._tokens = tuple(tokens)
 
 
+def deal(
+    rules: Rules,
+    deck: Sequence[Card],
+    starter: int,
+    tokens: tuple[int, ...],
+    absent: Collection[int] = (),
+) -> Round:
+    """`Round(...)` without its checks. A short `deck` gives a short pile."""
+    dealt = Round.__new__(Round)
+    dealt._deal(rules, deck, starter, tokens, absent)
+    return dealt
+
+
+apply = Round._apply
+"""`Round.play` without its check, for a move that was taken from `legal_moves`."""
+
+
+def undrawn(current: Round) -> tuple[Card, tuple[Card, ...]]:
+    """The card that was set aside, and the pile, top first."""
+    return current._aside, tuple(reversed(current._pile))
+
+
+def tokens_won(current: Round) -> tuple[int, ...]:
+    """By seat. Once the round is over, they include its own."""
+    return current._tokens
+
+
+def compact_view(
+    current: Round, seat: int
+) -> tuple[tuple[Card, ...], tuple[Card, ...], int, int, list[CompactPlayer]]:
+    """A view's `hand`, `face_up`, `deck_size`, `unseen` (as a tally) and `players`."""
+    unseen, players = current._unseen(seat), current._players(seat)
+    return current._hands[seat], current._face_up, len(current._pile), unseen, players
+
+
+def history(current: Round) -> Sequence[Fact]:
+    """Every event, with what each seat saw of it. Equal facts are one object."""
+    return current._facts
+
+
 def _checked_sampler(view: View) -> Sampler:
     try:
         sampler = Sampler(view)
@@ -399,11 +450,10 @@ def _checked_sampler(view: View) -> Sampler:
 
 @lru_cache(maxsize=1 << 14)
 def _player(
-    seat: int, discards: bytes, protected: bool, out: bool, tokens: int, known: Card | None
+    seat: int, discards: bytes, protected: int, out: bool, tokens: int, known: Card | None
 ) -> Player:
-    return Player(
-        seat, tuple([CARDS[byte - 1] for byte in discards]), protected, out, tokens, known
-    )
+    cards = tuple([CARDS[byte - 1] for byte in discards])
+    return Player(seat, cards, bool(protected), out, tokens, known)
 
 
 @lru_cache(maxsize=1 << 13)

@@ -1,7 +1,5 @@
 """Finds a round that leads to a described position, by changing a deck and its moves bit by bit."""
 
-from __future__ import annotations
-
 import math
 import random
 from collections import Counter

@@ -16,6 +16,9 @@ class Player:
 
     `known_card` is a card that the viewer has seen and that this opponent surely still holds.
     It is never a guess from counting, and it is `None` for the viewer's own seat.
+
+    >>> make_view("guard baron", known={1: "king"}).players[1].known_card
+    Card.KING
     """
 
     seat: int
@@ -28,7 +31,12 @@ class Player:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """All that `seat` could know at a real table."""
+    """All that `seat` could know at a real table.
+
+    >>> view = make_view("countess king")
+    >>> view.legal_moves, view.unseen[Card.KING]
+    ((Move(Card.COUNTESS),), 0)
+    """
 
     seat: int
     rules: Rules
@@ -63,7 +71,12 @@ class View:
 
 @dataclass(frozen=True, slots=True)
 class RoundResult:
-    """How a round ended, for `seat`. `tokens` includes those just won."""
+    """How a round ended, for `seat`. `tokens` includes those just won.
+
+    >>> result = RoundResult(seat=0, winners=(0,), spy_bonus=None, tokens=(3, 1), events=())
+    >>> result.seat in result.winners
+    True
+    """
 
     seat: int
     winners: tuple[int, ...]
@@ -74,7 +87,11 @@ class RoundResult:
 
 @dataclass(frozen=True, slots=True)
 class GameResult:
-    """How a game ended, for `seat`. Rank 1 is first, and seats may share a rank."""
+    """How a game ended, for `seat`. Rank 1 is first, and seats may share a rank.
+
+    >>> GameResult(seat=1, ranks=(2, 1), tokens=(4, 7)).won
+    True
+    """
 
     seat: int
     ranks: tuple[int, ...]

@@ -4,8 +4,7 @@ from collections import Counter
 import pytest
 
 from arena_sdk.rules import Card, Rules
-from arena_sdk.rules.deals import Dealer
-from arena_sdk.rules.game import Game
+from arena_sdk.rules.engine import Dealer, Game
 
 
 def games(rules, count):

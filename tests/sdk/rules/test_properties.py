@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_sdk._wire import codec, messages
-from arena_sdk.rules import IllegalMove, Round, Rules
+from arena_sdk.rules import IllegalMove, Round, RoundResult, Rules, engine
 from arena_sdk.v1 import game_pb2 as pb
 from tests.support import random_play
 
@@ -20,7 +20,7 @@ seeds = st.integers(0, 2**32)
 
 
 def sent(current):
-    return codec.pack_turn(current, codec.pack_seat(current.turn, current.rules))
+    return codec.pack_view(current)
 
 
 @settings(max_examples=300)
@@ -28,8 +28,9 @@ def sent(current):
 def test_cards_are_conserved_and_no_seat_is_told_a_falsehood(rules, seed):
     for current in random_play(rules, seed, forfeits=0.03):
         held = [card for hand in current.hands for card in hand]
-        aside_taken = len(held) + len(current._pile) + 1 + len(shown(current)) > len(rules.deck)
-        hidden = Counter([*held, *current._pile, *([] if aside_taken else [current._aside])])
+        aside, pile = engine.undrawn(current)
+        aside_taken = len(held) + len(pile) + 1 + len(shown(current)) > len(rules.deck)
+        hidden = Counter([*held, *pile, *([] if aside_taken else [aside])])
         assert hidden + Counter(shown(current)) == Counter(rules.deck)
         for seat in range(rules.players):
             view = current.view(seat)
@@ -56,7 +57,10 @@ def test_the_bytes_sent_decode_to_the_seats_view(rules, seed):
             assert view == current.view(current.turn)
     for seat in range(rules.players):
         message = pb.RoundResult.FromString(codec.pack_result(current, seat))
-        assert messages.read_round_result(message, seat) == current._result(seat)
+        view, ending = current.view(seat), (current.winners, current.spy_bonus)
+        tokens = tuple(player.tokens for player in view.players)
+        expected = RoundResult(seat, *ending, tokens, view.events)
+        assert messages.read_round_result(message, seat) == expected
 
 
 @pytest.mark.parametrize("rules", [Rules(2), Rules(4), Rules(3, "2019"), Rules(6, "2019")], ids=str)

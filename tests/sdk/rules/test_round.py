@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from arena_sdk.rules import Card, IllegalMove, Move, Round, Rules, events
+from arena_sdk.rules import Card, IllegalMove, Move, Round, Rules, engine, events
 
 SPY, GUARD, PRIEST, BARON, HANDMAID, PRINCE, CHANCELLOR, KING, COUNTESS, PRINCESS = Card
 
@@ -14,10 +14,9 @@ def deal(hands, draws, edition="classic", aside=None, last=False):
     rules = Rules(len(hands), edition)
     rest = list((Counter(rules.deck) - Counter([*hands, *draws, aside])).elements())
     laid_out = [aside or rest.pop(), *(rest.pop() for _ in range(3 * (len(hands) == 2)))]
-    current = Round(rules, [*laid_out, *hands, *draws, *rest])
-    if last:
-        del current._pile[: len(rest)]
-    return current
+    return engine.deal(
+        rules, [*laid_out, *hands, *draws, *([] if last else rest)], 0, (0,) * len(hands)
+    )
 
 
 def after(current, *moves):

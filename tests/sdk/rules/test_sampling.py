@@ -9,7 +9,7 @@ from itertools import permutations
 import pytest
 
 from arena_sdk._wire import codec, messages
-from arena_sdk.rules import Card, IllegalMove, Move, Round, Rules, events
+from arena_sdk.rules import Card, IllegalMove, Move, Round, Rules, engine, events
 from arena_sdk.testing import make_view
 from arena_sdk.v1 import game_pb2 as pb
 from tests.support import random_play
@@ -58,9 +58,7 @@ def test_absent_seats_and_tokens_are_kept_to_the_rounds_end():
 def test_a_view_from_the_wire_gives_the_same_samples_cached_or_not():
     current = stacked(Rules(3), "king guard priest baron")
     current.play(Move(Card.GUARD, 1, Card.PRINCE))
-    sent = messages.read_view(
-        pb.View.FromString(codec.pack_turn(current, codec.pack_seat(1, current.rules)))
-    )
+    sent = messages.read_view(pb.View.FromString(codec.pack_view(current)))
     one, other = random.Random(5), random.Random(5)
     samples = [Round.sample(sent, one).events for _ in range(20)]
     assert samples == [Round.sample(current.view(1), other).events for _ in range(20)]
@@ -97,7 +95,8 @@ def test_a_seats_own_chancellor_fixes_the_bottom_of_the_pile():
     current = stacked(Rules(3, "2019"), "priest chancellor guard guard spy king princess")
     current.play(Move(Card.CHANCELLOR))
     current.play(Move(Card.CHANCELLOR, keep=Card.SPY, bottom=[Card.PRINCESS, Card.KING]))
-    assert Round.sample(current.view(0), random.Random(0))._pile[:2] == [Card.KING, Card.PRINCESS]
+    _, pile = engine.undrawn(Round.sample(current.view(0), random.Random(0)))
+    assert pile[-2:] == (Card.PRINCESS, Card.KING)
 
 
 def test_a_view_that_contradicts_itself_is_refused_with_the_cure():
@@ -147,7 +146,7 @@ def replays(current, actions, chance=1.0):
 
 
 def history(current):
-    return current.events, current._aside, tuple(current._pile)
+    return current.events, engine.undrawn(current)
 
 
 def endgame(rules, seed, wanted, most=7):
@@ -158,7 +157,7 @@ def endgame(rules, seed, wanted, most=7):
         current = Round(rules, deck)
         while not current.over:
             current.play(rng.choice(current.legal_moves))
-            if len(current._pile) <= 2 and not current.over:
+            if current.view(0).deck_size <= 2 and not current.over:
                 view = current.view(current.turn)
                 if len(unseen_places(view)) <= most and any(wanted(e, view) for e in view.events):
                     return view, deck

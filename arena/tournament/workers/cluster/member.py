@@ -1,7 +1,5 @@
 """One Dask worker, as the arena sees it: what it may be given, and calls that it alone runs."""
 
-from __future__ import annotations
-
 import asyncio
 import pickle
 from collections.abc import Callable, Iterable
@@ -15,8 +13,12 @@ from uuid import uuid4
 import distributed
 
 import arena_sdk
-from arena.errors import CannotStart, Failure
-from arena.model.games import Limits, Snapshot, Unit, UnitResult
+from arena.errors import Failure
+from arena.model.bots import Snapshot
+from arena.model.games import UnitResult
+from arena.model.reasons import CannotStart
+from arena.model.schedule import Unit
+from arena.model.settings import Limits
 from arena.text import one_line
 from arena.tournament.workers.cluster import tasks
 
@@ -48,8 +50,8 @@ class Member:
         self.greeted = False
         self.load = 0
         self._client = client
-        self._key = f"arena-post-{uuid4().hex}"
-        self._post: Any = None
+        self._key = f"arena-greeting-{uuid4().hex}"
+        self._greeting: Any = None
         self._gone = asyncio.get_running_loop().create_future()
         self._refusal: str | None = None
         self._sandbox_problem: str | None = None
@@ -85,8 +87,8 @@ class Member:
         """Give up its calls. If it still lives, it clears our bots away."""
         if not self.gone:
             self._gone.set_result(None)
-        if self._post is not None:
-            self._post.release()
+        if self._greeting is not None:
+            self._greeting.release()
 
     async def greet(self) -> None:
         ours = arena_sdk.__version__
@@ -95,8 +97,8 @@ class Member:
             # From the standard library, since the worker may have no arena or a very different one.
             theirs = await self._call(metadata.version, "loveletter-arena")
             if theirs == ours:
-                self._post = self._submit(self._key, tasks.greet, self._key, ours)
-                self._sandbox_problem = await self._result(self._post)
+                self._greeting = self._submit(self._key, tasks.greet, self._key, ours)
+                self._sandbox_problem = await self._result(self._greeting)
             else:
                 self._refusal = f"it has arena {one_line(theirs, 50)}, not {ours}. {cure}"
         except Lost:

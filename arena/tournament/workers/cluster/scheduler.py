@@ -1,7 +1,5 @@
 """The connection to a Dask scheduler, and which of its workers are alive."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import logging

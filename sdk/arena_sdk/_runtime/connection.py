@@ -1,6 +1,4 @@
-"""Plays from its author's machine on a hosted ladder, and comes back when the connection drops."""
-
-from __future__ import annotations
+"""Connects a bot to the arena that launched it, or to a hosted ladder, again if that drops."""
 
 import os
 import random
@@ -12,11 +10,9 @@ from pathlib import Path
 
 import grpc
 
-from arena_sdk._runtime.runner import Runner
-from arena_sdk._runtime.stream import Stream
-from arena_sdk._wire import channels, messages
+from arena_sdk._runtime.stream import Stream, say
+from arena_sdk._wire import channels
 from arena_sdk.bot import Bot
-from arena_sdk.v1 import referee_pb2 as pb
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
 _STEADY_SECONDS = 30
@@ -28,7 +24,7 @@ _REFUSALS = (
 )
 
 
-def play(bot_class: type[Bot], server: str) -> None:
+def play_remote(bot_class: type[Bot], server: str) -> None:
     """Play until Ctrl-C, or until the server turns the bot away for good."""
     waits = pauses()
     name, version = _identity(bot_class)
@@ -39,7 +35,7 @@ def play(bot_class: type[Bot], server: str) -> None:
             if time.monotonic() - began > _STEADY_SECONDS:
                 waits = pauses()
             pause = next(waits)
-            _say(f"{trouble}. Trying again in {pause:.1f}s.")
+            say(f"{trouble}. Trying again in {pause:.1f}s.")
             time.sleep(pause)
     except KeyboardInterrupt:
         sys.exit(130)
@@ -58,26 +54,17 @@ def _visit(bot_class: type[Bot], server: str, name: str, version: str) -> str:
     try:
         token, channel = channels.own_token(), channels.open_channel(server)
     except ValueError as error:
-        _say(str(error))
+        say(str(error))
         sys.exit(2)
-    runner = Runner(bot_class)
-    hello = pb.Hello(
-        token=token,
-        protocol_version=messages.PROTOCOL_VERSION,
-        concurrency=min(bot_class.concurrency, 1 << 16),
-        wants_round_results=runner.wants_round_results,
-        name=name,
-        version=version,
-    )
-    stream, trouble = _NoticedStream(channel, hello, runner), f"{server} ended the stream"
+    stream, trouble = Stream(bot_class, token, name, version), f"{server} ended the stream"
     try:
         with channel:
-            stream.play()
+            stream.play(channel)
     except grpc.RpcError as error:
         details = (error.details() or "").rstrip(".")
         if error.code() in _REFUSALS:
             sys.exit(f"{server} refused {name}: {details}.")
-        if stream.welcome is not None:
+        if stream.welcomed:
             trouble = f"Lost the connection to {server}"
         elif error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
             trouble = details
@@ -86,19 +73,6 @@ def _visit(bot_class: type[Bot], server: str, name: str, version: str) -> str:
     if stream.dismissed:
         sys.exit(1)
     return trouble
-
-
-class _NoticedStream(Stream):
-    dismissed = False
-
-    def _read(self, responses: Iterator[pb.PlayResponse]) -> None:
-        super()._read(map(self._notice, responses))
-
-    def _notice(self, response: pb.PlayResponse) -> pb.PlayResponse:
-        if response.HasField("notice"):
-            _say(response.notice.text)
-            self.dismissed |= response.notice.final
-        return response
 
 
 def _identity(bot_class: type[Bot]) -> tuple[str, str]:
@@ -113,5 +87,10 @@ def _identity(bot_class: type[Bot]) -> tuple[str, str]:
     return name.encode(errors="replace").decode(), version.encode(errors="replace").decode()
 
 
-def _say(text: str) -> None:
-    print("".join(c if c.isprintable() else " " for c in text), file=sys.stderr, flush=True)
+def play_launched(bot_class: type[Bot], address: str, token: str) -> None:
+    """Play for the arena that started this process."""
+    with channels.local_channel(address) as channel:
+        try:
+            Stream(bot_class, token).play(channel)
+        except grpc.RpcError as error:
+            sys.exit(f"The stream to the referee at {address} ended: {error.details()}")

@@ -1,0 +1,149 @@
+"""`arena token …` and `arena submissions …`: who may enter a hosted competition, and when."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli.options import DEFAULT_DB, Db, Format, Style, command, opened, reading
+from arena.cli.render.output import Grid, note, print_result
+from arena.errors import BadInput
+from arena.intake.class_list import MAX_BYTES, owner_name, read_class_list
+from arena.intake.decoding import Misread
+from arena.results.documents import Document, Timestamp
+from arena.store import competition, owners
+from arena.text import counted
+
+
+class Holder(Document):
+    owner: str
+    created: Timestamp
+    tokens: int
+    bots: list[str]
+
+
+def create(
+    owner: Annotated[
+        str | None, Argument(metavar="OWNER", help="A person or a team.", show_default=False)
+    ] = None,
+    class_list: Annotated[
+        Path | None,
+        Option(
+            "--from", metavar="FILE", help="A CSV class list: print a CSV of new owners' tokens."
+        ),
+    ] = None,
+    column: Annotated[
+        str | None,
+        Option(metavar="HEADING|N", help="The list's column of owners.  [default: a likely one]"),
+    ] = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    if owner is not None and class_list is None and column is None:
+        _create_one(owner, db)
+    elif owner is None and class_list is not None:
+        _create_many(class_list, column, db)
+    else:
+        raise BadInput("Name one OWNER, or give a class list with --from FILE.")
+
+
+def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
+
+    with reading(db) as session:
+        everyone, tokens = (
+            owners.everyone(session),
+            Counter(owners.working_tokens(session).values()),
+        )
+        in_play = competition.on_ladder(session) + competition.in_final(session)
+    found = [
+        Holder.of(
+            owner,
+            owner=owner.name,
+            tokens=tokens[owner.id],
+            bots=sorted({each.name for each in in_play if each.owner_id == owner.id}),
+        )
+        for owner in everyone
+    ]
+    rows = [[o.owner, f"{o.created:%F}", o.tokens or "revoked", ", ".join(o.bots)] for o in found]
+    print_result(
+        style,
+        found,
+        Grid(["Owner", "Since", "Tokens", "Bots"], rows, words=["Owner", "Bots"]),
+        above=[] if found else ["No tokens yet. Make one: arena token create OWNER"],
+    )
+
+
+def revoke(
+    owner: Annotated[str, Argument(metavar="OWNER", help="From `arena token list`.")],
+    db: Db = DEFAULT_DB,
+) -> None:
+
+    with opened(db) as database, database.write() as session:
+        count = owners.revoke(session, owner)
+    note(f"Revoked {counted(count, 'token')}. To take a bot out of play too: arena bot retire NAME")
+
+
+def _create_one(text: str, place: str) -> None:
+
+    try:
+        name = owner_name(text)
+    except Misread as error:
+        raise BadInput(str(error)) from None
+    if name.lower().endswith(".csv"):
+        raise BadInput(f"For a class list, write: {command('token', 'create', '--from', text)}")
+    with opened(place, writing=True) as db, db.write() as session:
+        token, working = owners.issue(session, name), owners.working_tokens(session)
+        holder = owners.holder(session, token)
+    print(token)
+    if holder and (count := Counter(working.values())[holder.id]) > 1:
+        revoke_all = command("token", "revoke", holder.name, db=place)
+        note(f"{holder.name} now has {count} tokens that work. To end them all: {revoke_all}")
+
+
+def _create_many(path: Path, column: str | None, place: str) -> None:
+
+    try:
+        with path.open("rb") as file:
+            found = read_class_list(file.read(MAX_BYTES + 1), column, str(path))
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except Misread as error:
+        raise BadInput(f"{path} {error}") from None
+    for line in found.notes:
+        note(line)
+    with opened(place, writing=True) as db, db.write() as session:
+        new = [name for name in found.owners if owners.find(session, name) is None]
+        rows = [[name, owners.issue(session, name)] for name in new]
+        # Before the commit: tokens that could not be printed would be of no use to anybody.
+        print_result(Style.CSV, None, Grid(["owner", "token"], rows))
+        sys.stdout.flush()
+    known = len(found.owners) - len(new)
+    note(f"Made {counted(len(new), 'token')}." + f" Owners already known: {known}." * bool(known))
+
+
+def close(db: Db = DEFAULT_DB) -> None:
+
+    pending = _set_closed(db, True)
+    note("Submissions are closed.")
+    if pending:
+        note(
+            f"Sent in time, and still being checked: {counted(pending, 'upload')}. "
+            "Before the final, run this again until there is none."
+        )
+
+
+def open_(db: Db = DEFAULT_DB) -> None:
+
+    _set_closed(db, False)
+    note("Submissions are open.")
+
+
+def _set_closed(place: str, closed: bool) -> int:
+    """Returns how many uploads are being checked."""
+
+    with opened(place) as db, db.write() as session:
+        if not owners.everyone(session):
+            raise BadInput("This database has no owners. Is --db the one that `arena serve` uses?")
+        competition.set_closed(session, closed)
+        return competition.pending(session)

@@ -1,0 +1,149 @@
+"""`arena ratings`, `report`, and `tournament list`, `show`, `export` and `verify`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli.options import (
+    DEFAULT_DB,
+    Db,
+    Format,
+    InTournament,
+    PlainStyle,
+    Style,
+    TextOrJson,
+    TournamentId,
+    reading,
+    takes,
+)
+from arena.cli.render.output import Grid, note, print_json, print_result
+from arena.cli.render.standings import print_ladder, print_tournament
+from arena.errors import BadInput, Failure
+from arena.model.settings import Chosen
+from arena.results.documents import TournamentSummary
+from arena.results.export.verify import Findings
+from arena.results.export.verify import verify as verify_export
+from arena.results.export.write import export_lines
+from arena.results.standings import ladder_standings
+from arena.store import tournaments
+from arena.text import counted, listed, one_line, printable
+from arena.web.report import write_report
+from arena_sdk.rules import Rules
+
+_GAMES_A_NOTE = 20_000
+
+
+def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
+    with reading(db) as session:
+        found = [TournamentSummary.of(each) for each in tournaments.summaries(session)[::-1]]
+    columns = ["Id", "Name", "Started (UTC)", "Edition", "Players", "Games", "Status"]
+    rows = [
+        [t.id, t.name, f"{t.created:%F %R}", t.rules.edition, t.rules.players, t.games, t.status]
+        for t in found
+    ]
+    above = [] if found else ["No tournaments yet. Play one: arena tournament run"]
+    print_result(
+        style, found, Grid(columns, rows, words=["Name", "Edition", "Status"]), above=above
+    )
+
+
+def show(
+    tournament: TournamentId,
+    db: Db = DEFAULT_DB,
+    style: Format = Style.TABLE,
+) -> None:
+    with reading(db) as session:
+        print_tournament(session, tournament, style, db, matrix=True)
+
+
+def export(tournament: TournamentId, db: Db = DEFAULT_DB) -> None:
+    """The format is JSON Lines, which `arena tournament verify` checks."""
+    with reading(db) as session:
+        for line in export_lines(session, tournaments.load(session, tournament)):
+            print(line)
+
+
+@takes(Rules, players="any", edition="any", tokens="any")
+def ratings(
+    chosen: Chosen,
+    tournament: InTournament = None,
+    db: Db = DEFAULT_DB,
+    style: Format = Style.TABLE,
+) -> None:
+    """There is a ladder for each set of rules. This shows the latest that fits the flags."""
+    if tournament is not None and chosen:
+        raise BadInput("--players, --edition and --tokens choose a ladder: leave out --tournament.")
+    with reading(db) as session:
+        if tournament is None:
+            print_ladder(*ladder_standings(session, **chosen), style)
+        else:
+            print_tournament(session, tournament, style, db)
+
+
+def verify(
+    file: Annotated[Path, Argument(metavar="FILE", help="From `arena tournament export`.")],
+    style: TextOrJson = PlainStyle.TABLE,
+) -> None:
+    """It deals every deck, replays every move, and recomputes the standings, with no database.
+
+    If anything differs, it names the first such thing and exits 1.
+    """
+    try:
+        with file.open("rb") as stream:
+            found = verify_export(stream, os.fstat(stream.fileno()).st_size, _progress)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot read {file}: {error.strerror}. Name a file that was made with: "
+            "arena tournament export ID > FILE"
+        ) from None
+    if style is PlainStyle.JSON:
+        print_json(found)
+    if found.difference:
+        raise Failure(f"{file} does not verify. {found.difference}")
+    if style is PlainStyle.TABLE:
+        print(*_lines(found), sep="\n")
+
+
+def _progress(done: int, planned: int) -> None:
+    if done % _GAMES_A_NOTE == 0:
+        note(f"{done:,} of {planned:,} games checked")
+
+
+def _lines(found: Findings) -> Iterator[str]:
+    yield (
+        f"Tournament {found.tournament} is verified: {counted(found.games, 'game')} dealt from the "
+        "seed and replayed, and the standings recomputed."
+    )
+    yield f"Seed hash: {found.seed_hash}"
+    yield "Compare that with the hash that was announced before the games."
+    for kind, names in found.on_trust.items():
+        if names:
+            yield f"Taken on trust as {kind}: {one_line(listed(names), 2000)}"
+    if found.unrated_games or found.unplayed_games:
+        unrated, unplayed = found.unrated_games, found.unplayed_games
+        yield f"Of their games, {unrated:,} are unrated, and {unplayed:,} were not played."
+
+
+def report(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write it.")],
+    replays: Annotated[
+        int, Option(metavar="N", min=0, max=5000, help="The most games to include as replays.")
+    ] = 30,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """They open from disk or any web host.
+
+    The replays are taken in turn for each bot: its latest loss, win and forfeit, then the ones
+    before. Running it again brings the folder up to date, and touches only the files it wrote.
+    """
+
+    with reading(db) as session:
+        written = write_report(session, folder, replays)
+    print(
+        f"Wrote {counted(written.files, 'file')}, with {counted(written.replays, 'replay')}: "
+        "each bot's latest losses, wins and forfeits, in turn (--replays sets how many)."
+    )
+    print(printable(f"Open {written.index}"))

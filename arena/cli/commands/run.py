@@ -1,0 +1,129 @@
+"""`arena tournament run` and `resume`"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from arena.cli.config import read_config
+from arena.cli.options import (
+    DEFAULT_DB,
+    Db,
+    Format,
+    Style,
+    TournamentId,
+    command,
+    opened,
+    stored_bots,
+    takes,
+)
+from arena.cli.render.output import note
+from arena.cli.render.progress import watching
+from arena.cli.render.standings import print_tournament
+from arena.competition.admissions import submitted_field
+from arena.errors import BadInput, Failure
+from arena.intake.find import Field, find_bot, find_field
+from arena.launch import probe
+from arena.model import schedule
+from arena.model.settings import Chosen, Identity, Machines, Settings
+from arena.store import tournaments
+from arena.store.database import Database
+from arena.store.tournaments import Status, StoredTournament
+from arena.tournament.run import create, play
+from arena.tournament.workers.interface import Workers, open_workers
+
+
+@takes(Settings, Identity, Machines)
+def run(
+    chosen: Chosen,
+    context: Context,
+    bots: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="BOT",
+            help="Built-in names, .py files, folders, zips, stored names, or folders of bots.",
+        ),
+    ] = None,
+    config: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A TOML file of these flags, and `bots`. Flags win."),
+    ] = None,
+    submitted: Annotated[
+        bool, Option("--submitted", help="Play the final: every owner's active uploaded bot.")
+    ] = False,
+    db: Db = DEFAULT_DB,
+    style: Format = Style.TABLE,
+) -> None:
+    """With no bots named, it plays random, cautious, greedy and counting."""
+    chosen = Chosen((read_config(config) if config else {}) | chosen)
+    words = bots or chosen.get("bots", [])
+    db = db if _was_typed(context, "db") else chosen.get("db", db)
+    style = style if _was_typed(context, "style") else chosen.get("format", style)
+    identity, machines = chosen.build(Identity), chosen.build(Machines)
+    if submitted:
+        if identity.seed is not None:
+            raise BadInput("An entrant could guess a chosen seed: leave --seed out of a final.")
+        chosen["sandbox"] = (
+            chosen.get("sandbox") is not False
+        )  # strangers go unconfined only if asked
+    settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
+    with open_workers(machines) as workers:
+        field = _final(words, db) if submitted else find_field(words, stored_bots(db))
+        for line in field.notes:
+            note(line)
+        schedule.check_field(len(field.bots) + len(field.unreadable), settings)
+        with opened(db, writing=True) as database:
+            number = create(database, field, settings, workers, **asdict(identity))
+            tournament = _play(database, number, workers, db)
+            with database.read() as session:
+                print_tournament(session, number, style, db)
+    if not tournament.plan.tables:
+        logs = command("bot", "logs", tournament.withdrawn[0].bot, db=db)
+        raise Failure(f"Too few bots could start to fill a table. To see what one printed: {logs}")
+
+
+@takes(Machines)
+def resume(
+    chosen: Chosen,
+    tournament: TournamentId,
+    db: Db = DEFAULT_DB,
+    style: Format = Style.TABLE,
+) -> None:
+    with opened(db) as database:
+        with database.read() as session:
+            finished = tournaments.load(session, tournament).finished
+        if finished:
+            note(f"Tournament {tournament} has finished already.")
+        else:
+            with open_workers(chosen.build(Machines)) as workers:
+                _play(database, tournament, workers, db)
+        with database.read() as session:
+            print_tournament(session, tournament, style, db)
+
+
+def _was_typed(context: Context, parameter: str) -> bool:
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name == "COMMANDLINE"
+
+
+def _final(guests: list[str], db: str) -> Field:
+    with opened(db) as database:
+        return submitted_field(database, [find_bot(word, stored_bots(db)) for word in guests])
+
+
+def _play(database: Database, number: int, workers: Workers, db: str) -> StoredTournament:
+    with database.read() as session:
+        tournament = tournaments.load(session, number)
+    how = f"To continue: {command('tournament', 'resume', number, db=db)}"
+    try:
+        with watching(tournament) as progress:
+            play(database, number, workers, progress)
+    except KeyboardInterrupt:
+        note(f"Stopped. {how}")
+        raise
+    except Failure as error:
+        if tournament.status is Status.RUNNING:
+            raise
+        raise Failure(f"{error}\n{how}") from None
+    return tournament

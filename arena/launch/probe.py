@@ -1,0 +1,86 @@
+"""Whether the sandbox works on this machine, and what to do where it does not."""
+
+import logging
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from arena.errors import BadInput
+from arena.launch.build.command import run_build
+from arena.launch.process import NotSetUp
+from arena.launch.sandbox import keeper, seccomp
+from arena.model.reasons import CannotStart
+from arena.model.settings import Limits, Settings
+
+_PROBE = "import importlib.util as u; assert u.find_spec('grpc') and u.find_spec('arena_sdk')"
+_RESTRICTIONS = (
+    ("kernel.apparmor_restrict_unprivileged_userns", b"1", 0),
+    ("kernel.unprivileged_userns_clone", b"0", 1),
+    ("user.max_user_namespaces", b"0", 15000),
+)
+_log = logging.getLogger(__name__)
+
+
+def settle(settings: Settings, *, on_a_cluster: bool = False) -> Settings:
+    """`settings`, with `--sandbox auto` made on or off. Raises `BadInput` if on cannot be met."""
+    wanted = settings.limits.sandbox
+    if wanted is False or (wanted and on_a_cluster):  # where each worker is asked for itself
+        return settings
+    if (cause := problem()) and wanted:
+        raise BadInput(f"--sandbox on cannot be met. {cause}")
+    if cause:
+        _log.warning(
+            "Warning: bots will run without a sandbox, and can do whatever you can "
+            f"(--sandbox off hides this warning). {cause}"
+        )
+    return replace(settings, limits=replace(settings.limits, sandbox=not cause))
+
+
+def problem() -> str | None:
+    """Why the sandbox cannot work here, and the cure, in whole sentences. It is really tried."""
+    return missing() or _try(shutil.which("bwrap"))
+
+
+def missing() -> str | None:
+    """The part of `problem` that is quick to find."""
+    if sys.platform != "linux":
+        return "The sandbox needs Linux. Use a Linux machine, a virtual one, or WSL 2."
+    if not seccomp.supported():
+        return f"The sandbox needs 64-bit x86, ARM or RISC-V, and this is {platform.machine()}."
+    if not shutil.which("bwrap"):
+        return (
+            "bubblewrap is not installed. Install it: sudo apt install bubblewrap (or dnf, pacman)."
+        )
+    return None
+
+
+@cache
+def _try(_bwrap: str | None) -> str | None:
+    try:
+        with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+            run_build([sys.executable, "-c", _PROBE], Path(folder), Limits(sandbox=True), {})
+    except OSError as error:
+        return f"The sandbox could not be tried: {error}. Check TMPDIR."
+    except NotSetUp as error:
+        return f"bubblewrap does not work here ({error.args[0]}). {_cure()}"
+    except CannotStart as error:
+        return (
+            f"Python {error.reason.fields['how']} in the sandbox. Let every user read the "
+            f"installation: chmod -R a+rX {' '.join(sorted({sys.prefix, sys.base_prefix}))}"
+        )
+    return None
+
+
+def _cure() -> str:
+    for setting, refusing, allowing in _RESTRICTIONS if os.geteuid() else ():
+        if keeper.read_proc(f"sys/{setting.replace('.', '/')}").strip() == refusing:
+            return f"Allow it user namespaces: sudo sysctl -w {setting}={allowing}"
+    return (
+        "It needs version 0.5 or later, and the right to make namespaces, which a container "
+        "has only if it is started with --privileged."
+    )

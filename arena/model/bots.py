@@ -1,0 +1,36 @@
+"""A version of a bot, and a bot in a tournament."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A version of a bot: its files, by relative POSIX path."""
+
+    name: str
+    files: Mapping[str, bytes] = field(repr=False)
+    remote: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        digest = sha256()
+        for path, content in sorted(self.files.items()):
+            digest.update(b"%s\0%d\0" % (path.encode(errors="surrogateescape"), len(content)))
+            digest.update(content)
+        return digest.hexdigest()
+
+
+def short_version(digest: str) -> str:
+    return digest[:8]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A bot in one tournament, under a name that no other entrant has."""
+
+    name: str
+    digest: str
+    remote: bool = False

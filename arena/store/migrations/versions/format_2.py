@@ -1,0 +1,39 @@
+"""Format 2: a withdrawal has a kind."""
+
+import re
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "2"
+down_revision = "1"
+
+# Format 1 kept only a reason's words, which start with ours. The first match counts.
+_KINDS = {
+    "could not start": "NOT_STARTED",
+    "could not be built|has a file called|has more than [0-9,]+ lines": "NOT_BUILT",
+    "cannot be read": "UNREADABLE",
+    "is an archive": "OTHER_ARCHIVE",
+    "is a notebook|was saved as a document": "DOCUMENT",
+    "is a zip with a password": "LOCKED_ZIP",
+    "is a zip of|is larger than|has more than": "TOO_LARGE",
+    "is (not )?a zip": "DAMAGED_ZIP",
+    "is empty|is not a bot|holds no bot": "NO_BOT",
+    "holds several bots": "SEVERAL_BOTS",
+    "holds ": "MISNAMED",
+    "is wrapped in|has ": "BAD_FILES",
+    "is offline": "OFFLINE",
+    "forfeited its first": "EARLY_FORFEITS",
+    "had to be restarted": "RESTARTS",
+    "": "OTHER",
+}
+
+
+def upgrade() -> None:
+    op.add_column("entrant", sa.Column("withdrawn_kind", sa.String()))
+    connection = op.get_bind()
+    withdrawn = sa.text("SELECT id, withdrawn FROM entrant WHERE withdrawn IS NOT NULL")
+    classify = sa.text("UPDATE entrant SET withdrawn_kind = :kind WHERE id = :id")
+    for entrant, reason in connection.execute(withdrawn).all():
+        kind = next(kind for start, kind in _KINDS.items() if re.match(start, reason))
+        connection.execute(classify, {"kind": kind, "id": entrant})

@@ -1,0 +1,58 @@
+"""What every kind of workers offers, and the kind that the settings ask for."""
+
+import logging
+import os
+from collections.abc import Mapping
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from arena.errors import Failure
+from arena.model.bots import Snapshot
+from arena.model.games import UnitResult, Withdrawal
+from arena.model.reasons import CannotStart
+from arena.model.schedule import Unit
+from arena.model.settings import Limits, Machines
+from arena.text import printable
+from arena.tournament.workers.local import local_workers
+
+_log = logging.getLogger(__name__)
+
+
+class Workers(Protocol):
+    @property
+    def size(self) -> int:
+        """How many units can be played at once."""
+
+    def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
+        """Make a bot ready to play, and start it once. The result is why it cannot."""
+
+    def play(self, unit: Unit) -> Future[UnitResult]:
+        """Play a unit, all of whose bots were admitted."""
+
+
+def open_workers(machines: Machines) -> AbstractContextManager[Workers]:
+    if machines.cluster is None:
+        return local_workers(machines.workers or cpu_count())
+    try:
+        import distributed  # noqa: F401
+    except ImportError:
+        raise Failure(
+            "--cluster needs the cluster extra: pip install 'loveletter-arena[cluster]'"
+        ) from None
+    from arena.tournament.workers.cluster.pool import cluster_workers
+
+    if machines.workers is not None:
+        _log.warning("--workers is ignored with --cluster: every worker of the cluster plays.")
+    return cluster_workers(machines.cluster, lambda line: _log.warning(printable(line)))
+
+
+def cpu_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def admit(bots: Mapping[str, Snapshot], limits: Limits, workers: Workers) -> list[Withdrawal]:
+    """Make `bots` ready to play, and return those that cannot start."""
+    trials = {name: workers.admit(bot, limits) for name, bot in bots.items() if not bot.remote}
+    errors = {name: trial.result() for name, trial in trials.items()}
+    return [Withdrawal(name, error.reason, error.output) for name, error in errors.items() if error]

@@ -1,0 +1,126 @@
+"""Practice games between one bot and the built-in ones, and the rare positions that they reach."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from arena.errors import Failure
+from arena.intake.snapshot import built_in
+from arena.model.bots import Entrant, Snapshot
+from arena.model.games import Activity, Cause, GameRecord
+from arena.model.reasons import FaultKind, quoted
+from arena.model.schedule import Unit
+from arena.model.settings import Limits, Settings
+from arena.model.transcript import Replay
+from arena.tournament.workers.interface import Workers, admit
+from arena_sdk.rules import Card, Rules, View
+
+# Decks are keyed on names, so every bot plays under this one. It sorts before its partners'.
+_STAND_IN = "a bot"
+# `cautious` stays in until the pile runs out; `random` does what no sane player would.
+_PARTNERS = ("cautious", "random", "cautious", "cautious", "random")
+_MANY = Settings().concurrency
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """A fault of the bot's. `view` is what it was given, and `names` are by seat."""
+
+    cause: Cause
+    view: View | None = None
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Block:
+    """A block of games, with the bot's activity in them and the first of its faults."""
+
+    rules: Rules
+    games: tuple[GameRecord, ...]
+    activity: Activity
+    forfeit: Forfeit | None
+
+    def views(self) -> Iterator[View]:
+        """Each position in which the bot made a legal move."""
+        for record in self.games:
+            replay, seat = Replay(self.rules, record.transcript), record.seats.index(0)
+            for move in replay:
+                if move is not None and replay.game.round.turn == seat:
+                    yield replay.game.round.view(seat)
+
+
+class Practice:
+    """`bot` must have been admitted to `workers`."""
+
+    def __init__(self, bot: Snapshot, limits: Limits, workers: Workers) -> None:
+        self.blocks: list[Block] = []
+        self._bot, self._limits, self._workers = bot, limits, workers
+        self._partners = {name: built_in(name) for name in _PARTNERS}
+        for failed in admit(self._partners, limits, workers):
+            raise Failure(f"The built-in bot {failed.bot} {failed.reason}")
+
+    def play(self, rules: Rules, deals: range, rotation: int = 0, at_once: int = _MANY) -> Block:
+        partners = sorted(_PARTNERS[: rules.players - 1])
+        entrants = [Entrant(_STAND_IN, self._bot.digest)] + [
+            Entrant(f"{name}#{number}", self._partners[name].digest)
+            for number, name in enumerate(partners)
+        ]
+        settings = Settings(rules, self._limits, concurrency=at_once)
+        # No process is dealt from one seed twice, so a seed for each table keeps them warm.
+        seed = f"sparring {rules.edition} {rules.players}"
+        unit = Unit(seed, settings, tuple(entrants), 0, rotation % rules.players, deals)
+        result = self._workers.play(unit).result()
+        forfeit = _first_forfeit(rules, result.games, [self._bot.name, *partners])
+        for gone in () if forfeit else result.withdrawals:
+            if gone.bot != _STAND_IN:
+                raise Failure(f"The built-in bot {gone.bot.partition('#')[0]} {gone.reason}")
+            forfeit = Forfeit(Cause(quoted(FaultKind.CRASH, str(gone.reason)), gone.output))
+        self.blocks.append(Block(rules, result.games, result.activities[0], forfeit))
+        return self.blocks[-1]
+
+
+def _first_forfeit(rules: Rules, games: tuple[GameRecord, ...], names: list[str]) -> Forfeit | None:
+    for record in games:
+        for fault in record.faults:
+            if record.seats[fault.seat] == 0:
+                view = Replay(rules, record.transcript).view_at(fault.move)
+                seated = tuple(names[bot] for bot in record.seats)
+                return Forfeit(fault.cause, view, seated)
+    return None
+
+
+def _may_play(view: View, card: Card) -> bool:
+    return any(move.card is card and move.keep is None for move in view.legal_moves)
+
+
+def _all_protected(view: View) -> bool:
+    return all(each.out or each.protected for each in view.players if each.seat != view.seat)
+
+
+RARE: dict[str, Callable[[View], bool]] = {
+    "a forced Countess": lambda view: (
+        _may_play(view, Card.COUNTESS) and (Card.KING in view.hand or Card.PRINCE in view.hand)
+    ),
+    "a Guard with every opponent protected": lambda view: (
+        _may_play(view, Card.GUARD) and _all_protected(view)
+    ),
+    "a Prince with every opponent protected": lambda view: (
+        _may_play(view, Card.PRINCE) and _all_protected(view)
+    ),
+    "a Prince on an empty pile": lambda view: _may_play(view, Card.PRINCE) and not view.deck_size,
+    "a Prince beside the Princess": lambda view: (
+        _may_play(view, Card.PRINCE) and Card.PRINCESS in view.hand
+    ),
+    "an opponent who is out": lambda view: any(each.out for each in view.players),
+    "a Chancellor's second decision": lambda view: view.legal_moves[0].keep is not None,
+    "a Chancellor on a short pile": lambda view: (
+        _may_play(view, Card.CHANCELLOR) and view.deck_size < 2
+    ),
+}
+
+
+def count_rare(views: Iterable[View]) -> dict[str, int]:
+    counts = dict.fromkeys(RARE, 0)
+    for view in views:
+        for name, holds in RARE.items():
+            counts[name] += holds(view)
+    return counts

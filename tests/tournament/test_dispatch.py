@@ -1,0 +1,65 @@
+"""What is started, and in which order results come back, with workers that are told when to end."""
+
+from concurrent.futures import Future
+
+from arena.model import reasons
+from arena.model.bots import Entrant
+from arena.model.games import UnitResult, Withdrawal
+from arena.model.schedule import Unit
+from arena.model.settings import Settings
+from arena.tournament import dispatch
+from arena.tournament.dispatch import play_in_order
+
+
+class Scripted:
+    """Each time that it is waited for, it finishes the unit that it was given last."""
+
+    size = 2
+
+    def __init__(self, monkeypatch, hopeless=""):
+        self.started, self.running, self.most_running = [], [], 0
+        self._hopeless = hopeless
+        monkeypatch.setattr(dispatch, "wait", lambda *_, **__: self._finish(*self.running.pop()))
+
+    def play(self, unit):
+        self.started.append(names(unit))
+        self.running.append((unit, Future()))
+        self.most_running = max(self.most_running, len(self.running))
+        return self.running[-1][1]
+
+    def _finish(self, unit, future):
+        gone = [Withdrawal(bot, reasons.OFFLINE) for bot in self._hopeless if bot in names(unit)]
+        future.set_result(UnitResult((), (), tuple(gone)))
+
+
+def units(tables):
+    return [
+        Unit("", Settings(), tuple(Entrant(bot, "") for bot in table), number, 0, range(1))
+        for number, table in enumerate(tables.split())
+    ]
+
+
+def names(unit):
+    return "".join(bot.name for bot in unit.entrants)
+
+
+def test_results_come_in_the_schedules_order_whichever_ends_first(monkeypatch):
+    workers, schedule = Scripted(monkeypatch), units("ab cd ef gh ac bd eg fh " * 30)
+    assert [unit for unit, _ in play_in_order(schedule, workers)] == schedule
+    assert workers.most_running == 2 * workers.size
+
+
+def test_a_bot_that_has_yet_to_finish_a_unit_gets_a_second_only_to_fill_a_worker(monkeypatch):
+    workers = Scripted(monkeypatch)
+    next(play_in_order(units("ab ac ad bc ef"), workers))
+    assert workers.started[:2] == ["ab", "ef"]
+
+
+def test_a_withdrawn_bots_later_units_have_no_result_even_if_they_were_played(monkeypatch):
+    workers, withdrawn, played = Scripted(monkeypatch, hopeless="a"), set(), []
+    for unit, result in play_in_order(units("ab ac ad bc ab ac ad bd"), workers, withdrawn):
+        if result:
+            played.append(names(unit))
+            withdrawn.update(each.bot for each in result.withdrawals)
+    assert played == ["ab", "bc", "bd"]
+    assert sum("a" in table for table in workers.started) <= 2
