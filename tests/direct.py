@@ -13,9 +13,8 @@ import pytest
 
 import arena_sdk
 from arena.launch.threads import on_referee_thread
-from arena.model import reasons
-from arena.model.games import Cause
-from arena.model.reasons import CannotStart, FaultKind, quoted
+from arena.model import CannotStart, Cause, FaultKind, reasons
+from arena.model.reasons import quoted
 from arena.referee.transport import Answers, Contestant, Transport
 from arena.referee.unit import Referee
 from arena_sdk._runtime import failures

@@ -5,8 +5,7 @@ from collections import Counter
 from itertools import combinations
 from statistics import NormalDist
 
-from arena.model.bots import Entrant
-from arena.model.scores import Board, Outcome
+from arena.model import Board, Entrant, Outcome
 from arena.ratings import sequential
 from arena.ratings.intervals import Contrast
 from arena.ratings.scorer import Scorer

@@ -18,7 +18,8 @@ import pytest
 
 from arena.cli.app import main
 from arena.launch import probe
-from arena.model.settings import Chosen, Settings, declared
+from arena.model import Settings
+from arena.model.settings import Chosen, declared
 from arena_sdk.rules import Round
 
 ROOT = Path(__file__).parents[1]

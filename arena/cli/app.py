@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-import arena_sdk
 from arena.errors import Failure
 from arena.text import printable
 
@@ -109,23 +108,12 @@ def _tree() -> typer.Typer:
     return root
 
 
-def _check_sdk() -> None:
-    """An SDK that was installed by itself hides the one that comes with the arena."""
-    ours = metadata.version("loveletter-arena")
-    if arena_sdk.__version__ != ours:
-        raise Failure(
-            f"This is arena {ours}, but loveletter-arena-sdk {arena_sdk.__version__} hides the SDK "
-            "that comes with it. Remove that: pip uninstall loveletter-arena-sdk"
-        )
-
-
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _check_sdk()
         _tree()(prog_name="arena")
     except Failure as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)

@@ -11,7 +11,8 @@ from arena.errors import BadInput
 from arena.intake.decoding import Misread
 from arena.intake.snapshot import BUILT_IN
 from arena.intake.toml_file import MAX_TOML_BYTES, Key, read_keys
-from arena.model.settings import Chosen, Identity, Machines, Settings, declared, one_of
+from arena.model import Settings
+from arena.model.settings import Chosen, Identity, Machines, declared, one_of
 from arena.text import one_line
 
 _SETTINGS = declared(Settings, Identity, Machines)

@@ -13,9 +13,7 @@ from arena.competition.hosting import Hosting
 from arena.errors import BadInput
 from arena.intake.find import Field, named
 from arena.intake.snapshot import BUILT_IN, bot_name
-from arena.model import reasons
-from arena.model.bots import Entrant, Snapshot
-from arena.model.reasons import Refused
+from arena.model import Entrant, Refused, Snapshot, reasons
 from arena.store import bots, competition, owners
 from arena.store.database import Database
 from arena.store.schema import Owner

@@ -3,7 +3,8 @@
 from dataclasses import asdict, dataclass, replace
 
 from arena.launch import probe
-from arena.model.settings import Machines, Quotas, Settings
+from arena.model import Settings
+from arena.model.settings import Machines, Quotas
 from arena.tournament.workers.interface import cpu_count
 
 

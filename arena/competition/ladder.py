@@ -17,9 +17,8 @@ from arena.intake.find import Field
 from arena.intake.snapshot import BUILT_IN, built_in
 from arena.launch.launched import Lag
 from arena.launch.launcher import launching
-from arena.model.bots import Entrant, short_version
+from arena.model import Entrant, Score, short_version
 from arena.model.schedule import new_seed
-from arena.model.scores import Score
 from arena.results.documents import Standing
 from arena.results.standings import ladder_standings
 from arena.store import bots, competition, tournaments

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from arena.competition.hosting import Hosting
-from arena.model.bots import Entrant
-from arena.model.settings import Settings
+from arena.model import Entrant, Settings
 
 # Ratings move only when a tournament ends, and a new version waits for that, so each is kept short.
 _TOURNAMENT_SECONDS = 30

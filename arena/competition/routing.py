@@ -6,12 +6,19 @@ from concurrent.futures import Future
 
 from arena.launch.launched import Lag
 from arena.launch.launcher import Launcher
-from arena.model import reasons
-from arena.model.bots import Entrant, Snapshot
-from arena.model.games import Activity, Cause, UnitResult, Withdrawal
-from arena.model.reasons import CannotStart, FaultKind
-from arena.model.schedule import Unit
-from arena.model.settings import Limits
+from arena.model import (
+    Activity,
+    CannotStart,
+    Cause,
+    Entrant,
+    FaultKind,
+    Limits,
+    Snapshot,
+    Unit,
+    UnitResult,
+    Withdrawal,
+    reasons,
+)
 from arena.referee.clock import Usage
 from arena.referee.transport import Contestant, Transport
 from arena.tournament.workers.interface import Workers

@@ -12,8 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from arena.intake.decoding import FILE_NAMES, encoding_of
 from arena.intake.tree import Entry, File, Folder, Link
-from arena.model import reasons
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, reasons
 
 MAX_ZIP_BYTES = 256 << 20
 MAX_ZIP_ENTRIES = 100_000

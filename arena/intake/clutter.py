@@ -4,7 +4,7 @@ import fnmatch
 import re
 
 from arena.intake.tree import Entry, Folder
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart
 
 _PATTERNS = (
     *("__MACOSX", ".DS_Store", "._*", "Icon\r", ".Spotlight-V100", ".Trashes", ".fseventsd"),

@@ -9,9 +9,7 @@ from pathlib import Path
 from arena.errors import BadInput, did_you_mean
 from arena.intake import snapshot, tree
 from arena.intake.submissions import Intake, read_bot
-from arena.model.bots import Snapshot
-from arena.model.games import Withdrawal
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, Snapshot, Withdrawal
 from arena.text import one_line
 
 StoredBots = Mapping[str, Callable[[], Snapshot]]

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from arena.intake import scripts
 from arena.intake.decoding import Misread
 from arena.intake.toml_file import Key, read_keys
-from arena.model import reasons
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, reasons
 from arena.text import listed
 
 _KEYS = ("command", "name", "build", "concurrency")

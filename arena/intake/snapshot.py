@@ -9,9 +9,7 @@ from arena.intake import clutter, scripts, tree
 from arena.intake.decoding import TEXT, encoding_of
 from arena.intake.manifest import manifest_of
 from arena.intake.tree import File, Folder, Link
-from arena.model import reasons
-from arena.model.bots import Snapshot
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, Snapshot, reasons
 from arena.text import one_line
 
 DEFAULT_FIELD = ("random", "cautious", "greedy", "counting")

@@ -10,10 +10,7 @@ from arena.errors import BadInput
 from arena.intake import archive, clutter, scripts, snapshot, tree
 from arena.intake.manifest import manifest_of, spelled
 from arena.intake.tree import Entry, File, Folder, Link
-from arena.model import reasons
-from arena.model.bots import Snapshot
-from arena.model.games import Withdrawal
-from arena.model.reasons import CannotStart, Reason, WithdrawalKind
+from arena.model import CannotStart, Reason, Snapshot, Withdrawal, WithdrawalKind, reasons
 from arena.quantities import size
 from arena.text import counted, one_line, some
 

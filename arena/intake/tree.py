@@ -15,8 +15,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from arena.intake.decoding import FILE_NAMES, encoding_of
-from arena.model import reasons
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, reasons
 
 
 @dataclass(frozen=True)

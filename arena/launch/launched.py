@@ -12,10 +12,7 @@ from arena.launch.output import Output
 from arena.launch.process import NotSetUp, Process
 from arena.launch.sandbox import invocation
 from arena.launch.sandbox.caps import Caps
-from arena.model import reasons
-from arena.model.games import Cause
-from arena.model.reasons import CannotStart, Reason
-from arena.model.settings import Limits
+from arena.model import CannotStart, Cause, Limits, Reason, reasons
 from arena.referee.clock import Stopwatch, Usage
 from arena.referee.transport import Contestant, Transport
 

@@ -18,11 +18,7 @@ from arena.launch.launched import Lag, Launched
 from arena.launch.lobby import Lobby
 from arena.launch.scratch import scratch_folder
 from arena.launch.threads import in_background, on_referee_thread
-from arena.model.bots import Entrant, Snapshot
-from arena.model.games import UnitResult
-from arena.model.reasons import CannotStart
-from arena.model.schedule import Unit
-from arena.model.settings import Limits
+from arena.model import CannotStart, Entrant, Limits, Snapshot, Unit, UnitResult
 from arena.referee.transport import Contestant
 from arena.referee.unit import Referee, Watch
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import grpc
 
-from arena.model import reasons
-from arena.model.reasons import CannotStart, Refused
+from arena.model import CannotStart, Refused, reasons
 from arena.referee.grpc_transport import check_version, make_server
 from arena.referee.transport import Transport
 from arena_sdk.v1 import referee_pb2 as pb

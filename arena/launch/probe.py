@@ -14,8 +14,7 @@ from arena.errors import BadInput
 from arena.launch.build.command import run_build
 from arena.launch.process import NotSetUp
 from arena.launch.sandbox import keeper, seccomp
-from arena.model.reasons import CannotStart
-from arena.model.settings import Limits, Settings
+from arena.model import CannotStart, Limits, Settings
 
 _PROBE = "import importlib.util as u; assert u.find_spec('grpc') and u.find_spec('arena_sdk')"
 _RESTRICTIONS = (

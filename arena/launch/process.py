@@ -18,9 +18,7 @@ from arena.launch.sandbox import keeper
 from arena.launch.sandbox.caps import Caps
 from arena.launch.sandbox.invocation import Invocation
 from arena.launch.sandbox.keeper import Tree, read_proc
-from arena.model import reasons
-from arena.model.games import Cause
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, Cause, reasons
 from arena.referee.clock import Usage
 from arena.text import one_line
 

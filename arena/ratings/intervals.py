@@ -15,7 +15,7 @@ from itertools import combinations
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from arena.model.scores import Board, Tally
+from arena.model import Board, Tally
 
 _CONFIDENCE = 0.95
 _NORMAL = NormalDist()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from arena.model.scores import Board, Outcome, Score, Tally
+from arena.model import Board, Outcome, Score, Tally
 from arena.ratings.skill import Parameters, Rater
 
 _HISTORY_STEP = 1.15

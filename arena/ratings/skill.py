@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import sqrt
 from typing import Self
 
-from arena.model.scores import Score
+from arena.model import Score
 
 with warnings.catch_warnings():
     # Its docstrings hold escapes that Python 3.12 warns of.

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from arena.model import reasons
-from arena.model.games import Cause, GameRecord, UnitResult, Withdrawal
-from arena.model.schedule import Unit
+from arena.model import Cause, GameRecord, Unit, UnitResult, Withdrawal, reasons
 
 PATIENCE = 10
 

@@ -3,9 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 
-from arena.model import reasons, transcript
-from arena.model.games import Cause, Fault, GameRecord, Withdrawal
-from arena.model.schedule import Unit
+from arena.model import Cause, Fault, GameRecord, Unit, Withdrawal, reasons, transcript
 from arena.referee.conduct import Conduct
 from arena.referee.session import Ruling, Seat, Session
 from arena.referee.transport import GameOver, Turn

@@ -10,9 +10,8 @@ from google.protobuf.message import DecodeError
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from arena.model import reasons
-from arena.model.games import Cause
-from arena.model.reasons import FaultKind, Reason, RefusalKind, Refused
+from arena.model import Cause, FaultKind, Reason, Refused, reasons
+from arena.model.reasons import RefusalKind
 from arena.referee.transport import Answers, GameOver, Transport, Turn
 from arena.text import one_line, printable, shortened
 from arena_sdk import __version__

@@ -8,9 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from operator import attrgetter
 
-from arena.model import reasons
-from arena.model.games import Cause
-from arena.model.settings import Limits
+from arena.model import Cause, Limits, reasons
 from arena.referee.clock import Stopwatch, Usage, hard_limit, tick_length
 from arena.referee.transport import Answers, GameOver, Transport, Turn
 

@@ -8,9 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from arena.model import reasons
-from arena.model.games import Cause
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, Cause, reasons
 from arena.referee.clock import Usage
 from arena_sdk.rules import GameResult, Round
 

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from time import monotonic
 
-from arena.model import reasons
-from arena.model.games import Activity, Cause, UnitResult, Withdrawal
-from arena.model.reasons import CannotStart
-from arena.model.schedule import Unit
+from arena.model import Activity, CannotStart, Cause, Unit, UnitResult, Withdrawal, reasons
 from arena.referee.clock import tick_length
 from arena.referee.games import Games
 from arena.referee.session import Session

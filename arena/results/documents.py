@@ -9,8 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, PlainSerializer
 
-from arena.model.games import StoredGame
-from arena.model.reasons import FaultKind
+from arena.model import FaultKind, StoredGame
 from arena.store.tournaments import Status
 from arena_sdk.rules import Card, Rules
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from arena.model.games import StoredGame
+from arena.model import StoredGame
 from arena.results.documents import Document
 from arena.results.replay.mistakes import MistakeKind, sure_mistake
 from arena_sdk.rules import Round, events

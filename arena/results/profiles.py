@@ -8,8 +8,7 @@ from pydantic import Field
 from sqlmodel import Session
 
 from arena.errors import Missing
-from arena.model.bots import Entrant
-from arena.model.games import StoredGame
+from arena.model import Entrant, StoredGame
 from arena.results import public
 from arena.results.documents import Document, Figures, Meeting, Timestamp
 from arena.results.habits import Habits, study
@@ -163,3 +162,18 @@ def _latest_games(
             if (game.tournament, bot) in names:
                 yield game, seat
                 break
+
+
+class StoredBot(Document):
+    bot: str
+    version: str
+    versions: int
+    created: Timestamp
+    remote: bool
+    retired: bool
+
+
+class Log(Document):
+    bot: str
+    tournament: int
+    output: str

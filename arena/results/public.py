@@ -12,9 +12,7 @@ from time import monotonic
 from sqlmodel import Session
 
 from arena.errors import BadInput, Missing
-from arena.model import reasons
-from arena.model.games import Cause, StoredGame, Withdrawal
-from arena.model.reasons import Reason, WithdrawalKind
+from arena.model import Cause, Reason, StoredGame, Withdrawal, WithdrawalKind, reasons
 from arena.results.standings import Standings, tournament_standings
 from arena.store import bots, browsing, games, tournaments
 from arena.store.tournaments import StoredTournament

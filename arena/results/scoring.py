@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from sqlmodel import Session
 
-from arena.model.scores import Board, Outcome
+from arena.model import Board, Outcome
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters
 from arena.store import boards, games, tournaments, writer

@@ -8,10 +8,7 @@ from functools import cached_property
 from sqlmodel import Session
 
 from arena.errors import Missing
-from arena.model.bots import Entrant, short_version
-from arena.model.reasons import FaultKind
-from arena.model.schedule import Plan
-from arena.model.scores import Board
+from arena.model import Board, Entrant, FaultKind, Plan, short_version
 from arena.ratings.intervals import Contrast, Evidence, rank_ranges, weigh, win_intervals
 from arena.results import documents, scoring
 from arena.results.documents import Meeting, Standing

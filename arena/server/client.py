@@ -6,8 +6,7 @@ from typing import Any
 import grpc
 
 from arena.errors import BadInput, Failure
-from arena.model.bots import Snapshot
-from arena.model.games import StoredGame
+from arena.model import Snapshot, StoredGame
 from arena.results.documents import Document
 from arena.server.messages import SERVICE, read_game
 from arena.text import one_line

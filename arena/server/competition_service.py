@@ -10,9 +10,7 @@ from sqlmodel import Session
 
 from arena.competition.admissions import Admissions
 from arena.errors import Failure
-from arena.model import reasons
-from arena.model.games import StoredGame
-from arena.model.reasons import Refused
+from arena.model import Refused, StoredGame, reasons
 from arena.referee.grpc_transport import refuse
 from arena.server.messages import SERVICE, pack_game
 from arena.server.uploads import Uploads

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from arena.model.games import Cause, Fault, StoredGame
-from arena.model.reasons import FaultKind, quoted
+from arena.model import Cause, Fault, FaultKind, StoredGame
+from arena.model.reasons import quoted
 from arena_sdk.rules import Rules
 from arena_sdk.v1 import competition_pb2 as pb
 

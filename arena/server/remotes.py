@@ -9,9 +9,7 @@ from arena.competition.admissions import Admissions
 from arena.competition.routing import Visit
 from arena.errors import Failure
 from arena.launch.launched import Lag
-from arena.model import reasons
-from arena.model.bots import Entrant, short_version
-from arena.model.reasons import Refused
+from arena.model import Entrant, Refused, reasons, short_version
 from arena.referee.grpc_transport import check_version
 from arena.referee.transport import Transport
 from arena.store import competition, owners

@@ -12,9 +12,7 @@ from arena.intake import snapshot
 from arena.launch.launched import Lag
 from arena.launch.launcher import launching
 from arena.launch.threads import in_background
-from arena.model import reasons
-from arena.model.bots import Snapshot, short_version
-from arena.model.reasons import CannotStart, Refused
+from arena.model import CannotStart, Refused, Snapshot, reasons, short_version
 from arena.store.schema import Owner
 from arena.workbench.check import Report, check_bot
 from arena_sdk.v1 import competition_pb2 as pb

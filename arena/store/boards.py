@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import delete, insert
 from sqlmodel import Session, SQLModel, col, select
 
-from arena.model.scores import Board, Score, Tally
+from arena.model import Board, Score, Tally
 from arena.store import schema
 from arena_sdk.rules import Rules
 

@@ -10,7 +10,8 @@ from sqlalchemy import insert
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from arena.model.bots import Entrant, Snapshot, short_version
+from arena.errors import Missing, did_you_mean
+from arena.model import Entrant, Snapshot, short_version
 from arena.store import schema
 from arena.store.database import Database
 from arena.store.schema import Owner
@@ -145,3 +146,11 @@ def latest_log(
 
 def entrant_names(session: Session) -> list[str]:
     return sorted(session.exec(select(schema.Entrant.name).distinct()))
+
+
+def check_entered(session: Session, name: str, tournament: int | None = None) -> None:
+    """Raises `Missing` unless a bot of this name is in that tournament, or in any."""
+    if session.exec(entrant_ids(name, tournament).limit(1)).first() is None:
+        where = "any tournament" if tournament is None else f"tournament {tournament}"
+        hint = did_you_mean(name, set(entrant_names(session)) - {name})
+        raise Missing(f"No bot called '{name}' entered {where}.{hint}")

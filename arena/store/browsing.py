@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from arena.model.reasons import WithdrawalKind
+from arena.model import WithdrawalKind
 from arena.store import schema
 from arena.store.schema import select_columns
 from arena_sdk.rules import Rules

@@ -5,7 +5,7 @@ import time
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
-from arena.model.bots import Snapshot
+from arena.model import Snapshot
 from arena.store import bots, schema
 from arena.store.schema import Owner
 from arena.text import key_of

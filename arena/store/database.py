@@ -99,14 +99,15 @@ def without_password(place: str) -> str:
 
 
 def _bring_up_to_date(backend: Backend, writing: bool) -> None:
-    with backend.engine.connect() as connection:
-        current = formats.is_current(connection, backend.label)
-    if writing or not current:
+    def is_current() -> bool:
+        with backend.engine.connect() as connection:
+            return formats.is_current(connection, backend.label)
+
+    if not is_current() or writing:
         backend.prepare()
-    if not current:
+    if not is_current():
         with backend.engine.execution_options(writing=True).begin() as connection:
-            if not formats.is_current(connection, backend.label):  # another may have been quicker
-                formats.upgrade(connection)
+            formats.upgrade(connection)  # which does nothing, if another process was quicker
 
 
 def _url(place: str) -> URL:

@@ -8,10 +8,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from arena.errors import Missing
-from arena.model import reasons
-from arena.model.games import Cause, Fault, StoredGame
-from arena.model.reasons import FaultKind
-from arena.model.scores import Outcome
+from arena.model import Cause, Fault, FaultKind, Outcome, StoredGame, reasons
 from arena.store import schema
 from arena.store.bots import entrant_ids
 from arena.store.schema import Owner, select_columns

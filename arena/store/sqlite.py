@@ -15,6 +15,7 @@ import sqlalchemy
 from sqlalchemy import URL, Connection, Engine, event
 
 from arena.errors import BadInput, Failure
+from arena.store import formats
 from arena.text import one_line
 
 _LOCK_WAIT_SECONDS = 600
@@ -78,8 +79,6 @@ class _ReadOnly(Sqlite):
     Where it cannot make them, it reads without locks, and checks that nothing changed meanwhile.
     """
 
-    _copied = False
-
     def __init__(self, label: str) -> None:
         self._path = Path(label).resolve()
         engine = sqlalchemy.create_engine(
@@ -91,16 +90,15 @@ class _ReadOnly(Sqlite):
         """It is in an earlier format, so a private copy is brought up to date, and read."""
         self._folder = tempfile.TemporaryDirectory(prefix="arena-")
         copy = Path(self._folder.name, "arena.db")
-        with (
-            contextlib.closing(self._connect()) as old,
-            contextlib.closing(sqlite3.connect(copy)) as new,
-        ):
-            old.backup(new)
-        self._path, self._copied = copy, True
+        engine = sqlalchemy.create_engine(f"sqlite:///{copy}", poolclass=sqlalchemy.NullPool)
+        with contextlib.closing(self._connect()) as old, engine.begin() as connection:
+            old.backup(connection.connection.driver_connection)  # type: ignore[arg-type]
+            formats.upgrade(connection)
+        self._path = copy
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
-        locked, before = self._copied or self._has_log(), self._path.stat().st_mtime_ns
+        locked, before = self._has_log(), self._path.stat().st_mtime_ns
         yield
         if not locked and self._path.stat().st_mtime_ns != before:
             raise Failure(f"{self.label} changed while it was read. Try again.")
@@ -109,7 +107,7 @@ class _ReadOnly(Sqlite):
         return Path(f"{self._path}-wal").exists()
 
     def _connect(self) -> sqlite3.Connection:
-        mode = "mode=rw" if self._copied else "mode=ro" if self._has_log() else "immutable=1"
+        mode = "mode=ro" if self._has_log() else "immutable=1"
         uri = f"{self._path.as_uri()}?{mode}"
         connection: sqlite3.Connection = sqlite3.connect(uri, uri=True, **_OPTIONS)
         return connection

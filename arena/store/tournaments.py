@@ -8,12 +8,7 @@ from enum import StrEnum
 from sqlmodel import Session, col, select
 
 from arena.errors import Missing
-from arena.model import reasons
-from arena.model.bots import Entrant
-from arena.model.games import Withdrawal
-from arena.model.reasons import WithdrawalKind
-from arena.model.schedule import Plan
-from arena.model.settings import Limits, Settings
+from arena.model import Entrant, Limits, Plan, Settings, Withdrawal, WithdrawalKind, reasons
 from arena.store import runners, schema
 from arena_sdk.rules import Rules
 from arena_sdk.rules.engine import seed_hash

@@ -14,10 +14,7 @@ from sqlmodel import Session, SQLModel, select
 
 from arena import text
 from arena.errors import Failure
-from arena.model.bots import Snapshot
-from arena.model.games import UnitResult, Withdrawal
-from arena.model.schedule import Plan, Unit
-from arena.model.settings import Settings
+from arena.model import Plan, Settings, Snapshot, Unit, UnitResult, Withdrawal
 from arena.store import bots, postgres, runners, schema, tournaments
 from arena.store.database import Database
 

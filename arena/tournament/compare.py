@@ -8,11 +8,18 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from arena.errors import BadInput
-from arena.model.bots import Entrant, Snapshot, short_version
-from arena.model.games import Cause, UnitResult, Withdrawal
-from arena.model.reasons import FaultKind
-from arena.model.schedule import Unit
-from arena.model.settings import WHOLE, Kind, Settings, setting
+from arena.model import (
+    Cause,
+    Entrant,
+    FaultKind,
+    Settings,
+    Snapshot,
+    Unit,
+    UnitResult,
+    Withdrawal,
+    short_version,
+)
+from arena.model.settings import WHOLE, Kind, setting
 from arena.ratings import sequential
 from arena.ratings.sequential import Verdict
 from arena.referee.conduct import Restarts

@@ -10,8 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
 
-from arena.model.games import UnitResult
-from arena.model.schedule import Unit
+from arena.model import Unit, UnitResult
 from arena.tournament.workers.interface import Workers
 
 _LOOK_AHEAD = 96

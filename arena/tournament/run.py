@@ -5,11 +5,8 @@ from itertools import islice
 
 from arena.errors import Failure
 from arena.intake.find import Field
-from arena.model import schedule
-from arena.model.bots import Entrant
-from arena.model.games import Withdrawal
+from arena.model import Entrant, Settings, Withdrawal, schedule
 from arena.model.schedule import new_seed
-from arena.model.settings import Settings
 from arena.ratings.skill import Parameters
 from arena.referee.conduct import Restarts
 from arena.results.scoring import finish

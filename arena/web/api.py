@@ -129,7 +129,7 @@ def games(
     limit: Annotated[int, Query(ge=1, le=500)] = PAGE_SIZE,
 ) -> Games:
     """Games of finished tournaments, newest first."""
-    found, next_before = public.find_games(session, filters.resolved(session), limit, before)
+    found, next_before = public.find_games(session, filters, limit, before)
     return Games(games=[GameSummary.of_game(each) for each in found], next_before=next_before)
 
 

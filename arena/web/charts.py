@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from arena.model.scores import Score
+from arena.model import Score
 from arena.results.documents import Standing
 from arena.results.profiles import Moment, Record
 

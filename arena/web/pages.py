@@ -7,7 +7,7 @@ from typing import Any
 from sqlmodel import Session
 
 from arena.errors import Missing
-from arena.model.games import StoredGame
+from arena.model import StoredGame
 from arena.results import profiles, public
 from arena.results.public import GameFilter, LiveStandings
 from arena.results.replay.frames import frames

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from arena.model.games import StoredGame
+from arena.model import StoredGame
 from arena.results import profiles, public
 from arena.results.public import GameFilter, LiveStandings
 from arena.store import boards, bots, browsing

@@ -29,28 +29,20 @@ Version = Annotated[str | None, Query(description="The current one, unless given
 Before = Annotated[int | None, Query(ge=1, le=2**62, description="The last page's `next_before`.")]
 
 
-class GameQuery:
-    """The filters of a list of games. A form sends an empty value for one that is left out."""
-
-    def __init__(
-        self,
-        tournament: int | None = None,
-        bot: Annotated[str, Query(description="Its name or slug.")] = "",
-        opponent: Annotated[str, Query(description="Its name or slug. Needs `bot`.")] = "",
-        result: Annotated[Literal["", "won", "lost"], Query(description="Needs `bot`.")] = "",
-        faults: Annotated[bool, Query(description="Only forfeits; with `bot`, its own.")] = False,
-    ) -> None:
-        self._tournament, self._bot, self._opponent = tournament, bot, opponent
-        self._won, self._faults = (result == "won" if result else None), faults
-
-    def resolved(self, session: Session) -> GameFilter:
-        bot, opponent = (
-            bot_named(session, word) if word else None for word in (self._bot, self._opponent)
-        )
-        return GameFilter(self._tournament, bot, opponent, self._won, self._faults)
+def _filters(
+    session: Reading,
+    tournament: int | None = None,
+    bot: Annotated[str, Query(description="Its name or slug.")] = "",
+    opponent: Annotated[str, Query(description="Its name or slug. Needs `bot`.")] = "",
+    result: Annotated[Literal["", "won", "lost"], Query(description="Needs `bot`.")] = "",
+    faults: Annotated[bool, Query(description="Only forfeits; with `bot`, its own.")] = False,
+) -> GameFilter:
+    """A form sends an empty value for a filter that is left out."""
+    own, other = (bot_named(session, word) if word else None for word in (bot, opponent))
+    return GameFilter(tournament, own, other, result == "won" if result else None, faults)
 
 
-Filters = Annotated[GameQuery, Depends()]
+Filters = Annotated[GameFilter, Depends(_filters)]
 
 
 def bot_named(session: Session, word: str) -> str:

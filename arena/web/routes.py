@@ -51,7 +51,7 @@ def bot(pages: Site, name: str, version: asked.Version = None, ladder: asked.Lad
 
 @router.get("/games")
 def games(pages: Site, filters: asked.Filters, before: asked.Before = None) -> str:
-    return pages.games(filters.resolved(pages.session), before)
+    return pages.games(filters, before)
 
 
 @router.get("/games/{id}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.model.reasons import FaultKind
+from arena.model import FaultKind
 from arena.results.habits import Ending
 from arena.results.public import GameFilter
 from arena.results.replay.mistakes import MistakeKind

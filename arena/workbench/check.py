@@ -4,11 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any
 
-from arena.model import reasons
-from arena.model.bots import Snapshot
-from arena.model.games import Withdrawal
-from arena.model.reasons import FaultKind, WithdrawalKind
-from arena.model.settings import Limits
+from arena.model import FaultKind, Limits, Snapshot, Withdrawal, WithdrawalKind, reasons
 from arena.quantities import duration
 from arena.results.documents import Document
 from arena.results.replay.narration import describe_view

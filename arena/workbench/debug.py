@@ -3,8 +3,9 @@
 import bdb
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -13,26 +14,19 @@ from sqlmodel import Session
 from arena.errors import BadInput, did_you_mean
 from arena.intake.find import find_bot
 from arena.intake.snapshot import BUILT_IN
-from arena.model.bots import Snapshot
-from arena.model.games import StoredGame
-from arena.model.reasons import FaultKind
-from arena.model.settings import Limits
+from arena.model import Cause, FaultKind, Limits, Snapshot, StoredGame
 from arena.quantities import duration
 from arena.results.replay.narration import describe_move, describe_view
 from arena.store import bots, games, tournaments
 from arena.text import counted, listed, printable
-from arena.workbench.rehearsal import (
-    BotFailed,
-    Rehearsal,
-    Script,
-    StoredTurn,
-    check_python,
-    loaded,
-    script_of,
-)
-from arena_sdk import Move
+from arena.workbench.loading import check_python, from_the_bot, loaded
+from arena_sdk import Bot
+from arena_sdk._runtime import failures
+from arena_sdk.bot import seated, set_deadline
+from arena_sdk.rules.engine import Game, why_illegal
 
 _log = logging.getLogger(__name__)
+_UNCONFINED = "Running %s in this process, outside the sandbox. Debug only code that you trust."
 _WHY_IT_PARTS = (
     "Either its code has changed, or it uses more than its view and self.rng: the random module, "
     "the clock, the order of a set, or what it kept from other games."
@@ -62,66 +56,84 @@ def stored_case(session: Session, game_id: int) -> Case:
     return Case(game, seeds, tournament.settings.limits, bots.snapshots(session, seated))
 
 
-def debug_bot(word: str, case: Case, seat: int | None, move: int | None) -> None:
-    game = case.game
-    bot, source = _find(word, case)
+def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> None:
+    """Run a bot through a seat's turns: to its fault or the end, or only `until` one move."""
+    game, (bot, source) = case.game, _find(word, case)
     check_python(bot)
     seat = _seat(bot.name, case, seat)
-    script = script_of(game, seat, move)
-    _log.warning(
-        "Running %s in this process, outside the sandbox. Debug only code that you trust.",
-        printable(word),
-    )
+    if until is not None:
+        _check_move(game, seat, until)
+    _log.warning(_UNCONFINED, printable(word))
     _say(f"Game {game.id}, as {game.seats[seat]} in seat {seat}.")
     with loaded(bot, source) as bot_class:
-        seconds = case.limits.move_time + case.limits.time_bank
         try:
-            _rehearse(Rehearsal(bot_class, case.seeds[seat], seconds), script, game.seats)
-        except BotFailed as failure:
-            if isinstance(failure.__cause__, bdb.BdbQuit):
-                return
-            _say(f"{failure.trace}Now it {failure}.")
-            if isinstance(failure.__cause__, KeyboardInterrupt):
-                raise failure.__cause__ from None
-
-
-def _rehearse(rehearsal: Rehearsal, script: Script, names: Sequence[str]) -> None:
-    parted: list[int] = []
-    for turn in script.turns:
-        if turn is script.turns[-1] and script.result is None:
-            _say_how_alike(len(script.turns) - 1, parted)
-            _last_turn(rehearsal, turn, script, names)
-            return
-        try:
-            move = rehearsal.play(turn)
-        except BotFailed:
-            _show_position(turn, names)
+            _rerun(bot_class, case, seat, until)
+        except bdb.BdbQuit:
+            pass
+        except KeyboardInterrupt as error:
+            _say(f"{failures.trace(from_the_bot(error))}Now it was interrupted.")
             raise
-        if turn.played and move != turn.played:
-            parted.append(turn.number)
-            words = _in_words(turn, names)
-            _say(f"Move {turn.number}: now {words(move)}; in the game, {words(turn.played)}.")
-    _say_how_alike(len(script.turns), parted)
-    if script.result:
-        rehearsal.finish(script.last_rounds, script.result)
-        _say("It reached the end of the game with no fault. To stop at a move, add --move N.")
+        except (Exception, SystemExit) as error:
+            from_the_bot(error)
+            _say(f"{failures.trace(error)}Now it {failures.raised(error).message}.")
 
 
-def _last_turn(
-    rehearsal: Rehearsal, turn: StoredTurn, script: Script, names: Sequence[str]
-) -> None:
-    words = _in_words(turn, names)
-    _show_position(turn, names)
-    if script.fault:
-        cause = script.fault.cause
-        _say(
-            f"In the game, it {cause.message.rstrip('.')}. {_WARNINGS.get(cause.kind, '')}".strip()
-        )
-    elif turn.played:
-        _say(f"In the game, it played {words(turn.played)}.")
-    started = monotonic()
-    move = rehearsal.play(turn)
-    _say(f"Now it plays {words(move)}, after {duration(monotonic() - started)}.")
+def _rerun(bot_class: type[Bot], case: Case, seat: int, until: int | None) -> None:
+    """Calls the bot as the SDK does under the referee, but nothing interrupts it."""
+    names, replay = case.game.seats, case.game.replay()
+    bot, state, told = seated(bot_class, case.seeds[seat]), replay.game, 0
+    causes = {fault.move: fault.cause for fault in case.game.faults}
+    words = partial(describe_move, seat=seat, names=names)
+    moves, parted = 0, list[int]()
+    for number, played in enumerate(replay, 1):
+        if state.round.turn != seat:
+            continue
+        view = state.round.view(seat)
+        position = "\n  ".join([f"Move {number}:", *describe_view(view, names)])
+        if last := played is None or number == until:
+            _say_how_alike(moves, parted)
+            then = f"played {words(played)}." if played else _fault(causes[number])
+            _say(f"{position}\nIn the game, it {then}")
+        started, move = monotonic(), None
+        try:
+            set_deadline(bot, started + case.limits.move_time + case.limits.time_bank)
+            told = _tell_rounds(bot, state, seat, told)
+            move = bot.play(view)
+        finally:
+            if not last and move not in view.legal_moves:
+                _say(position)
+        if move not in view.legal_moves:
+            return _say(f"Now it {why_illegal(move, view.hand, view.legal_moves)}.")
+        move = view.legal_moves[view.legal_moves.index(move)]
+        if last:
+            return _say(f"Now it plays {words(move)}, after {duration(monotonic() - started)}.")
+        moves += 1
+        if played and move != played:
+            parted.append(number)
+            _say(f"Move {number}: now {words(move)}; in the game, {words(played)}.")
+    _say_how_alike(moves, parted)
+    _tell_rounds(bot, state, seat, told)
+    bot.game_over(state.result(seat))
+    return _say("It reached the end of the game with no fault. To stop at a move, add --move N.")
+
+
+def _tell_rounds(bot: Bot, game: Game, seat: int, told: int) -> int:
+    for number in range(told, len(game.ended)):
+        bot.round_over(game.round_result(number, seat))
+    return len(game.ended)
+
+
+def _fault(cause: Cause) -> str:
+    return f"{cause.message.rstrip('.')}. {_WARNINGS.get(cause.kind, '')}".strip()
+
+
+def _check_move(game: StoredGame, seat: int, move: int) -> None:
+    replay = game.replay()
+    own = [number for number, _ in enumerate(replay, 1) if replay.game.round.turn == seat]
+    if move not in own:
+        nearest = sorted(sorted(own, key=lambda number: abs(number - move))[:3])
+        cure = f"Its nearest are {', '.join(map(str, nearest))}." if nearest else "It had none."
+        raise BadInput(f"Move {move} of game {game.id} was not {game.seats[seat]}'s. {cure}")
 
 
 def _say_how_alike(moves: int, parted: Sequence[int]) -> None:
@@ -132,14 +144,6 @@ def _say_how_alike(moves: int, parted: Sequence[int]) -> None:
         )
     elif moves:
         _say(f"It made the same {counted(moves, 'move')} as in the game.")
-
-
-def _show_position(turn: StoredTurn, names: Sequence[str]) -> None:
-    _say("\n  ".join([f"Move {turn.number}:", *describe_view(turn.view, names)]))
-
-
-def _in_words(turn: StoredTurn, names: Sequence[str]) -> Callable[[Move], str]:
-    return lambda move: describe_move(move, turn.view.seat, names)
 
 
 def _say(text: str) -> None:

@@ -1,26 +1,22 @@
 """One game under the real referee, followed move by move. A person may take a seat."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from queue import SimpleQueue
 
 from arena.errors import BadInput, Failure
 from arena.intake.find import StoredBots, find_bot, free_name
 from arena.launch.launcher import launching
-from arena.model.bots import Entrant, Snapshot
-from arena.model.games import Cause, Withdrawal
-from arena.model.schedule import Unit
-from arena.model.settings import Settings
+from arena.model import Cause, Entrant, Settings, Snapshot, Unit, Withdrawal
 from arena.referee.transport import Answers, Contestant, GameOver, Transport, Turn
 from arena.results.documents import Document
-from arena.results.replay.commentary import Commentary, Moment, Printed, ToldRound
+from arena.results.replay.commentary import Commentary, ToldRound
 from arena.tournament.workers.interface import admit
-from arena_sdk.rules import Move, Rules, View
+from arena.workbench import human
+from arena_sdk.rules import Rules, View
 from arena_sdk.rules.engine import Dealer, Game
 
 HUMAN = "human"
 _FILLER = "greedy"
-Ask = Callable[[View, Sequence[str]], Move]
-"""Asks the person for a legal move, given the names by seat."""
 
 
 class ExhibitionGame(Document):
@@ -46,14 +42,14 @@ def seated(words: list[str], players: int, stored: StoredBots) -> dict[str, Snap
 
 
 def play_game(
-    seats: Mapping[str, Snapshot | None], settings: Settings, seed: str, ask: Ask
-) -> Generator[Moment, None, None]:
-    """If a seat is a person's, only what it may see is told."""
+    seats: Mapping[str, Snapshot | None], settings: Settings, seed: str, say: Callable[[str], None]
+) -> ExhibitionGame:
+    """It `say`s the game line by line. If a seat is a person's, only what that may see is told."""
     names, bots = list(seats), list(seats.values())
     onlooker = bots.index(None) if None in bots else None
     dealer = Dealer(seed, settings.rules, names)
     game = Game(settings.rules, dealer.decks(0))  # the referee has its own; this one follows it
-    commentary = Commentary(game, onlooker)
+    commentary = Commentary(game, names, onlooker)
     # The referee shuffles its entrants into their seats, so they are given in the inverse order.
     seat_of = sorted(range(len(names)), key=dealer.seating(range(len(names)), 0, 0).__getitem__)
     by_seat = [Entrant(name, bot.digest if bot else "") for name, bot in seats.items()]
@@ -62,9 +58,11 @@ def play_game(
     person = _Person(news.put)
     guests = {} if onlooker is None else {by_seat[onlooker]: Contestant(person)}
 
-    def printed(outputs: Iterable[str]) -> list[Printed]:
-        said = sorted(zip(seat_of, outputs, strict=True))
-        return [Printed(seat, text) for seat, text in said if text and onlooker is None]
+    def tell(outputs: Iterable[str], news: Iterable[str] = ()) -> None:
+        said = sorted(zip(seat_of, outputs, strict=False)) if onlooker is None else []
+        printed = [line for seat, text in said if text for line in commentary.printed(seat, text)]
+        for line in [*printed, *news]:
+            say(line)
 
     with launching() as launcher:
         for gone in admit(
@@ -73,21 +71,21 @@ def play_game(
             raise _withdrawn(gone)
         result = launcher.play(unit, guests, lambda *decision: news.put(decision))
         result.add_done_callback(lambda _: news.put(None))
-        yield from commentary.news()
+        tell([], commentary.news())
         while (item := news.get()) is not None:
             if isinstance(item, View):
-                launcher.start(person.answer(item.legal_moves.index(ask(item, names))))
+                launcher.start(person.answer(item.legal_moves.index(human.ask(item, names))))
                 continue
             ruling, outputs = item
             if isinstance(ruling, Cause):
                 game.forfeit()
             else:
                 game.choose(ruling)
-            yield from printed(outputs)
-            yield from commentary.news(ruling if isinstance(ruling, Cause) else None)
+            tell(outputs, commentary.news(ruling if isinstance(ruling, Cause) else None))
         for gone in result.result().withdrawals:
             raise _withdrawn(gone)
-        yield from printed(each.output for each in result.result().activities)
+        tell(each.output for each in result.result().activities)
+    return ExhibitionGame.of(game, seed=seed, seats=names, rounds=commentary.rounds)
 
 
 class _Person(Transport):

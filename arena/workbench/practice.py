@@ -5,11 +5,18 @@ from dataclasses import dataclass
 
 from arena.errors import Failure
 from arena.intake.snapshot import built_in
-from arena.model.bots import Entrant, Snapshot
-from arena.model.games import Activity, Cause, GameRecord
-from arena.model.reasons import FaultKind, quoted
-from arena.model.schedule import Unit
-from arena.model.settings import Limits, Settings
+from arena.model import (
+    Activity,
+    Cause,
+    Entrant,
+    FaultKind,
+    GameRecord,
+    Limits,
+    Settings,
+    Snapshot,
+    Unit,
+)
+from arena.model.reasons import quoted
 from arena.model.transcript import Replay
 from arena.tournament.workers.interface import Workers, admit
 from arena_sdk.rules import Card, Rules, View

@@ -1,32 +1,23 @@
 """Writes a new bot's folder."""
 
-from importlib import resources
 from pathlib import Path
 
+import example_bots
 from arena.errors import BadInput
 from arena.intake.snapshot import BUILT_IN
 
 _PYTHON = ("bot.py", "test_bot.py")
-_JAVASCRIPT = (
-    "strategy.js",
-    "strategy.test.js",
-    "bot.js",
-    "client.js",
-    "bot.toml",
-    "package.json",
-    "package-lock.json",
-    "proto/arena_sdk/v1/game.proto",
-    "proto/arena_sdk/v1/referee.proto",
-)
 
 
 def starter_files(language: str) -> dict[str, bytes]:
-    """By relative path. The first is the one to edit."""
+    """By relative path. The first is the one to edit, and the second its test."""
     if language == "javascript":
-        example = resources.files("example_bots") / "javascript"
-        return {path: example.joinpath(path).read_bytes() for path in _JAVASCRIPT}
-    starter = resources.files("arena.workbench") / "starter"
-    return {path: starter.joinpath(f"{path}.txt").read_bytes() for path in _PYTHON}
+        example = Path(example_bots.__file__).with_name("javascript")
+        found = [path.relative_to(example).as_posix() for path in example.rglob("*.*")]
+        paths = ["strategy.js", "strategy.test.js", *(p for p in found if "node_modules" not in p)]
+        return {path: (example / path).read_bytes() for path in paths}
+    starter = Path(__file__).with_name("starter")
+    return {path: (starter / f"{path}.txt").read_bytes() for path in _PYTHON}
 
 
 def write_new_bot(name: str, language: str) -> list[Path]:

@@ -3,7 +3,7 @@
 import random
 from time import process_time
 
-from arena.model.scores import Board, Outcome
+from arena.model import Board, Outcome
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters, trueskill
 

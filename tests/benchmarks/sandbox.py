@@ -18,7 +18,7 @@ from arena.launch.output import Output
 from arena.launch.process import Process
 from arena.launch.sandbox import invocation
 from arena.launch.sandbox.caps import Caps
-from arena.model.settings import Limits
+from arena.model import Limits
 
 LAUNCHES = 25
 SECONDS = 4

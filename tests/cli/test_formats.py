@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from arena.cli.options import Style
 from arena.cli.render.output import Grid, print_result
 from arena.intake.find import Field
-from arena.model.bots import Snapshot
+from arena.model import Snapshot
 from arena.store import owners
 from arena.store.database import open_database
 from arena.tournament import run

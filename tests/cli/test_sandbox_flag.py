@@ -2,7 +2,8 @@
 
 import pytest
 
-from arena.model.settings import Chosen, Settings
+from arena.model import Settings
+from arena.model.settings import Chosen
 from tests.launch.boxes import need_sandbox
 from tests.support import configured
 

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 from arena.competition.hosting import Hosting
 from arena.competition.matchmaking import Candidate, next_lineup
-from arena.model.bots import Entrant
-from arena.model.settings import Settings
+from arena.model import Entrant, Settings
 
 HOSTING = Hosting(settings=Settings())
 

@@ -10,8 +10,7 @@ from arena.errors import BadInput
 from arena.intake import archive, snapshot, submissions
 from arena.intake.find import find_bot, find_field
 from arena.intake.manifest import manifest_of
-from arena.model.bots import Snapshot
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, Snapshot
 from tests.intake.parcels import BOT, LinkTo, write, zipped
 
 FILES = {"bot.py": BOT, "données/poids.txt": b"1"}

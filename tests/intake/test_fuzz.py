@@ -19,8 +19,7 @@ from arena.intake.submissions import Intake
 from arena.intake.tree import File
 from arena.launch.build import python_packages
 from arena.launch.build.install import install
-from arena.model.reasons import CannotStart
-from arena.model.settings import Limits, Settings
+from arena.model import CannotStart, Limits, Settings
 from arena.text import one_line
 from tests.intake.parcels import BOT, LinkTo, zipped
 

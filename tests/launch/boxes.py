@@ -16,7 +16,7 @@ from arena.launch.output import Output
 from arena.launch.process import Process
 from arena.launch.sandbox import invocation
 from arena.launch.sandbox.caps import Caps
-from arena.model.settings import Limits
+from arena.model import Limits
 from tests.support import ROOT
 
 CONFINED = ROOT / "tests" / "zoo" / "confined"

@@ -11,7 +11,7 @@ import pytest
 from arena.errors import Failure
 from arena.launch.build import command as build_command
 from arena.launch.build.command import run_build
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart
 from tests.hardship import wait_until
 from tests.launch.boxes import SANDBOXED, need_sandbox, python, run
 

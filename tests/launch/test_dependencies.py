@@ -13,9 +13,7 @@ import pytest
 from arena.errors import Failure
 from arena.launch.build.install import install
 from arena.launch.build.python_packages import requirements
-from arena.model.bots import Snapshot
-from arena.model.reasons import CannotStart
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Snapshot
 from tests.intake.parcels import BOT, write, zipped
 from tests.support import need
 

@@ -6,9 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from arena.launch.build.install import install
-from arena.model.bots import Snapshot
-from arena.model.reasons import CannotStart
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Snapshot
 from tests.intake.parcels import BOT, write, zipped
 
 LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")

@@ -4,7 +4,7 @@ import asyncio
 
 from arena.launch.build.install import Program
 from arena.launch.output import Output
-from arena.model.settings import Limits
+from arena.model import Limits
 from tests.launch.boxes import launched, python
 
 

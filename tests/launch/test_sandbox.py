@@ -13,8 +13,7 @@ from arena.errors import Failure
 from arena.launch import probe
 from arena.launch.build.command import run_build
 from arena.launch.build.install import Program
-from arena.model.reasons import FaultKind
-from arena.model.settings import Limits
+from arena.model import FaultKind, Limits
 from tests.launch.boxes import SANDBOXED, launched, need_sandbox, printed, python, run
 from tests.support import ROOT, need
 

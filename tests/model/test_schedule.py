@@ -3,9 +3,8 @@ from itertools import combinations
 
 import pytest
 
-from arena.model.bots import Entrant
+from arena.model import Entrant, Settings
 from arena.model.schedule import choose_tables, draw_up, units
-from arena.model.settings import Settings
 from arena_sdk.rules import Rules
 
 

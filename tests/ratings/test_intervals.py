@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from arena.model.scores import Board, Outcome
+from arena.model import Board, Outcome
 from arena.ratings.intervals import Contrast, weigh, win_intervals
 from arena.ratings.scorer import Scorer
 from arena.ratings.skill import Parameters

@@ -4,8 +4,7 @@ import random
 
 import pytest
 
-from arena.model.reasons import FaultKind
-from arena.model.scores import Board, Outcome, Score
+from arena.model import Board, FaultKind, Outcome, Score
 from arena.ratings.scorer import Scorer
 from arena.ratings.skill import Parameters, Rater, trueskill
 

@@ -2,12 +2,18 @@
 
 import pytest
 
-from arena.model import reasons
-from arena.model.bots import Entrant
-from arena.model.games import Cause, Fault, GameRecord, UnitResult
-from arena.model.reasons import FaultKind, WithdrawalKind
-from arena.model.schedule import Unit
-from arena.model.settings import Settings
+from arena.model import (
+    Cause,
+    Entrant,
+    Fault,
+    FaultKind,
+    GameRecord,
+    Settings,
+    Unit,
+    UnitResult,
+    WithdrawalKind,
+    reasons,
+)
 from arena.referee.conduct import Conduct, Restarts
 
 ERROR = Cause(reasons.quoted(FaultKind.ERROR, "failed"))

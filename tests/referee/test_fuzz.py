@@ -5,11 +5,7 @@ import os
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.model import reasons
-from arena.model.bots import Entrant
-from arena.model.games import Cause
-from arena.model.schedule import Unit
-from arena.model.settings import Limits, Settings
+from arena.model import Cause, Entrant, Limits, Settings, Unit, reasons
 from arena.model.transcript import Replay
 from arena.referee.games import Games
 from arena.referee.grpc_transport import GrpcTransport

@@ -2,9 +2,7 @@
 
 import pytest
 
-from arena.model import reasons
-from arena.model.games import Cause
-from arena.model.settings import Limits
+from arena.model import Cause, Limits, reasons
 from arena.referee.clock import Stopwatch, Usage
 from arena.referee.grpc_transport import GrpcTransport
 from arena.referee.session import Seat, Session

@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 from arena.intake.find import find_bot, find_field
-from arena.model.settings import Settings
+from arena.model import Settings
 from arena.store import competition, owners
 from arena.store.database import open_database
 from arena.tournament import run

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from arena.cli.config import read_config
-from arena.model.settings import Settings
+from arena.model import Settings
 from arena.store import owners
 from arena.store.database import open_database
 from tests.released.surface import commands, surface

@@ -4,8 +4,7 @@ from itertools import count
 
 import pytest
 
-from arena.model import reasons
-from arena.model.games import Cause, Fault, StoredGame
+from arena.model import Cause, Fault, StoredGame, reasons
 from arena.model.transcript import Replay, pack
 from arena.results.habits import Ending, study
 from arena.results.replay.frames import frames

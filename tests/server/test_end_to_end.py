@@ -5,7 +5,7 @@ import signal
 
 import psutil
 
-from arena.model.reasons import FaultKind
+from arena.model import FaultKind
 from arena.store import competition
 from tests.server.support import certificate, keep_built_ins, remote_bot, served, until
 from tests.support import write_bot

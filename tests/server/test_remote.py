@@ -7,8 +7,7 @@ import pytest
 from grpc import StatusCode
 
 from arena.competition.routing import Visit
-from arena.model.reasons import FaultKind
-from arena.model.settings import Settings
+from arena.model import FaultKind, Settings
 from arena.referee.clock import Stopwatch
 from arena.server import lag
 from arena.server.messages import SERVICE

@@ -13,7 +13,8 @@ from arena.competition.hosting import hosting_for
 from arena.errors import Failure
 from arena.intake.find import find_bot
 from arena.launch import probe
-from arena.model.settings import Limits, Machines, Quotas, Settings
+from arena.model import Limits, Settings
+from arena.model.settings import Machines, Quotas
 from arena.server import listening, site
 from arena.server.app import server_log, serving
 from arena.server.listening import Listening

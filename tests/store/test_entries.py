@@ -3,8 +3,7 @@
 import pytest
 
 from arena.competition.admissions import Admissions, submitted_field
-from arena.model.bots import Snapshot
-from arena.model.reasons import Refused
+from arena.model import Refused, Snapshot
 from arena.store import bots, competition, games
 from tests.server.support import issue, put_in_play, quick_hosting
 

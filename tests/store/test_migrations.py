@@ -12,7 +12,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 from sqlmodel import select
 
-from arena.model.reasons import WithdrawalKind
+from arena.model import WithdrawalKind
 from arena.store import formats, schema
 from arena.store.database import open_database
 from tests.store import format_1

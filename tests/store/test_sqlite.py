@@ -21,25 +21,24 @@ def place(tmp_path):
 def test_a_full_disk_loses_nothing_and_resume_gives_an_unbroken_runs_table(
     tournament, db, place, arena
 ):
-    class FillsTheDisk(run.Watcher):
-        stored = 0
+    stored = []
 
-        def advanced(self, games):
-            self.stored += games
-            if games:
-                room = Path(f"{place}-wal").stat().st_size
-                resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+    def fill_the_disk(games, _):
+        stored.append(games)
+        if games:
+            room = Path(f"{place}-wal").stat().st_size
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
 
     flags = {"games": 2, "tokens": 1}
     unbroken = tournament("random", "cautious", **flags)
     number = tournament.create("random", "cautious", **flags)
-    usual, watcher = resource.getrlimit(resource.RLIMIT_FSIZE), FillsTheDisk()
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     try:
         with pytest.raises(Failure, match=r"Cannot write to .*arena.db: .*disk full"):
-            run.play(db, number, tournament.workers, watcher)
+            run.play(db, number, tournament.workers, fill_the_disk)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
-    assert 0 < len(tournament.games(tournament=number)) == watcher.stored < 2
+    assert 0 < len(tournament.games(tournament=number)) == sum(stored) < 2
     resumed = arena.json("tournament", "resume", number, "--workers", 1)
     assert resumed["standings"] == unbroken["standings"]
 

@@ -7,10 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from arena.errors import BadInput, Failure
-from arena.model import reasons, schedule
-from arena.model.bots import Snapshot
-from arena.model.games import Cause, Fault
-from arena.model.reasons import FaultKind
+from arena.model import Cause, Fault, FaultKind, Snapshot, reasons, schedule
 from arena.results.export.write import export_lines
 from arena.store import bots, games, schema, tournaments, writer
 from arena.store.tournaments import Status

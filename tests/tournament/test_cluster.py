@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from arena.errors import Failure
 from arena.intake.snapshot import built_in
 from arena.launch import probe
-from arena.model.settings import Limits
+from arena.model import Limits
 from arena.tournament.workers.cluster import member, scheduler
 from arena.tournament.workers.cluster.pool import cluster_workers
 from tests.cluster import running_cluster, until

@@ -2,11 +2,7 @@
 
 from concurrent.futures import Future
 
-from arena.model import reasons
-from arena.model.bots import Entrant
-from arena.model.games import UnitResult, Withdrawal
-from arena.model.schedule import Unit
-from arena.model.settings import Settings
+from arena.model import Entrant, Settings, Unit, UnitResult, Withdrawal, reasons
 from arena.tournament import dispatch
 from arena.tournament.dispatch import play_in_order
 

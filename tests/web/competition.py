@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.intake import snapshot
 from arena.intake.find import Field, named
-from arena.model.bots import Snapshot
+from arena.model import Snapshot
 from arena.store import tournaments
 from arena.store.database import Database, open_database
 from arena.tournament import run

@@ -10,7 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import event, text
 
-from arena.model.bots import Snapshot
+from arena.model import Snapshot
 from arena.results import profiles, public
 from arena.store import bots, browsing
 from arena.store.database import empty_database

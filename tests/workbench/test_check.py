@@ -4,8 +4,7 @@ from itertools import islice
 import pytest
 
 from arena.intake.find import find_bot
-from arena.model.bots import Snapshot
-from arena.model.settings import Limits
+from arena.model import Limits, Snapshot
 from arena.workbench.check import check_bot, check_steps
 from arena.workbench.practice import RARE, count_rare
 from arena_sdk.rules import Rules

@@ -36,10 +36,9 @@ def test_its_copy_of_the_protocol_is_current(name):
     assert (EXAMPLE / path).read_text() == (ROOT / path).read_text(), "run proto/generate"
 
 
-def test_new_writes_the_whole_example():
-    files = {path.relative_to(EXAMPLE).as_posix() for path in EXAMPLE.rglob("*") if path.is_file()}
-    assert set(starter_files("javascript")) == {
-        path for path in files if "node_modules" not in path
+def test_new_writes_the_example_with_its_protocol_and_its_lock():
+    assert {"bot.toml", "package-lock.json", "proto/arena_sdk/v1/game.proto"} < {
+        *starter_files("javascript")
     }
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from arena.intake.find import find_bot
-from arena.model.settings import Limits
+from arena.model import Limits
 from arena.workbench.check import check_steps
 from arena_sdk.rules import Card, Rules
 from arena_sdk.testing import make_view, play_games

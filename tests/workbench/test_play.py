@@ -3,10 +3,10 @@ import re
 import psutil
 import pytest
 
-from arena.results.replay.commentary import Commentary, Happened, RoundEnded, in_words
+from arena.results.replay.commentary import Commentary
 from arena.workbench import human
 from arena_sdk import Card, Move
-from arena_sdk.rules import Rules, events
+from arena_sdk.rules import Rules
 from arena_sdk.rules.engine import Dealer, Game
 from arena_sdk.testing import make_view
 from tests.support import write_bot
@@ -99,19 +99,25 @@ def test_commentary_tells_each_event_once_and_numbers_each_decision(seat):
     rules, names = Rules(3, "2019"), ["al", "bo", "cy"]
     for deal in range(10):
         game = Game(rules, Dealer("told", rules, names).decks(deal))
-        commentary = Commentary(game, seat)
-        moments = list(commentary.news())
+        commentary = Commentary(game, names, seat)
+        lines = list(commentary.news())
         while not game.over:
             if len(game.choices) == 9 + deal:
                 game.forfeit()
             else:
                 game.choose((deal + len(game.choices)) % len(game.round.legal_moves))
-            moments += commentary.news()
-        happened = [each for each in moments if isinstance(each, Happened)]
+            lines += commentary.news()
+        told = [event for each in commentary.rounds for event in each.events]
         seen = [each.events if seat is None else each.view(seat).events for each in game.ended]
-        assert [each.event for each in happened] == [event for told in seen for event in told]
-        decisions = (events.Played, events.Returned, events.Forfeited)
-        numbers = [each.move for each in happened if isinstance(each.event, decisions)]
+        assert [(each["kind"], each["seat"], each.get("card")) for each in told] == [
+            (type(event).__name__.lower(), event.seat, card and card.name.lower())
+            for happened in seen
+            for event in happened
+            for card in [getattr(event, "card", None)]
+        ]
+        numbers = [
+            each["move"] for each in told if each["kind"] in ("played", "returned", "forfeited")
+        ]
         assert numbers == list(range(1, len(game.choices) + 1))
-        assert [each for each in moments if isinstance(each, RoundEnded)][-1].tokens == game.tokens
-        assert not any("None" in line for each in moments for line in in_words(each, names))
+        assert commentary.rounds[-1].tokens == game.tokens
+        assert not any("None" in line for line in lines)

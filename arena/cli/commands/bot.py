@@ -18,30 +18,14 @@ from arena.cli.options import (
     opened,
     reading,
 )
-from arena.cli.render.output import Grid, note, print_json, print_result
+from arena.cli.render.output import Grid, note, print_json, print_result, say
 from arena.errors import BadInput, did_you_mean
 from arena.intake.snapshot import BUILT_IN, built_in
-from arena.results.documents import Document, Timestamp
+from arena.results.profiles import Log, StoredBot
 from arena.server import client
-from arena.store import bots, competition, tournaments
-from arena.text import printable
+from arena.store import bots, competition
 
 BotName = Annotated[str, Argument(metavar="NAME", help="From `arena bot list`.")]
-
-
-class StoredBot(Document):
-    bot: str
-    version: str
-    versions: int
-    created: Timestamp
-    remote: bool
-    retired: bool
-
-
-class Log(Document):
-    bot: str
-    tournament: int
-    output: str
 
 
 def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
@@ -49,9 +33,10 @@ def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
         versions = bots.versions(session)
     counts = Counter(version.name for version in versions)
     found = [StoredBot.of(v, bot=v.name, versions=counts[v.name]) for v in versions if v.current]
+    notes = [", ".join(["remote"] * b.remote + ["retired"] * b.retired) for b in found]
     rows = [
-        [each.bot, each.version, each.versions, f"{each.created:%F}", _state(each)]
-        for each in found
+        [b.bot, b.version, b.versions, f"{b.created:%F}", n]
+        for b, n in zip(found, notes, strict=True)
     ]
     print_result(
         style,
@@ -70,13 +55,15 @@ def logs(
     style: TextOrJson = PlainStyle.TABLE,
 ) -> None:
     if server is None:
-        number, text = _stored_log(db, name, tournament)
+        with reading(db) as session:
+            bots.check_entered(session, name, tournament)
+            number, text = bots.latest_log(session, name, tournament) or (0, "")
     else:
         number, text = client.fetch_log(server, name, tournament)
     if style is PlainStyle.JSON:
         print_json(Log(bot=name, tournament=number, output=text))
     elif text:
-        print(printable(text).rstrip("\n"))
+        say(text.rstrip("\n"))
     else:
         note(f"{name} printed nothing in tournament {number}.")
 
@@ -101,19 +88,3 @@ def retire(
         )
     else:
         note(f"{name} stays off: its owner has replaced it." if retired else f"{name} is back.")
-
-
-def _state(bot: StoredBot) -> str:
-    return ", ".join(["remote"] * bot.remote + ["retired"] * bot.retired)
-
-
-def _stored_log(db: str, name: str, tournament: int | None) -> tuple[int, str]:
-    with reading(db) as session:
-        if tournament is not None:
-            tournaments.load(session, tournament)
-        found = bots.latest_log(session, name, tournament)
-        if found is None:
-            where = "any tournament" if tournament is None else f"tournament {tournament}"
-            others = set(bots.entrant_names(session)) - {name}
-            raise BadInput(f"No bot called '{name}' entered {where}.{did_you_mean(name, others)}")
-    return found

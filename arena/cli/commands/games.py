@@ -18,15 +18,13 @@ from arena.cli.options import (
     command,
     reading,
 )
-from arena.cli.render.games import print_faults, print_games, print_moments
-from arena.cli.render.output import note, print_json
-from arena.errors import BadInput, did_you_mean
-from arena.model.games import StoredGame
-from arena.results.replay.commentary import ToldGame, in_rounds, retell
+from arena.cli.render.games import print_faults, print_games
+from arena.cli.render.output import note, print_json, say
+from arena.model import StoredGame
+from arena.results.replay.commentary import retell
 from arena.server import client
 from arena.store import bots, tournaments
 from arena.store import games as stored_games
-from arena.text import printable
 
 _SHOWN = 50
 
@@ -75,16 +73,16 @@ def replay(
     else:
         found, own = client.fetch_game(server, game)
     found.check_seat(seat)
+    lines, document = retell(found, seat)
     if style is PlainStyle.JSON:
-        print_json(ToldGame.of_game(found, seat=seat, rounds=in_rounds(retell(found, seat))))
+        print_json(document)
         return
     witness = "" if seat is None else f", as {found.seats[seat]} saw it"
-    print(printable(f"Game {game} of tournament {found.tournament}{witness}."))
-    print_moments(found.rules, found.seats, retell(found, seat))
+    say("\n".join([f"Game {game} of tournament {found.tournament}{witness}.", *lines]))
     for fault in found.faults:
         if (own is None or fault.seat in own) and seat in (None, fault.seat):
             debug = _debug_command(server, db, found.seats[fault.seat], game)
-            print(printable(f"See the fault at move {fault.move}: {debug}"))
+            say(f"See the fault at move {fault.move}: {debug}")
 
 
 def _stored(
@@ -93,8 +91,8 @@ def _stored(
     with reading(db) as session:
         if tournament is not None:
             tournaments.load(session, tournament)
-        if bot is not None and bot not in (names := bots.entrant_names(session)):
-            raise BadInput(f"No bot called '{bot}' has played.{did_you_mean(bot, names)}")
+        if bot is not None:
+            bots.check_entered(session, bot)
         return list(stored_games.find(session, tournament, bot, faults, limit))
 
 

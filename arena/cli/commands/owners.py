@@ -49,12 +49,9 @@ def create(
 
 
 def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
-
     with reading(db) as session:
-        everyone, tokens = (
-            owners.everyone(session),
-            Counter(owners.working_tokens(session).values()),
-        )
+        everyone = owners.everyone(session)
+        tokens = Counter(owners.working_tokens(session).values())
         in_play = competition.on_ladder(session) + competition.in_final(session)
     found = [
         Holder.of(
@@ -78,14 +75,12 @@ def revoke(
     owner: Annotated[str, Argument(metavar="OWNER", help="From `arena token list`.")],
     db: Db = DEFAULT_DB,
 ) -> None:
-
     with opened(db) as database, database.write() as session:
         count = owners.revoke(session, owner)
     note(f"Revoked {counted(count, 'token')}. To take a bot out of play too: arena bot retire NAME")
 
 
 def _create_one(text: str, place: str) -> None:
-
     try:
         name = owner_name(text)
     except Misread as error:
@@ -102,7 +97,6 @@ def _create_one(text: str, place: str) -> None:
 
 
 def _create_many(path: Path, column: str | None, place: str) -> None:
-
     try:
         with path.open("rb") as file:
             found = read_class_list(file.read(MAX_BYTES + 1), column, str(path))
@@ -123,7 +117,6 @@ def _create_many(path: Path, column: str | None, place: str) -> None:
 
 
 def close(db: Db = DEFAULT_DB) -> None:
-
     pending = _set_closed(db, True)
     note("Submissions are closed.")
     if pending:
@@ -134,14 +127,12 @@ def close(db: Db = DEFAULT_DB) -> None:
 
 
 def open_(db: Db = DEFAULT_DB) -> None:
-
     _set_closed(db, False)
     note("Submissions are open.")
 
 
 def _set_closed(place: str, closed: bool) -> int:
     """Returns how many uploads are being checked."""
-
     with opened(place) as db, db.write() as session:
         if not owners.everyone(session):
             raise BadInput("This database has no owners. Is --db the one that `arena serve` uses?")

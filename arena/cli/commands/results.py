@@ -19,7 +19,7 @@ from arena.cli.options import (
     reading,
     takes,
 )
-from arena.cli.render.output import Grid, note, print_json, print_result
+from arena.cli.render.output import Grid, note, print_json, print_result, say
 from arena.cli.render.standings import print_ladder, print_tournament
 from arena.errors import BadInput, Failure
 from arena.model.settings import Chosen
@@ -29,7 +29,7 @@ from arena.results.export.verify import verify as verify_export
 from arena.results.export.write import export_lines
 from arena.results.standings import ladder_standings
 from arena.store import tournaments
-from arena.text import counted, listed, one_line, printable
+from arena.text import counted, listed, one_line
 from arena.web.report import write_report
 from arena_sdk.rules import Rules
 
@@ -146,4 +146,4 @@ def report(
         f"Wrote {counted(written.files, 'file')}, with {counted(written.replays, 'replay')}: "
         "each bot's latest losses, wins and forfeits, in turn (--replays sets how many)."
     )
-    print(printable(f"Open {written.index}"))
+    say(f"Open {written.index}")

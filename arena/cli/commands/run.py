@@ -25,8 +25,8 @@ from arena.competition.admissions import submitted_field
 from arena.errors import BadInput, Failure
 from arena.intake.find import Field, find_bot, find_field
 from arena.launch import probe
-from arena.model import schedule
-from arena.model.settings import Chosen, Identity, Machines, Settings
+from arena.model import Settings, schedule
+from arena.model.settings import Chosen, Identity, Machines
 from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.tournaments import Status, StoredTournament
@@ -64,9 +64,7 @@ def run(
     if submitted:
         if identity.seed is not None:
             raise BadInput("An entrant could guess a chosen seed: leave --seed out of a final.")
-        chosen["sandbox"] = (
-            chosen.get("sandbox") is not False
-        )  # strangers go unconfined only if asked
+        chosen["sandbox"] = chosen.get("sandbox") is not False  # off only if that is asked for
     settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
     with open_workers(machines) as workers:
         field = _final(words, db) if submitted else find_field(words, stored_bots(db))

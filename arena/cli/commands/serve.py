@@ -8,7 +8,8 @@ from functools import partial
 
 from arena.cli.options import DEFAULT_DB, Db, opened, takes
 from arena.competition.hosting import hosting_for
-from arena.model.settings import Chosen, Machines, Quotas, Settings
+from arena.model import Settings
+from arena.model.settings import Chosen, Machines, Quotas
 from arena.server.app import server_log, serving
 from arena.server.listening import Listening
 from arena.tournament.workers.interface import open_workers

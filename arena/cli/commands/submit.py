@@ -6,14 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arena.cli.options import PlainStyle, TextOrJson, command
-from arena.cli.render.output import note, print_json
+from arena.cli.render.output import note, print_json, say
 from arena.cli.render.steps import print_step
 from arena.errors import BadInput, Failure
 from arena.intake.find import find_bot
 from arena.intake.snapshot import bot_name
 from arena.quantities import size
 from arena.server import client
-from arena.text import counted, listed, printable
+from arena.text import counted, listed
 
 
 def submit(
@@ -47,7 +47,7 @@ def submit(
             print_step(step)
         if receipt.accepted:
             instead = f", in place of {listed(receipt.replaced)}" if receipt.replaced else ""
-            print(printable(f"\n{receipt.bot} is in play as version {receipt.version}{instead}."))
+            say(f"\n{receipt.bot} is in play as version {receipt.version}{instead}.")
     if not receipt.accepted:
         raise Failure(
             f"{receipt.bot} failed the check, so whatever you had in play stays there. To try it "

@@ -1,6 +1,5 @@
 """An author's tools: `arena bot check`, `bot debug`, `play` and `compare`."""
 
-import contextlib
 from typing import Annotated
 
 from typer import Argument, Option
@@ -18,19 +17,18 @@ from arena.cli.options import (
     takes,
 )
 from arena.cli.render.comparison import follow, report_faults, verdict_lines
-from arena.cli.render.games import print_moments
-from arena.cli.render.output import note, print_json
+from arena.cli.render.output import note, print_json, say
 from arena.cli.render.steps import print_step
 from arena.errors import BadInput, Failure
 from arena.intake.find import find_bot
 from arena.launch import probe
 from arena.launch.launcher import launching
+from arena.model import Limits, Settings
 from arena.model.schedule import new_seed
-from arena.model.settings import Chosen, Identity, Limits, Machines, Settings
-from arena.results.replay.commentary import GameEnded, in_rounds
+from arena.model.settings import Chosen, Identity, Machines
 from arena.results.standings import describe_rules
 from arena.server import client
-from arena.text import listed, printable
+from arena.text import listed
 from arena.tournament.compare import Comparison, Stopping
 from arena.tournament.workers.interface import open_workers
 from arena.workbench import exhibition, human
@@ -61,7 +59,7 @@ def check(
         print_json(report)
     elif report.passed:
         rate = command("tournament", "run", bot, "random", "greedy", db=db)
-        print(printable(f"\n{found.name} passed. Now rate it: {rate}"))
+        say(f"\n{found.name} passed. Now rate it: {rate}")
     if not report.passed:
         raise Failure(f"{found.name} failed the check, at the step '{report.steps[-1].name}'.")
 
@@ -113,17 +111,13 @@ def play(
     chosen.setdefault("players", max(2, len(bots)))
     settings, seed = probe.settle(chosen.build(Settings)), chosen.get("seed") or new_seed()
     seats = exhibition.seated(bots, settings.rules.players, stored_bots(db))
-    with contextlib.closing(exhibition.play_game(seats, settings, seed, human.ask)) as moments:
+    try:
         if style is PlainStyle.JSON:
-            told = list(moments)
-            (end,) = (moment for moment in told if isinstance(moment, GameEnded))
-            setup = {"seed": seed, "rules": settings.rules, "seats": list(seats)}
-            print_json(exhibition.ExhibitionGame.of(end, **setup, rounds=in_rounds(told)))
+            print_json(exhibition.play_game(seats, settings, seed, lambda _: None))
             return
-        try:
-            print_moments(settings.rules, list(seats), moments)
-        except human.LeftTheTable:
-            print("\nYou left the table, so the game ends here.")
+        exhibition.play_game(seats, settings, seed, say)
+    except human.LeftTheTable:
+        say("\nYou left the table, so the game ends here.")
     if "seed" not in chosen:
         note(f"For the same cards again, add: --seed {seed}")
 
@@ -168,4 +162,4 @@ def compare(
     for gone in result.withdrawn:
         raise Failure(f"There is no verdict: {gone.bot} {gone.reason}")
     if style is PlainStyle.TABLE:
-        print(printable("\n".join(verdict_lines(match))))
+        say("\n".join(verdict_lines(match)))

@@ -1,15 +1,13 @@
-"""Games, and lists of games and of faults, as they are printed."""
+"""Lists of games and of faults, as they are printed."""
 
 import textwrap
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from arena.cli.options import Style
 from arena.cli.render.output import Grid, print_result
-from arena.model.games import StoredGame
+from arena.model import StoredGame
 from arena.results.documents import GameSummary
-from arena.results.replay.commentary import Moment, explained, in_words, position_at
-from arena.text import counted, printable
-from arena_sdk.rules import Rules
+from arena.results.replay.commentary import explained, position_at
 
 _MORE = "There are more: raise --limit, or narrow the list with --tournament or --bot."
 _DETAIL_LINES = 12
@@ -73,13 +71,3 @@ def print_faults(
         above=lines if faults else ["No faults."],
         below=[_MORE] * more,
     )
-
-
-def print_moments(rules: Rules, names: Sequence[str], moments: Iterable[Moment]) -> None:
-    """The heading waits for the first moment, since a bot may yet fail to start."""
-    seats = ", ".join(f"{seat} {name}" for seat, name in enumerate(names))
-    tokens = counted(rules.tokens, "token")
-    lines = [f"The {rules.edition} edition, first to {tokens}. Seats: {seats}."]
-    for moment in moments:
-        print(printable("\n".join([*lines, *in_words(moment, names)])), flush=True)
-        lines = []

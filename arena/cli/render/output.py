@@ -37,6 +37,10 @@ def console(*, stderr: bool = False) -> Console:
     return Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
 
 
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
 def note(message: str) -> None:
     """Tell the user something that is not the result."""
     print(printable(message), file=sys.stderr, flush=True)

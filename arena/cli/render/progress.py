@@ -11,7 +11,7 @@ from time import monotonic
 from rich import progress
 
 from arena.cli.render.output import console, note
-from arena.model.games import Withdrawal
+from arena.model import Withdrawal
 from arena.store.tournaments import StoredTournament
 from arena.text import counted
 from arena.tournament.run import Progress

@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from arena.cli.options import Style, command
 from arena.cli.render.output import Grid, print_result
-from arena.model.reasons import FaultKind
+from arena.model import FaultKind
 from arena.quantities import duration
 from arena.results import documents
 from arena.results.documents import Rated, Standing

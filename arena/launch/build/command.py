@@ -13,9 +13,7 @@ from arena.launch.process import Process
 from arena.launch.sandbox import invocation
 from arena.launch.sandbox.caps import Caps
 from arena.launch.sandbox.invocation import Invocation
-from arena.model import reasons
-from arena.model.reasons import CannotStart, Reason
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Reason, reasons
 
 BUILD_SECONDS = 300.0
 BUILD_BYTES = 2 << 30

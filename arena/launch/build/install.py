@@ -21,10 +21,7 @@ from arena.intake.manifest import Manifest, manifest_of, spelled
 from arena.intake.snapshot import check_paths
 from arena.launch.build import node_packages, python_packages
 from arena.launch.build.command import run_build
-from arena.model import reasons
-from arena.model.bots import Snapshot
-from arena.model.reasons import CannotStart
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Snapshot, reasons
 
 _WHEELS = ".arena-packages"
 _LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")

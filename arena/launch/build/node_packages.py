@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.launch.build import downloads
-from arena.model import reasons
-from arena.model.reasons import CannotStart
+from arena.model import CannotStart, reasons
 
 _LARGEST_LOCK = 16 << 20
 _NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")

@@ -12,8 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from arena.launch.build import downloads
-from arena.model import reasons
-from arena.model.reasons import CannotStart, Reason, WithdrawalKind
+from arena.model import CannotStart, Reason, WithdrawalKind, reasons
 
 _MOST_REQUIREMENTS = 1000
 _LONGEST_LINE = 500

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from arena.launch.sandbox import keeper
-from arena.model import reasons
-from arena.model.reasons import FaultKind, Reason
-from arena.model.settings import Limits
+from arena.model import FaultKind, Limits, Reason, reasons
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-import arena_sdk
+import arena
 from arena.launch.sandbox import keeper, seccomp, visible
 from arena.launch.sandbox.caps import Caps
 
@@ -71,7 +71,7 @@ def unconfined(
     command: Sequence[str], folder: Path, caps: Caps, environment: Mapping[str, str]
 ) -> Invocation:
     inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-    variables = _variables(inherited, os.get_exec_path(), caps, environment)
+    variables = _variables(command[0], inherited, os.get_exec_path(), caps, environment)
     if not hasattr(os, "fork"):
         found = shutil.which(command[0], path=os.pathsep.join([str(folder), variables["PATH"]]))
         return Invocation([found or command[0], *command[1:]], variables, folder, kept=False)
@@ -121,7 +121,7 @@ def confined(
         words += ["--bind" if building else "--ro-bind", str(own), str(own)]
     words += ["--remount-ro", "/dev", "--remount-ro", "/"]
     path = [*(str(program.parent) for program in programs), *visible.SYSTEM_PATH]
-    variables = _variables(_SANDBOX_SETTINGS, path, caps, environment)
+    variables = _variables(command[0], _SANDBOX_SETTINGS, path, caps, environment)
     return Invocation(
         [*words, "--", *_under_keeper(command, options)], _marked(variables), Path("/")
     )
@@ -133,7 +133,7 @@ def _under_keeper(command: Sequence[str], options: Mapping[str, object]) -> list
 
 
 def _variables(
-    base: Mapping[str, str], path: Sequence[str], caps: Caps, own: Mapping[str, str]
+    program: str, base: Mapping[str, str], path: Sequence[str], caps: Caps, own: Mapping[str, str]
 ) -> dict[str, str]:
     variables = {**base, **_SETTINGS}
     variables["PATH"] = os.pathsep.join(dict.fromkeys([str(Path(sys.executable).parent), *path]))
@@ -143,19 +143,18 @@ def _variables(
     if site.ENABLE_USER_SITE:
         variables["PYTHONUSERBASE"] = site.getuserbase()
     variables.update(own)
-    if python_path := [*filter(None, [own.get("PYTHONPATH")]), *_python_path()]:
-        variables["PYTHONPATH"] = os.pathsep.join(python_path)
+    python_path = [*filter(None, [own.get("PYTHONPATH")]), *_python_path(program)]
+    variables["PYTHONPATH"] = os.pathsep.join(python_path)
     return variables
 
 
-def _python_path() -> list[str]:
-    """The folders of the user's PYTHONPATH from which the SDK or its needs were imported."""
-    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    return [
-        str(folder)
-        for folder in (Path(entry).absolute() for entry in entries)
-        if any(folder in package.parents[:2] for package in visible.packages())
-    ]
+def _python_path(program: str) -> list[str]:
+    """Our SDK, and whichever folders of the user's PYTHONPATH hold what it needs."""
+    if program != sys.executable and Path(program).is_absolute() and "python" in Path(program).name:
+        return []  # a Python of the bot's own choosing has its own SDK
+    entries = filter(None, [arena.SDK_FOLDER, *os.environ.get("PYTHONPATH", "").split(os.pathsep)])
+    folders = dict.fromkeys(Path(str(entry)).absolute() for entry in entries)
+    return [str(f) for f in folders if any(f in each.parents[:2] for each in visible.packages())]
 
 
 def _marked(variables: Mapping[str, str]) -> dict[str, str]:
@@ -184,7 +183,7 @@ def _sizes_folders(bwrap: str) -> bool:
 def _compile_sdk() -> None:
     """A bot cannot store bytecode, and would compile the SDK at every launch."""
     if not sys.dont_write_bytecode:
-        compileall.compile_dir(Path(arena_sdk.__file__).parent, quiet=2)
+        compileall.compile_dir(arena.SDK_FOLDER / "arena_sdk", quiet=2)
 
 
 def spare_user() -> int | None:

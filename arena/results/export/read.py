@@ -14,10 +14,8 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from arena.errors import BadInput, Failure
-from arena.model import schedule
-from arena.model.bots import Entrant
-from arena.model.schedule import Plan
-from arena.model.settings import Settings, declared
+from arena.model import Entrant, Plan, Settings, schedule
+from arena.model.settings import declared
 from arena.results.documents import Document
 from arena.results.export.write import FORMAT, Header, WrittenGame
 from arena.store.tournaments import Status

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from pydantic import Field
 
-from arena.model.schedule import Plan, Unit
-from arena.model.scores import Board, Outcome
-from arena.model.settings import Settings
+from arena.model import Board, Outcome, Plan, Settings, Unit
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters
 from arena.results import documents

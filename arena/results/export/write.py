@@ -10,8 +10,7 @@ from sqlmodel import Session
 from typing_extensions import TypedDict
 
 from arena.errors import BadInput
-from arena.model.games import StoredGame
-from arena.model.reasons import FaultKind
+from arena.model import FaultKind, StoredGame
 from arena.results.documents import Document, GameSummary, Tournament
 from arena.results.standings import tournament_document, tournament_standings
 from arena.store import games

@@ -1,116 +1,18 @@
-"""Follows a game as it goes, whole or from one seat, and tells it in words or as JSON."""
+"""Follows a game as it goes, whole or from one seat, and tells it in words and as a document."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from arena.model.games import Cause, Fault, StoredGame
+from arena.model import Cause, Fault, StoredGame
 from arena.results import documents
 from arena.results.documents import CardName, Document, GameSummary
 from arena.results.replay.narration import cards, describe, describe_view, winners
-from arena_sdk.rules import Card, Rules, events
+from arena.text import counted
+from arena_sdk.rules import Card, RoundResult, Rules, View, events
 from arena_sdk.rules.engine import Game
 
 _MARGIN = " " * 6
-
-
-@dataclass(frozen=True)
-class RoundStarted:
-    number: int
-    face_up: tuple[Card, ...]
-
-
-@dataclass(frozen=True)
-class Happened:
-    """`move` counts the game's decisions from 1, and is set on the event that is one."""
-
-    event: events.Event
-    move: int | None = None
-    cause: Cause | None = None
-
-
-@dataclass(frozen=True)
-class Printed:
-    seat: int
-    text: str
-
-
-@dataclass(frozen=True)
-class RoundEnded:
-    winners: tuple[int, ...]
-    spy_bonus: int | None
-    tokens: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class GameEnded:
-    ranks: tuple[int, ...]
-    tokens: tuple[int, ...]
-
-
-Moment = RoundStarted | Happened | Printed | RoundEnded | GameEnded
-
-
-class Commentary:
-    """Call `news` before the first decision of `game`, and after each."""
-
-    def __init__(self, game: Game, seat: int | None = None) -> None:
-        self._game, self._seat = game, seat
-        self._rounds_ended = 0
-        self._events_told = 0
-
-    def news(self, cause: Cause | None = None) -> Iterator[Moment]:
-        """What has happened since the last call. `cause` is why that decision was a forfeit."""
-        game, move = self._game, len(self._game.choices) or None
-        for current in [*game.ended[self._rounds_ended :], *([] if game.over else [game.round])]:
-            view = current.view(self._seat or 0)
-            if not self._events_told:
-                yield RoundStarted(self._rounds_ended + 1, view.face_up)
-            seen = current.events if self._seat is None else view.events
-            for event in seen[self._events_told :]:
-                # Another bot's fault may quote what only that bot knew.
-                yield Happened(event, move, cause if self._seat in (None, event.seat) else None)
-                move = cause = None
-            self._events_told = len(seen)
-            if current.over:
-                result = game.round_result(self._rounds_ended, view.seat)
-                yield RoundEnded(result.winners, result.spy_bonus, result.tokens)
-                self._rounds_ended, self._events_told = self._rounds_ended + 1, 0
-        if game.over:
-            yield GameEnded(game.ranks, game.tokens)
-
-
-def retell(game: StoredGame, seat: int | None) -> Iterator[Moment]:
-    replay = game.replay()
-    commentary = Commentary(replay.game, seat)
-    causes = {fault.move: fault.cause for fault in game.faults}
-    for made, _ in enumerate(replay):
-        yield from commentary.news(causes.get(made))
-    yield from commentary.news(causes.get(len(replay.game.choices)))
-
-
-def in_words(moment: Moment, names: Sequence[str]) -> list[str]:
-    """Lines, with the number of each move in the margin. `names` are by seat."""
-    match moment:
-        case RoundStarted(number, face_up):
-            return ["", f"Round {number}" + (f". Face up: {cards(face_up)}." if face_up else "")]
-        case Happened(event, move, cause):
-            lines = [f"{move or '':>4}  {describe(event, names)}"]
-            if cause:
-                # A server tells only the kind of another owner's fault.
-                what = cause.message.rstrip(".") or f"had a fault: {cause.kind}"
-                lines.append(f"{_MARGIN}It {what}.")
-                lines += [f"{_MARGIN}  | {line}" for line in cause.detail.splitlines()]
-            return lines
-        case Printed(seat, text):
-            return [f"{_MARGIN}  [{names[seat]}] {line}" for line in text.splitlines()]
-        case RoundEnded(seats, spy_bonus, tokens):
-            spy = "" if spy_bonus is None else f" {names[spy_bonus]} takes a token for the Spy."
-            score = ", ".join(f"{name} {count}" for name, count in zip(names, tokens, strict=True))
-            return [f"{_MARGIN}{winners(seats, names, 'share')} the round.{spy} Tokens: {score}."]
-        case GameEnded(ranks):
-            first = [seat for seat, rank in enumerate(ranks) if rank == 1]
-            return ["", f"{winners(first, names, 'share')} the game."]
 
 
 class ToldRound(Document):
@@ -129,32 +31,82 @@ class ToldGame(GameSummary):
     rounds: list[ToldRound]
 
 
-def in_rounds(moments: Iterable[Moment]) -> list[ToldRound]:
-    rounds: list[ToldRound] = []
-    for moment in moments:
-        match moment:
-            case RoundStarted(_, face_up):
-                rounds.append(ToldRound(face_up=face_up, events=[]))
-            case Happened(event, move, cause):
-                entry = {"kind": type(event).__name__.lower(), **_fields(event)}
-                entry |= {"move": move} if move else {}
-                entry |= {"fault": cause.kind, "message": cause.message} if cause else {}
-                rounds[-1].events.append(entry)
-            case Printed():
-                rounds[-1].events.append({"kind": "printed", **_fields(moment)})
-            case RoundEnded():
-                rounds[-1] = ToldRound.of(rounds[-1], **vars(moment))
-    return rounds
+class Commentary:
+    """Call `news` before the first decision of `game`, and after each. `names` are by seat."""
+
+    def __init__(self, game: Game, names: Sequence[str], seat: int | None = None) -> None:
+        self.game, self.rounds = game, list[ToldRound]()
+        self._names, self._seat = names, seat
+        self._rounds_ended = self._events_told = 0
+
+    def news(self, cause: Cause | None = None) -> Iterator[str]:
+        """Lines on what has happened since the last call. `cause` is why that was a forfeit."""
+        game, move = self.game, len(self.game.choices) or None
+        for current in [*game.ended[self._rounds_ended :], *([] if game.over else [game.round])]:
+            view = current.view(self._seat or 0)
+            if not self._events_told:
+                yield from self._start_round(view)
+            seen = current.events if self._seat is None else view.events
+            for event in seen[self._events_told :]:
+                # Another bot's fault may quote what only that bot knew.
+                yield from self._event(
+                    event, move, cause if self._seat in (None, event.seat) else None
+                )
+                move = cause = None
+            self._events_told = len(seen)
+            if current.over:
+                yield self._end_round(game.round_result(self._rounds_ended, view.seat))
+        if game.over:
+            first = [seat for seat, rank in enumerate(game.ranks) if rank == 1]
+            yield f"\n{winners(first, self._names, 'share')} the game."
+
+    def printed(self, seat: int, text: str) -> list[str]:
+        self.rounds[-1].events.append({"kind": "printed", "seat": seat, "text": text})
+        return [f"{_MARGIN}  [{self._names[seat]}] {line}" for line in text.splitlines()]
+
+    def _start_round(self, view: View) -> Iterator[str]:
+        if not self.rounds:
+            seats = ", ".join(f"{seat} {name}" for seat, name in enumerate(self._names))
+            tokens = counted(view.rules.tokens, "token")
+            yield f"The {view.rules.edition} edition, first to {tokens}. Seats: {seats}."
+        self.rounds.append(ToldRound(face_up=view.face_up, events=[]))
+        yield f"\nRound {len(self.rounds)}" + f". Face up: {cards(view.face_up)}." * bool(
+            view.face_up
+        )
+
+    def _event(self, event: events.Event, move: int | None, cause: Cause | None) -> Iterator[str]:
+        """`move` counts the game's decisions from 1, and is set on the event that is one."""
+        entry = {name: _plain(value) for name, value in asdict(event).items()}
+        entry |= {"move": move} if move else {}
+        entry |= {"fault": cause.kind, "message": cause.message} if cause else {}
+        self.rounds[-1].events.append({"kind": type(event).__name__.lower(), **entry})
+        yield f"{move or '':>4}  {describe(event, self._names)}"
+        if cause:
+            # A server tells only the kind of another owner's fault.
+            yield f"{_MARGIN}It {cause.message.rstrip('.') or f'had a fault: {cause.kind}'}."
+            yield from (f"{_MARGIN}  | {line}" for line in cause.detail.splitlines())
+
+    def _end_round(self, result: RoundResult) -> str:
+        names, spy = self._names, result.spy_bonus
+        self.rounds[-1] = ToldRound.of(
+            result, face_up=self.rounds[-1].face_up, events=self.rounds[-1].events
+        )
+        self._rounds_ended, self._events_told = self._rounds_ended + 1, 0
+        bonus = "" if spy is None else f" {names[spy]} takes a token for the Spy."
+        score = ", ".join(
+            f"{name} {count}" for name, count in zip(names, result.tokens, strict=True)
+        )
+        return (
+            f"{_MARGIN}{winners(result.winners, names, 'share')} the round.{bonus} Tokens: {score}."
+        )
 
 
-def _fields(record: events.Event | Moment) -> dict[str, Any]:
-    return {field.name: _plain(getattr(record, field.name)) for field in fields(record)}
-
-
-def _plain(value: object) -> Any:
-    if isinstance(value, tuple):
-        return [_plain(each) for each in value]
-    return value.name.lower() if isinstance(value, Card) else value
+def retell(game: StoredGame, seat: int | None) -> tuple[list[str], ToldGame]:
+    replay, causes = game.replay(), {fault.move: fault.cause for fault in game.faults}
+    commentary = Commentary(replay.game, game.seats, seat)
+    lines = [line for made, _ in enumerate(replay) for line in commentary.news(causes.get(made))]
+    lines += commentary.news(causes.get(len(replay.game.choices)))
+    return lines, ToldGame.of_game(game, seat=seat, rounds=commentary.rounds)
 
 
 class ExplainedFault(documents.Fault):
@@ -182,3 +134,9 @@ def explained(game: StoredGame, bots: Collection[str] | None) -> ExplainedGame:
 
 def position_at(game: StoredGame, fault: Fault) -> list[str]:
     return describe_view(game.replay().view_at(fault.move), game.seats)
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    return value.name.lower() if isinstance(value, Card) else value

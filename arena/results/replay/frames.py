@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
-from arena.model.games import StoredGame
+from arena.model import StoredGame
 from arena.results.documents import CardName, Document, GameSummary
 from arena.results.replay.mistakes import Mistake, sure_mistake
 from arena.results.replay.narration import describe, describe_move, winners

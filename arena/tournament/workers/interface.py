@@ -8,11 +8,8 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from arena.errors import Failure
-from arena.model.bots import Snapshot
-from arena.model.games import UnitResult, Withdrawal
-from arena.model.reasons import CannotStart
-from arena.model.schedule import Unit
-from arena.model.settings import Limits, Machines
+from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult, Withdrawal
+from arena.model.settings import Machines
 from arena.text import printable
 from arena.tournament.workers.local import local_workers
 

@@ -16,11 +16,7 @@ from typing import Any
 
 from arena.errors import Failure
 from arena.launch.scratch import scratch_folder
-from arena.model.bots import Snapshot
-from arena.model.games import UnitResult
-from arena.model.reasons import CannotStart
-from arena.model.schedule import Unit
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 
 _COMMAND = (sys.executable, "-P", "-m", "arena.tournament.workers.local_process")
 

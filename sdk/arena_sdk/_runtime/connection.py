@@ -10,7 +10,7 @@ from pathlib import Path
 
 import grpc
 
-from arena_sdk._runtime.stream import Stream, say
+from arena_sdk._runtime.stream import Stream, print_notice
 from arena_sdk._wire import channels
 from arena_sdk.bot import Bot
 
@@ -35,7 +35,7 @@ def play_remote(bot_class: type[Bot], server: str) -> None:
             if time.monotonic() - began > _STEADY_SECONDS:
                 waits = pauses()
             pause = next(waits)
-            say(f"{trouble}. Trying again in {pause:.1f}s.")
+            print_notice(f"{trouble}. Trying again in {pause:.1f}s.")
             time.sleep(pause)
     except KeyboardInterrupt:
         sys.exit(130)
@@ -54,7 +54,7 @@ def _visit(bot_class: type[Bot], server: str, name: str, version: str) -> str:
     try:
         token, channel = channels.own_token(), channels.open_channel(server)
     except ValueError as error:
-        say(str(error))
+        print_notice(str(error))
         sys.exit(2)
     stream, trouble = Stream(bot_class, token, name, version), f"{server} ended the stream"
     try:

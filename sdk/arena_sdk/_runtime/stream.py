@@ -77,7 +77,7 @@ class Stream:
                 elif kind == "welcome":
                     self.welcomed = True
                 elif kind == "notice":
-                    say(response.notice.text)
+                    print_notice(response.notice.text)
                     self.dismissed |= response.notice.final
         except grpc.RpcError as error:
             self._batches.put(error)
@@ -98,5 +98,5 @@ class Stream:
                 yield codec.pack_answers(bytes(message))
 
 
-def say(text: str) -> None:
+def print_notice(text: str) -> None:
     print("".join(c if c.isprintable() else " " for c in text), file=sys.stderr, flush=True)

@@ -56,27 +56,6 @@ class Round:
     (True, (0,))
     """
 
-    __slots__ = (
-        "_aside",
-        "_discards",
-        "_face_up",
-        "_facts",
-        "_hands",
-        "_hidden",
-        "_in",
-        "_pile",
-        "_protected",
-        "_returned_by",
-        "_seen_by",
-        "_tokens",
-        "legal_moves",
-        "over",
-        "rules",
-        "spy_bonus",
-        "turn",
-        "winners",
-    )
-
     _sampler: ClassVar[Sampler | None] = None  # the latest: a search samples one view many times
 
     def __init__(

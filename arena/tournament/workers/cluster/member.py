@@ -14,11 +14,7 @@ import distributed
 
 import arena_sdk
 from arena.errors import Failure
-from arena.model.bots import Snapshot
-from arena.model.games import UnitResult
-from arena.model.reasons import CannotStart
-from arena.model.schedule import Unit
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 from arena.text import one_line
 from arena.tournament.workers.cluster import tasks
 

@@ -14,11 +14,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from arena.errors import Failure
-from arena.model.bots import Snapshot
-from arena.model.games import UnitResult
-from arena.model.reasons import CannotStart
-from arena.model.schedule import Unit
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 from arena.tournament.workers.cluster.member import Lost, Member
 from arena.tournament.workers.cluster.scheduler import Listing, Scheduler
 

@@ -17,11 +17,7 @@ from arena.launch import probe
 from arena.launch.launcher import Launcher, launching
 from arena.launch.scratch import scratch_folder
 from arena.launch.threads import in_background
-from arena.model.bots import Snapshot
-from arena.model.games import UnitResult
-from arena.model.reasons import CannotStart
-from arena.model.schedule import Unit
-from arena.model.settings import Limits
+from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 
 T = TypeVar("T")
 _LOOK_SECONDS = 0.2
