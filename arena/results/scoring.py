@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from sqlmodel import Session
 
-from arena.model import Board, Outcome
+from arena.model import Board, Outcome, Purpose
 from arena.ratings.scorer import Scorer, by_deal
 from arena.ratings.skill import Parameters
 from arena.store import boards, games, tournaments, writer
@@ -39,10 +39,12 @@ def finish(claim: writer.Claim) -> None:
     """Rate a tournament that has been played, all in one transaction."""
     with claim.write() as session:
         tournament = tournaments.load(session, claim.tournament.id)
-        ladder = _LadderEntry(session, tournament)
+        public = tournament.purpose is Purpose.TOURNAMENT
+        ladder = _LadderEntry(session, tournament) if public else None
         board = score(session, tournament, ladder=ladder)
         boards.save_tournament_board(session, tournament.id, board)
-        ladder.save(board)
+        if ladder:
+            ladder.save(board)
         writer.mark_finished(session, tournament.id)
 
 

@@ -71,9 +71,19 @@ def retired_names(session: Session, among: Collection[str]) -> set[str]:
     return set(session.exec(select(name).where(name.in_(among), schema.Version.retired)))
 
 
-def versions(session: Session) -> list[StoredVersion]:
-    """Every version, by name, and for each name the current one last."""
-    rows = session.exec(select(schema.Version).order_by(col(schema.Version.entered))).all()
+def versions(session: Session, *, public: bool = False) -> list[StoredVersion]:
+    """Every version, by name, and for each name the current one last.
+
+    The `public` ones are all but those that have played only in private.
+    """
+    version = schema.Version
+    # Of versions that were never entered, the first stays current.
+    query = select(version).order_by(col(version.entered), col(version.id).desc())
+    if public:
+        played = select(schema.Entrant.id).where(schema.Entrant.version_id == version.id)
+        shown = played.join(schema.Tournament).where(schema.IS_PUBLIC)
+        query = query.where((col(version.entered) > 0) | shown.exists() | ~played.exists())
+    rows = session.exec(query).all()
     latest = {row.name: row for row in rows}
     return [
         StoredVersion(
@@ -113,14 +123,14 @@ def by_name(db: Database) -> dict[str, Callable[[], Snapshot]]:
 def entrant_ids(
     name: str | None, tournament: int | None, owner: Owner | None = None
 ) -> SelectOfScalar[int]:
-    """A subquery. An `owner` sees only their own versions, and only in finished tournaments."""
+    """A subquery. An `owner` sees only their own versions, in finished public tournaments."""
     query = select(schema.Entrant.id).correlate(None)
     if owner:
         query = query.join(schema.Version).where(schema.Version.owner_id == owner.id)
         query = query.join(
             schema.Tournament, col(schema.Tournament.id) == schema.Entrant.tournament_id
         )
-        query = query.where(col(schema.Tournament.finished).is_not(None))
+        query = query.where(col(schema.Tournament.finished).is_not(None), schema.IS_PUBLIC)
     if name is not None:
         query = query.where((schema.Version.name if owner else schema.Entrant.name) == name)
     return query if tournament is None else query.where(schema.Entrant.tournament_id == tournament)

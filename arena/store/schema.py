@@ -4,9 +4,9 @@ from typing import Any
 
 import sqlalchemy
 from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, SQLModel, col
 
-from arena.model import bots
+from arena.model import Purpose, bots
 from arena_sdk.rules import Rules
 
 METADATA = SQLModel.metadata
@@ -147,6 +147,11 @@ class Tournament(RulesColumns, table=True):
     updated: float
     finished: float | None = None
     runner: str | None = None
+    purpose: str = Purpose.TOURNAMENT.value
+
+
+IS_PUBLIC = col(Tournament.purpose) == Purpose.TOURNAMENT.value
+"""A condition of every query of tournaments whose answer may leave this machine."""
 
 
 class Entrant(SQLModel, table=True):

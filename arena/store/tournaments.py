@@ -6,9 +6,19 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.errors import Missing
-from arena.model import Entrant, Limits, Plan, Settings, Withdrawal, WithdrawalKind, reasons
+from arena.model import (
+    Entrant,
+    Limits,
+    Plan,
+    Purpose,
+    Settings,
+    Withdrawal,
+    WithdrawalKind,
+    reasons,
+)
 from arena.store import runners, schema
 from arena_sdk.rules import Rules
 from arena_sdk.rules.engine import seed_hash
@@ -37,6 +47,7 @@ class Summary:
     planned_games: int
     created: datetime
     finished: bool
+    purpose: Purpose
 
 
 @dataclass(frozen=True)
@@ -58,16 +69,19 @@ class StoredTournament(Summary):
         return range(self.first_game, self.first_game + self.planned_games)
 
 
-def summaries(session: Session, limit: int | None = None, offset: int = 0) -> list[Summary]:
-    """Newest first."""
-    query = select(schema.Tournament).order_by(col(schema.Tournament.id).desc())
+def summaries(
+    session: Session, limit: int | None = None, offset: int = 0, *, public: bool = False
+) -> list[Summary]:
+    """Newest first: all of them, or only the `public`."""
+    query = _rows(public).order_by(col(schema.Tournament.id).desc())
     query = query.limit(limit and min(limit, MOST)).offset(min(offset, MOST))
     return [_summary(row) for row in session.exec(query)]
 
 
-def load(session: Session, tournament_id: int) -> StoredTournament:
-    """Raises `Missing` if there is no such tournament."""
-    row = session.get(schema.Tournament, tournament_id) if 0 < tournament_id <= MOST else None
+def load(session: Session, tournament_id: int, *, public: bool = False) -> StoredTournament:
+    """Raises `Missing` if there is no such tournament, or if it must be `public` and is not."""
+    wanted = _rows(public).filter_by(id=tournament_id)
+    row = session.exec(wanted).first() if 0 < tournament_id <= MOST else None
     if row is None:
         raise Missing(f"There is no tournament {tournament_id}. See: arena tournament list")
     query = select(schema.Entrant, schema.Version).outerjoin(schema.Version)
@@ -98,6 +112,11 @@ def load(session: Session, tournament_id: int) -> StoredTournament:
     )
 
 
+def _rows(public: bool) -> SelectOfScalar[schema.Tournament]:
+    query = select(schema.Tournament)
+    return query.where(schema.IS_PUBLIC) if public else query
+
+
 def _summary(row: schema.Tournament) -> Summary:
     if row.finished is not None:
         status = Status.FINISHED
@@ -114,6 +133,7 @@ def _summary(row: schema.Tournament) -> Summary:
         row.planned_games,
         datetime.fromtimestamp(row.created, UTC),
         row.finished is not None,
+        Purpose(row.purpose),
     )
 
 

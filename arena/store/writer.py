@@ -14,7 +14,7 @@ from sqlmodel import Session, SQLModel, select
 
 from arena import text
 from arena.errors import Failure
-from arena.model import Plan, Settings, Snapshot, Unit, UnitResult, Withdrawal
+from arena.model import Plan, Purpose, Settings, Snapshot, Unit, UnitResult, Withdrawal
 from arena.store import bots, postgres, runners, schema, tournaments
 from arena.store.database import Database
 
@@ -30,6 +30,8 @@ def create(
     trueskill: Mapping[str, float],
     field: Mapping[str, Snapshot],
     withdrawn: Sequence[Withdrawal],
+    *,
+    purpose: Purpose = Purpose.TOURNAMENT,
 ) -> int:
     """Store a tournament with no games yet, and return its id."""
     now = time.time()
@@ -48,15 +50,19 @@ def create(
             planned_games=plan.games,
             created=now,
             updated=now,
+            purpose=purpose.value,
         )
         session.add(row)
         session.flush()
         out = {withdrawal.bot: withdrawal for withdrawal in withdrawn}
         for bot in sorted({*field, *out}):
+            version = bots.keep(session, field[bot]).id if bot in field else None
+            if bot in field and purpose is Purpose.TOURNAMENT:
+                bots.enter(session, field[bot])
             entrant = schema.Entrant(
                 tournament_id=row.id,
                 name=bot,
-                version_id=bots.enter(session, field[bot]) if bot in field else None,
+                version_id=version,
                 scheduled=bot not in out,
             )
             session.add(entrant)

@@ -5,7 +5,7 @@ from itertools import islice
 
 from arena.errors import Failure
 from arena.intake.find import Field
-from arena.model import Entrant, Settings, Withdrawal, schedule
+from arena.model import Entrant, Purpose, Settings, Withdrawal, schedule
 from arena.model.schedule import new_seed
 from arena.ratings.skill import Parameters
 from arena.referee.conduct import Restarts
@@ -31,6 +31,7 @@ def create(
     seed: str | None = None,
     name: str = "",
     newcomers: Collection[str] = (),
+    purpose: Purpose = Purpose.TOURNAMENT,
 ) -> int:
     """Start each bot once, draw up the schedule without those that fail, and store it."""
     failed = admit(field.bots, settings.limits, workers)
@@ -42,7 +43,9 @@ def create(
     seed = new_seed() if seed is None else seed
     trueskill = vars(Parameters.for_table(settings.rules.players))
     withdrawn = [*field.unreadable, *failed]
-    return writer.create(db, name, seed, settings, plan, trueskill, field.bots, withdrawn)
+    return writer.create(
+        db, name, seed, settings, plan, trueskill, field.bots, withdrawn, purpose=purpose
+    )
 
 
 def play(

@@ -1,4 +1,4 @@
-"""Format 2: a withdrawal has a kind."""
+"""Format 2: a withdrawal has a kind, and a tournament has a purpose."""
 
 import re
 
@@ -30,6 +30,8 @@ _KINDS = {
 
 
 def upgrade() -> None:
+    purpose = sa.Column("purpose", sa.String(), nullable=False, server_default="tournament")
+    op.add_column("tournament", purpose)
     op.add_column("entrant", sa.Column("withdrawn_kind", sa.String()))
     connection = op.get_bind()
     withdrawn = sa.text("SELECT id, withdrawn FROM entrant WHERE withdrawn IS NOT NULL")
