@@ -19,7 +19,7 @@ from arena.quantities import duration
 from arena.results.replay.narration import describe_move, describe_view
 from arena.store import bots, games, tournaments
 from arena.text import counted, listed, printable
-from arena.workbench.loading import check_python, from_the_bot, loaded
+from arena.workbench.loading import check_python, from_the_bot, with_class
 from arena_sdk import Bot
 from arena_sdk._runtime import failures
 from arena_sdk.bot import seated, set_deadline
@@ -65,7 +65,8 @@ def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> Non
         _check_move(game, seat, until)
     _log.warning(_UNCONFINED, printable(word))
     _say(f"Game {game.id}, as {game.seats[seat]} in seat {seat}.")
-    with loaded(bot, source) as bot_class:
+
+    def rerun(bot_class: type[Bot]) -> None:
         try:
             _rerun(bot_class, case, seat, until)
         except bdb.BdbQuit:
@@ -76,6 +77,8 @@ def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> Non
         except (Exception, SystemExit) as error:
             from_the_bot(error)
             _say(f"{failures.trace(error)}Now it {failures.raised(error).message}.")
+
+    with_class(bot, source, rerun)
 
 
 def _rerun(bot_class: type[Bot], case: Case, seat: int, until: int | None) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from arena.errors import BadInput, Failure
@@ -22,9 +22,8 @@ def check_python(bot: Snapshot) -> None:
         raise _not_python(bot)
 
 
-@contextlib.contextmanager
-def loaded(bot: Snapshot, source: Path | None = None) -> Iterator[type[Bot]]:
-    """The bot's class. It runs from `source`, if given, where an IDE has its breakpoints."""
+def with_class(bot: Snapshot, source: Path | None, use: Callable[[type[Bot]], None]) -> None:
+    """`use` the bot's class where it would play. An IDE has its breakpoints in `source`."""
     with scratch_folder() as scratch:
         try:
             program = install(bot, scratch, Limits(sandbox=False))
@@ -40,7 +39,7 @@ def loaded(bot: Snapshot, source: Path | None = None) -> Iterator[type[Bot]]:
                 folder, file = source.absolute() if source.is_dir() else own.parent, own
         packages = dict(program.environment).get("PYTHONPATH", "").split(os.pathsep)
         with _as_a_script(folder, argv, [path for path in packages if path]):
-            yield _load(file)
+            _run(file, use)
 
 
 def from_the_bot(error: BaseException) -> BaseException:
@@ -51,9 +50,19 @@ def from_the_bot(error: BaseException) -> BaseException:
     return error.with_traceback(frames)
 
 
-def _load(file: Path) -> type[Bot]:
+class _Used(BaseException):
+    """Ends the bot's file, whose lines after `run` expect a tournament to have been played."""
+
+
+def _run(file: Path, use: Callable[[type[Bot]], None]) -> None:
+    def use_and_stop(bot_class: type[Bot]) -> None:
+        use(bot_class)
+        raise _Used
+
     try:
-        return loader.load(file)
+        loader.run_file(file, use_and_stop)
+    except _Used:
+        pass
     except SystemExit as error:
         raise Failure(f"{file.name} exited as it was loaded: {error}") from None
     except Exception as error:

@@ -11,7 +11,7 @@ from arena_sdk.bot import Bot
 TOKEN_PREFIX = "arena_"
 
 instead_of_playing: Callable[[type[Bot]], None] | None = None
-"""Set by the loader while it runs a bot's file, to learn which class the file chooses."""
+"""Set by the loader while it runs a bot's file, to choose when and how its bot plays."""
 
 
 def run(bot_class: type[Bot]) -> None:

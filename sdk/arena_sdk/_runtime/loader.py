@@ -1,83 +1,52 @@
 """Runs a bot's file, as the arena does: `python -m arena_sdk._runtime.loader FILE`."""
 
-import builtins
 import inspect
-import os
-import pkgutil
 import sys
-from collections.abc import Mapping, Sequence
-from importlib.machinery import PathFinder
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
-from arena_sdk._runtime import client, failures
+from arena_sdk._runtime import client, failures, own_modules
+from arena_sdk._runtime.unfinished import needs_its_rest
 from arena_sdk.bot import Bot
 
-_OWN = "_bot"
-_ALWAYS_OURS = ("arena_sdk", "grpc", "google", "__main__")
 
+def run_file(path: Path, play: Callable[[type[Bot]], None]) -> None:
+    """Run the file as a script, and `play` its bot once, inside its call to `run`.
 
-def load(path: Path) -> type[Bot]:
-    """Run the file as a script, and return the bot that it passes to `run`, or its only one."""
-    module = ModuleType("__main__")
+    If it has no such call, or its bot needs what is defined below the call, play at its end.
+    """
+    module = sys.modules["__main__"] = ModuleType("__main__")
     module.__file__ = str(path)
-    _offer_own_modules(path)
     chosen: list[type[Bot]] = []
-    client.instead_of_playing = chosen.append
-    sys.modules["__main__"] = module
-    try:
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), module.__dict__)
-    except SystemExit:
-        if not chosen:  # `sys.exit(run(MyBot))` is no reason to stop
-            raise
-    finally:
-        client.instead_of_playing = None
-    return chosen[0] if chosen else _only_bot(module, path.name)
+    postponed: list[type[Bot]] = []
+
+    def on_run(bot_class: type[Bot]) -> None:
+        if not chosen:
+            chosen.append(bot_class)
+            (postponed.append if _is_too_soon(path.parent) else play)(bot_class)
+
+    with own_modules.offer(path) as stack:
+        client.instead_of_playing = on_run
+        stack.callback(setattr, client, "instead_of_playing", None)
+        try:
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), module.__dict__)
+        except SystemExit:
+            if not postponed:  # `sys.exit(run(MyBot))` is no reason to stop
+                raise
+        if not chosen:
+            on_run(_only_bot(module, path.name))
+        for bot_class in postponed:
+            play(bot_class)
 
 
-def _offer_own_modules(script: Path) -> None:
-    """Let the bot import the modules beside it, without their hiding any from the SDK."""
-    folder = str(script.parent)
-    others = [entry for entry in sys.path if entry != folder]
-    clashing = {
-        module.name
-        for module in pkgutil.iter_modules([folder])
-        if module.name in sys.stdlib_module_names or PathFinder.find_spec(module.name, others)
-    }
-    if not clashing:
-        sys.path.insert(0, folder)
-        return
-    sys.path.append(folder)
-    # A bot called numpy.py means the real numpy, and Python lets no file hide a built-in module.
-    built_in = {"os", "io", "abc", "stat", "time", "sys", "builtins"}
-    if clashing := clashing - {script.stem, *_ALWAYS_OURS, *built_in}:
-        _redirect_imports(folder, clashing)
-
-
-def _redirect_imports(folder: str, clashing: set[str]) -> None:
-    """The bot's `import queue` gets its own queue.py, and everyone else's the usual one."""
-    package = sys.modules[_OWN] = ModuleType(_OWN)
-    package.__path__ = [folder]
-    usual = builtins.__import__
-
-    def redirected(
-        name: str,
-        globals: Mapping[str, Any] | None = None,
-        locals: Mapping[str, Any] | None = None,
-        fromlist: Sequence[str] | None = (),
-        level: int = 0,
-    ) -> ModuleType:
-        top = name.partition(".")[0]
-        if top in clashing and not level:
-            file = str((globals or {}).get("__file__") or os.sep).removeprefix(folder + os.sep)
-            # Packages fetched for the bot are in a hidden folder inside its own.
-            if not file.startswith((os.sep, ".")) and file != f"{top}.py":
-                module = usual(f"{_OWN}.{name}", globals, locals, fromlist, 0)
-                return module if fromlist else sys.modules[f"{_OWN}.{top}"]
-        return usual(name, globals, locals, fromlist, level)
-
-    builtins.__import__ = redirected
+def _is_too_soon(folder: Path) -> bool:
+    return any(
+        needs_its_rest(frame)
+        for frame, _ in traceback.walk_stack(inspect.currentframe())
+        if frame.f_code.co_name == "<module>" and folder in Path(frame.f_code.co_filename).parents
+    )
 
 
 def _only_bot(module: ModuleType, file: str) -> type[Bot]:
@@ -101,14 +70,13 @@ def _only_bot(module: ModuleType, file: str) -> type[Bot]:
 def main() -> None:
     del sys.argv[0]
     try:
-        bot_class = load(Path(sys.argv[0]).absolute())
+        run_file(Path(sys.argv[0]).absolute(), client.play)
     except Exception as error:
         sys.exit(failures.trace(error).rstrip())
-    client.play(bot_class)
 
 
 if __name__ == "__main__":
-    # `load` replaces this module in sys.modules, so run from a copy that stays there.
+    # `run_file` replaces this module in sys.modules, so run from a copy that stays there.
     from arena_sdk._runtime import loader
 
     loader.main()
