@@ -69,6 +69,16 @@ CURES = {
 }
 
 _F = FaultKind
+IN_PUBLIC = {
+    _F.TIMEOUT: "ran out of time, with a limit of {move_time:duration} a move",
+    _F.CRASH: "crashed: its process ended in the middle of the game",
+    _F.ERROR: "raised an exception while choosing its move",
+    _F.ILLEGAL: "chose a move that was not legal, or broke the protocol",
+    _F.RESOURCE: "reached its cap of {memory:size} of memory, or one on processes or files",
+    _F.DISCONNECT: "lost its connection to the server",
+}
+"""All that the public is told of a fault, since its reason may quote the bot. Fields are limits."""
+
 LATE = Reason(_F.TIMEOUT, "answered after {used:duration}, with a limit of {limit:duration}")
 OVERRAN = Reason(_F.TIMEOUT, "used up its {limit:duration} and {how}")
 SILENT = Reason(
@@ -114,6 +124,16 @@ class WithdrawalKind(Enum):
     EARLY_FORFEITS = "forfeited its first games at a table"
     RESTARTS = "had to be restarted too often"
     OTHER = "could not play"
+
+
+WITHDRAWAL_CURES = {
+    WithdrawalKind.NOT_BUILT: "Mend its build, or the packages that it asks for.",
+    WithdrawalKind.NOT_STARTED: "What it printed as it started shows where to look.",
+    WithdrawalKind.NOT_CONNECTED: "Do less before the first move, such as loading or training.",
+    WithdrawalKind.OFFLINE: "Start it again, and keep it running.",
+    WithdrawalKind.EARLY_FORFEITS: "Look at its faults, and mend the first.",
+    WithdrawalKind.RESTARTS: "Look at its faults: it crashes, freezes or breaks the protocol.",
+}
 
 
 class CannotStart(Exception):

@@ -87,7 +87,7 @@ def profile(
     session: Session, name: str, version: str | None = None, rules: Rules | None = None
 ) -> Bot:
     """Unless told otherwise: the current version, on the latest ladder that has rated it."""
-    everyone = {each.id: each for each in bots.versions(session)}
+    everyone = {each.id: each for each in bots.versions(session, public=True)}
     own = [each for each in reversed(everyone.values()) if each.name == name]
     chosen = next((each for each in own if version in (None, each.version)), None)
     if chosen is None:

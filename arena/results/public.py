@@ -1,4 +1,4 @@
-"""What anybody may see: no deal that is still in play, and nothing that a bot wrote.
+"""What anybody may see: no deal still in play, no private tournament, nothing that a bot wrote.
 
 The site reads tournaments and games through this module alone, so that no page has a secret to
 keep.
@@ -12,7 +12,16 @@ from time import monotonic
 from sqlmodel import Session
 
 from arena.errors import BadInput, Missing
-from arena.model import Cause, Reason, StoredGame, Withdrawal, WithdrawalKind, reasons
+from arena.model import (
+    Cause,
+    FaultKind,
+    Limits,
+    Reason,
+    StoredGame,
+    Withdrawal,
+    WithdrawalKind,
+    reasons,
+)
 from arena.results.standings import Standings, tournament_standings
 from arena.store import bots, browsing, games, tournaments
 from arena.store.tournaments import StoredTournament
@@ -34,7 +43,7 @@ class GameFilter:
 
 def tournament(session: Session, tournament_id: int) -> StoredTournament:
     """Its `seed` is empty while its deals are in play."""
-    stored = tournaments.load(session, tournament_id)
+    stored = tournaments.load(session, tournament_id, public=True)
     sealed = is_sealed(session, stored.id)
     withdrawn = [Withdrawal(each.bot, _kind_only(each.reason.kind)) for each in stored.withdrawn]
     return replace(stored, seed="" if sealed else stored.seed, withdrawn=tuple(withdrawn))
@@ -46,7 +55,7 @@ def is_sealed(session: Session, tournament_id: int) -> bool:
 
 def bot_names(session: Session, stored: StoredTournament) -> dict[str, str]:
     """Each entrant's own name, which differs where one bot was entered twice."""
-    names = {version.id: version.name for version in bots.versions(session)}
+    names = {version.id: version.name for version in bots.versions(session, public=True)}
     return {entrant: names[version] for entrant, version in stored.version_ids.items()}
 
 
@@ -60,10 +69,9 @@ def check_open(session: Session, tournament_id: int) -> None:
 
 
 def game(session: Session, game_id: int) -> StoredGame:
-    """A sealed game and one that does not exist get one answer."""
-    for found in games.load_many(session, [game_id]):
-        if not is_sealed(session, found.tournament):
-            return _without_messages(found)
+    """A sealed game, a private one and one that does not exist get one answer."""
+    for found in load_games(session, [game_id]):
+        return found
     raise Missing(
         f"There is no game {game_id} to show. A game appears once its deal is out of play, "
         "when its tournament has finished."
@@ -99,7 +107,12 @@ def find_game_ids(
 def load_games(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     sealed = browsing.sealed_tournaments(session)
     found = games.load_many(session, ids)
-    return [_without_messages(each) for each in found if each.tournament not in sealed]
+    limits = browsing.limits(session, {each.tournament for each in found} - sealed)
+    return [
+        _in_general_words(each, limits[each.tournament])
+        for each in found
+        if each.tournament in limits
+    ]
 
 
 def _sources(session: Session, wanted: GameFilter) -> dict[int, browsing.Source]:
@@ -126,10 +139,11 @@ def sources_of(appearances: Sequence[browsing.Appearance]) -> dict[int, browsing
     return sources
 
 
-def _without_messages(stored: StoredGame) -> StoredGame:
-    faults = [
-        replace(fault, cause=Cause(reasons.quoted(fault.cause.kind, ""))) for fault in stored.faults
-    ]
+def _in_general_words(stored: StoredGame, limits: Limits) -> StoredGame:
+    def cause(kind: FaultKind) -> Cause:
+        return Cause(Reason(kind, reasons.IN_PUBLIC[kind], vars(limits)))
+
+    faults = [replace(fault, cause=cause(fault.cause.kind)) for fault in stored.faults]
     return replace(stored, faults=tuple(faults))
 
 

@@ -1,12 +1,12 @@
-"""Reads games a page at a time, at a cost that does not grow with the number stored."""
+"""Reads public games a page at a time, at a cost that does not grow with the number stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlmodel import Session, col, select
 
-from arena.model import WithdrawalKind
+from arena.model import Limits, WithdrawalKind
 from arena.store import schema
 from arena.store.schema import select_columns
 from arena_sdk.rules import Rules
@@ -47,11 +47,24 @@ def sealed_tournaments(session: Session) -> set[int]:
     return set(session.exec(query))
 
 
+def limits(session: Session, among: Collection[int]) -> dict[int, Limits]:
+    """Of those tournaments that are public."""
+    tournament = schema.Tournament
+    query = select(tournament.id, tournament.settings).where(col(tournament.id).in_(among))
+    rows = session.exec(query.where(schema.IS_PUBLIC))
+    return {number: Limits(**settings["limits"]) for number, settings in rows}
+
+
+def submitted_names(session: Session) -> set[str]:
+    """The bots that have an owner, who reaches their games through the server."""
+    return set(session.exec(select(schema.Entry.name)))
+
+
 def game_ranges(session: Session) -> dict[int, range]:
     """Each tournament's game ids, newest tournament first."""
     tournament = schema.Tournament
     query = select(tournament.id, tournament.first_game, tournament.planned_games)
-    rows = session.exec(query.order_by(col(tournament.id).desc()))
+    rows = session.exec(query.where(schema.IS_PUBLIC).order_by(col(tournament.id).desc()))
     return {number: range(first, first + count) for number, first, count in rows}
 
 
@@ -66,7 +79,7 @@ def appearances(session: Session, name: str) -> list[Appearance]:
         )
         .join_from(entrant, tournament)
         .join_from(entrant, schema.Version)
-        .where(col(schema.Version.name) == name)
+        .where(col(schema.Version.name) == name, schema.IS_PUBLIC)
         .order_by(col(tournament.id).desc(), entrant.id)
     )
     rows = session.connection().execute(query)

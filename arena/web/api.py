@@ -74,7 +74,9 @@ def ratings(
 @router.get("/api/tournaments")
 def tournaments(session: asked.Reading, page: asked.PageNumber = 1) -> Tournaments:
     """Tournaments, newest first, 25 to a page."""
-    found = stored_tournaments.summaries(session, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE)
+    found = stored_tournaments.summaries(
+        session, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE, public=True
+    )
     listed = [TournamentSummary.of(each) for each in found[:PAGE_SIZE]]
     return Tournaments(tournaments=listed, next_page=page + 1 if found[PAGE_SIZE:] else None)
 
@@ -108,7 +110,7 @@ def export(request: Request, session: asked.Reading, id: int) -> StreamingRespon
 @router.get("/api/bots")
 def bots(session: asked.Reading) -> Bots:
     """Every bot, by name, with its current version."""
-    versions = stored_bots.versions(session)
+    versions = stored_bots.versions(session, public=True)
     return Bots(bots=[profiles.BotSummary.of_version(each) for each in versions if each.current])
 
 

@@ -43,11 +43,13 @@ class Pages:
             ladder=ladder,
             verdict=verdict(standings, final=False),
             ladders=sorted(ladders, key=lambda each: (each.players, each.edition, each.tokens)),
-            latest=tournaments.summaries(self.session, 3),
+            latest=tournaments.summaries(self.session, 3, public=True),
         )
 
     def tournaments(self, page: int = 1) -> str:
-        found = tournaments.summaries(self.session, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE)
+        found = tournaments.summaries(
+            self.session, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE, public=True
+        )
         if page > 1 and not found:
             raise Missing(f"There are too few tournaments to fill {page} pages.")
         more = len(found) > PAGE_SIZE
@@ -69,7 +71,7 @@ class Pages:
         )
 
     def bots(self) -> str:
-        current = [each for each in bots.versions(self.session) if each.current]
+        current = [each for each in bots.versions(self.session, public=True) if each.current]
         return render("bots", self.links, ratings=profiles.ladder_ratings(self.session, current))
 
     def bot(self, name: str, version: str | None = None, rules: Rules | None = None) -> str:
@@ -96,7 +98,7 @@ class Pages:
             wanted=wanted,
             before=before,
             short=len(found) < PAGE_SIZE,
-            names=[each.name for each in bots.versions(self.session) if each.current],
+            names=[each.name for each in bots.versions(self.session, public=True) if each.current],
             own=self._entered_as(wanted.bot) if wanted.bot else set(),
         )
 
@@ -112,6 +114,7 @@ class Pages:
             frames=frames(game, seat),
             tournament=tournament,
             names=public.bot_names(self.session, tournament),
+            submitted=browsing.submitted_names(self.session),
             remote={each.name for each in tournament.plan.entrants if each.remote},
         )
 

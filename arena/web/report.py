@@ -28,7 +28,7 @@ class Written:
 
 
 def write_report(session: Session, folder: Path, most_replays: int) -> Written:
-    current = [version for version in bots.versions(session) if version.current]
+    current = [version for version in bots.versions(session, public=True) if version.current]
     ratings = profiles.ladder_ratings(session, current)
     rated = [(version, each) for version in current for each in ratings[version]]
     best_first = [version for version, _ in sorted(rated, key=lambda pair: -pair[1].rating)]

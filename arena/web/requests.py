@@ -47,7 +47,7 @@ Filters = Annotated[GameFilter, Depends(_filters)]
 
 def bot_named(session: Session, word: str) -> str:
     """The name of the bot with this slug, or else with this very name."""
-    names = {slug(version.name): version.name for version in bots.versions(session)}
+    names = {slug(version.name): version.name for version in bots.versions(session, public=True)}
     if word in names or word in names.values():
         return names.get(word, word)
     raise Missing(f"There is no bot called '{word}'.")

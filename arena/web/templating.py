@@ -1,5 +1,6 @@
 """The templates' environment: everything is escaped, and figures are written one way."""
 
+import shlex
 from datetime import datetime
 from pathlib import Path
 
@@ -43,6 +44,11 @@ def _moment(when: datetime) -> str:
     return f"{when.day} {when:%b %Y, %H:%M} UTC"
 
 
+def _command(*words: object) -> str:
+    """One that can be pasted into a shell, whatever a bot is called."""
+    return shlex.join(["arena", *map(str, words)])
+
+
 def _harmless(value: object) -> object:
     """Escaping leaves controls in, and with them a name could reorder the text around it."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -68,6 +74,7 @@ ENVIRONMENT.filters.update(
 )
 ENVIRONMENT.globals.update(
     charts=charts,
+    command=_command,
     policy=policy,
     Ending=Ending,
     FaultKind=FaultKind,

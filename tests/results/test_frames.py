@@ -62,7 +62,9 @@ def test_the_all_seeing_frames_account_for_every_card_and_end_on_the_result(rule
             assert shown <= Counter(rules.deck)
             assert shown.total() + frame.deck_size == len(rules.deck)
         assert tuple(place.tokens for place in film[-1].players) == game.tokens
-        assert film[-1].text[0].endswith("the game.")
+        alone = len(game.faults) == rules.players - 1
+        assert film[-1].text[0].endswith("the game by forfeit." if alone else "the game.")
+        assert ("forfeit" in " ".join(film[-1].text)) == bool(game.faults)
         forfeits = [frame.move for frame in film if "forfeits" in frame.text[0]]
         assert forfeits == [fault.move for fault in game.faults]
 

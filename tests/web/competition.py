@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.intake import snapshot
 from arena.intake.find import Field, named
-from arena.model import Snapshot
+from arena.model import Purpose, Snapshot
 from arena.store import tournaments
 from arena.store.database import Database, open_database
 from arena.tournament import run
@@ -18,6 +18,7 @@ FORMULA = "=[bold]Ünï[/bold]&amp;{{7*7}}"
 TITLE = "</title><script>alert(2)</script>"
 SECRET = "hush-hush"
 SEALED_SEED = "a seed in play"
+PRIVATE = "confidential"
 
 FLAKY = f"""
 if self.rng.random() < 0.03:
@@ -38,7 +39,10 @@ def _interrupt(games, _):
 
 @dataclass
 class Competition:
-    """Tournament 1 is open. 3 is unfinished, and so 2, which has its seed, is sealed too."""
+    """Tournament 1 is open. 3 is unfinished, and so 2, which has its seed, is sealed too.
+
+    4 and 5 are private.
+    """
 
     db: Database
     folder: Path
@@ -56,12 +60,23 @@ class Competition:
         self.finish(self.create(field, "an open seed", TITLE, games=20, tokens=2))
         self.finish(self.create(field[:2], SEALED_SEED, games=4, tokens=1))
         self.interrupt(self.create(field[:2], SEALED_SEED, games=8, tokens=1))
+        pupil = Snapshot(f"{PRIVATE}-pupil", {"bot.py": flaky})
+        rewritten = replace(snapshot.built_in("greedy"), name="counting")
+        for purpose in (Purpose.GRADING, Purpose.COMPARISON):
+            few = [pupil, rewritten, field[1]]
+            self.finish(self.create(few, purpose.value, PRIVATE, purpose, games=2, tokens=3))
         return self
 
-    def create(self, field, seed, name="", **flags):
+    def create(self, field, seed, name="", purpose=Purpose.TOURNAMENT, **flags):
         settings = configured(**flags)
         return run.create(
-            self.db, Field(named(field)), settings, self.workers, seed=seed, name=name
+            self.db,
+            Field(named(field)),
+            settings,
+            self.workers,
+            seed=seed,
+            name=name,
+            purpose=purpose,
         )
 
     def finish(self, number):

@@ -94,9 +94,9 @@ def walk_from_the_leaderboard_to_the_end_of_a_game(page):
     expect_frame(page, "move-1")
     for _ in range(page.locator(".frame").count() - 2):
         page.keyboard.press("ArrowRight")
-    expect(page.locator(".frame:visible")).not_to_contain_text("wins the game.")
+    expect(page.locator(".frame:visible")).not_to_contain_text("wins the game")
     page.get_by_role("button", name="Forward").click()
-    expect(page.locator(".frame:visible")).to_contain_text(f"{winner} wins the game.")
+    expect(page.locator(".frame:visible")).to_contain_text(f"{winner} wins the game")
 
 
 def test_from_leaderboard_to_bot_to_game_stepping_to_the_end(page, site):
@@ -112,7 +112,7 @@ def test_the_report_works_from_disk(page, competition, tmp_path):
     walk_from_the_leaderboard_to_the_end_of_a_game(page)
     page.get_by_role("link", name="seat 1's view").click()
     page.wait_for_url(re.compile(r"^file:.*-seat-1\.html#end-\d+$"))
-    expect(page.locator(".frame:visible")).to_contain_text("wins the game.")
+    expect(page.locator(".frame:visible")).to_contain_text("wins the game")
 
 
 def test_a_replay_is_linked_scrubbed_and_played(page, site, client):

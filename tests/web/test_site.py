@@ -18,7 +18,7 @@ from arena.text import slug
 from arena.web import charts
 from arena.web.app import create_app
 from tests.support import Arena
-from tests.web.competition import FORMULA, HTML, SEALED_SEED, SECRET
+from tests.web.competition import FORMULA, HTML, PRIVATE, SEALED_SEED, SECRET
 from tests.web.growth import paths, repeat_tournament
 
 
@@ -94,6 +94,40 @@ def test_deals_that_are_still_in_play_are_sealed(competition, client, report, nu
         assert {game["tournament"] for game in listed} == {1}
     replays = [int(found[1]) for name in report if (found := re.match(r"game-(\d+)", name))]
     assert set(replays) <= set(competition.game_ids(1))
+
+
+@pytest.mark.parametrize("number", [4, 5])
+def test_a_private_tournament_its_games_and_its_bots_are_nowhere(
+    competition, client, crawled, report, number
+):
+    stored = Arena(competition.folder).json("tournament", "show", number)
+    hidden = [row["version"] for row in stored["standings"] if row["bot"] == "counting"]
+    hidden += [PRIVATE, stored["seed_hash"], "first to 3", '"tokens":3']
+    routes = ["ratings", "tournaments", "bots", "bots/counting", "games?limit=500"]
+    answers = [*crawled.values(), *(client.get(f"/api/{path}") for path in routes)]
+    for page in [*(answer.text for answer in answers), *report.values()]:
+        assert [word for word in hidden if word in page] == []
+    for path in (
+        f"/tournaments/{number}",
+        f"/tournaments/{number}/export",
+        f"/games?tournament={number}",
+        f"/games/{competition.game_ids(number)[0]}",
+        f"/bots/{PRIVATE}-pupil",
+        f"/games?bot={PRIVATE}-pupil",
+        f"/bots/counting?version={hidden[0]}",
+    ):
+        assert client.get(path).status_code == client.get(f"/api{path}").status_code == 404, path
+
+
+def test_a_forfeit_is_explained_with_our_own_figures_and_a_command(own):
+    with own.db.write() as session:
+        session.connection().execute(text("UPDATE fault SET kind = 'timeout'"))
+    client = TestClient(create_app(own.db))
+    game = client.get("/api/games?faults=true").json()["games"][0]
+    words = words_of(client.get(f"/games/{game['id']}"))
+    assert f"Game {game['id']} forfeit" in words and "wins the game by forfeit." in words
+    assert "It ran out of time, with a limit of 1s a move." in words
+    assert f"arena bot debug '{FORMULA}' {game['id']}" in words
 
 
 def test_finishing_a_tournament_opens_all_that_share_its_seed(own):

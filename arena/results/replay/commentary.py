@@ -7,7 +7,7 @@ from typing import Any
 from arena.model import Cause, Fault, StoredGame
 from arena.results import documents
 from arena.results.documents import CardName, Document, GameSummary
-from arena.results.replay.narration import cards, describe, describe_view, winners
+from arena.results.replay.narration import cards, describe, describe_ending, describe_view, winners
 from arena.text import counted
 from arena_sdk.rules import Card, RoundResult, Rules, View, events
 from arena_sdk.rules.engine import Game
@@ -57,8 +57,7 @@ class Commentary:
             if current.over:
                 yield self._end_round(game.round_result(self._rounds_ended, view.seat))
         if game.over:
-            first = [seat for seat, rank in enumerate(game.ranks) if rank == 1]
-            yield f"\n{winners(first, self._names, 'share')} the game."
+            yield "\n" + " ".join(describe_ending(game, self._names, "share"))
 
     def printed(self, seat: int, text: str) -> list[str]:
         self.rounds[-1].events.append({"kind": "printed", "seat": seat, "text": text})

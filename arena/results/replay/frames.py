@@ -1,6 +1,7 @@
 """A stored game as a series of pictures of the table, all-seeing or from one seat.
 
 A seat's frames are made from that seat's views alone, so they hold no card that it did not see.
+A fault is told in its own words, so give only a game that has come through `results.public`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ from pydantic import Field
 from arena.model import StoredGame
 from arena.results.documents import CardName, Document, GameSummary
 from arena.results.replay.mistakes import Mistake, sure_mistake
-from arena.results.replay.narration import describe, describe_move, winners
+from arena.results.replay.narration import describe, describe_ending, describe_move, winners
 from arena_sdk.rules import Card, Move, Round, Rules, View, engine, events
 
 
@@ -78,8 +79,8 @@ class _Frames:
         frame.move, frame.turn = number, turn
         self.frames.append(frame)
         if move is None:
-            kind = next(fault.cause.kind for fault in self._stored.faults if fault.seat == turn)
-            frame.text = [f"{names[turn]} forfeits the game: {kind}."]
+            cause = next(fault.cause for fault in self._stored.faults if fault.seat == turn)
+            frame.text = [f"{names[turn]} forfeits the game.", f"It {cause.message}."]
             return
         visible = self._seat in (None, turn)
         if move.keep is None:
@@ -112,8 +113,7 @@ class _Frames:
         frame = self._picture(last.round)
         frame.winners = current.winners
         if self._game.over and current is self._game.round:
-            first = [seat for seat, rank in enumerate(self._game.ranks) if rank == 1]
-            frame.text.append(f"{winners(first, names)} the game.")
+            frame.text += describe_ending(self._game, names)
         frame.text.append(f"{winners(current.winners, names)} round {last.round}.")
         shown = [describe(event, names) for event in news if isinstance(event, events.Showed)]
         frame.text += ["The pile is empty.", *shown] if shown else ["Nobody else is left."]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from arena.text import listed
 from arena_sdk.rules import Card, Move, View, events
+from arena_sdk.rules.engine import Game
 
 
 def cards(some: Iterable[Card]) -> str:
@@ -74,6 +75,15 @@ def describe_view(view: View, names: Sequence[str]) -> list[str]:
         facts += [f"known to hold {a(player.known_card)}"] if player.known_card else []
         lines.append(f"seat {player.seat}, {names[player.seat]}: {'; '.join(facts)}")
     return lines
+
+
+def describe_ending(game: Game, names: Sequence[str], plural: str = "win") -> list[str]:
+    """Who won a game that is over, and what forfeits had to do with that."""
+    won = winners([seat for seat, rank in enumerate(game.ranks) if rank == 1], names, plural)
+    gone = listed([names[seat] for seat in game.forfeited])
+    if len(game.forfeited) == len(names) - 1:
+        return [f"{won} the game by forfeit.", f"{gone} forfeited, so tokens do not count."]
+    return [f"{won} the game.", *[f"Last place goes to {gone}, for forfeiting."] * bool(gone)]
 
 
 def winners(seats: Iterable[int], names: Sequence[str], plural: str = "win") -> str:

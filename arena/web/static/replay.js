@@ -3,6 +3,8 @@
 
 const STEP_MS = 1400;
 const frames = [...document.querySelectorAll(".frame")];
+const stage = document.querySelector(".stage");
+const astray = document.querySelector("[data-astray]");
 const list = document.querySelector(".moves ol");
 const entries = [...list.querySelectorAll("a")];
 const slider = document.querySelector(".controls input");
@@ -20,7 +22,11 @@ function show(index) {
   const entry = entries[current];
   frame.classList.add("now");
   entry.setAttribute("aria-current", "step");
-  list.scrollTop = entry.offsetTop - (list.clientHeight - entry.offsetHeight) / 2;
+  // An entry that is in sight stays put, so that the list never moves under the pointer.
+  const top = entry.offsetTop - list.scrollTop;
+  if (top < -entry.offsetHeight / 2 || top + entry.offsetHeight / 2 > list.clientHeight) {
+    list.scrollTop = entry.offsetTop - (list.clientHeight - entry.offsetHeight) / 2;
+  }
   slider.value = current;
   slider.setAttribute("aria-valuetext", frame.querySelector(".caption small").textContent);
   document.querySelector("[data-announce]").textContent = frame.querySelector(".caption").innerText;
@@ -29,6 +35,7 @@ function show(index) {
 }
 
 function go(index) {
+  astray.hidden = true;
   show(index);
   // Browsers refuse a burst of changes to the address, such as scrubbing would make.
   clearTimeout(addressTimer);
@@ -39,6 +46,7 @@ function go(index) {
 function step(index) {
   setPlaying(false);
   go(index);
+  stage.scrollIntoView({ block: "nearest" });
 }
 
 function setPlaying(playing) {
@@ -68,7 +76,9 @@ function followAddress() {
   clearTimeout(addressTimer);
   setPlaying(false);
   const index = frames.findIndex((frame) => `#${frame.dataset.anchor}` === location.hash);
+  astray.hidden = index >= 0 || !/^#(move|end)-/.test(location.hash);
   show(index < 0 ? current : index);
+  if (index >= 0) stage.scrollIntoView({ block: "nearest" });
 }
 
 const actions = {
@@ -102,7 +112,7 @@ entries.forEach((entry, index) =>
   entry.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    step(index);
+    if (event.detail < 2) step(index);
   }),
 );
 slider.addEventListener("input", () => step(Number(slider.value)));
@@ -114,5 +124,9 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   keys[event.key]();
 });
+// A link to the move that the address names already would otherwise do nothing.
+for (const link of document.querySelectorAll(".heading a[href^='#'], .forfeit a")) {
+  link.addEventListener("click", () => link.hash === location.hash && followAddress());
+}
 window.addEventListener("hashchange", followAddress);
 followAddress();
