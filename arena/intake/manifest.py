@@ -10,9 +10,10 @@ from arena.intake import scripts
 from arena.intake.decoding import Misread
 from arena.intake.toml_file import Key, read_keys
 from arena.model import CannotStart, reasons
+from arena.model.bots import Notice, Protocol
 from arena.text import listed
 
-_KEYS = ("command", "name", "build", "concurrency")
+_KEYS = ("command", "name", "build", "concurrency", "protocol", "notices")
 _MOST_GAMES = 1 << 16
 _SHELL = ("cmd", "/c") if sys.platform == "win32" else ("/bin/sh", "-c")
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`*?~\n]|^\s*(?:\w+=|exec\s|cd\s)")
@@ -29,6 +30,8 @@ class Manifest:
     name: str = ""
     build: tuple[str, ...] = ()
     concurrency: int | None = None
+    protocol: Protocol = Protocol.GRPC
+    notices: frozenset[Notice] = frozenset()
 
 
 def manifest_of(files: Mapping[str, bytes]) -> Manifest:
@@ -54,11 +57,14 @@ def parse(data: bytes) -> Manifest:
     command = _words(keys["command"])
     if not command:
         raise keys["command"].must_be('what starts the bot, like "node bot.js"')
+    protocol = _protocol(keys["protocol"]) if "protocol" in keys else Protocol.GRPC
     return Manifest(
         command=command,
         name=_name(keys["name"]) if "name" in keys else "",
         build=_words(keys["build"]) if "build" in keys else (),
         concurrency=_concurrency(keys["concurrency"]) if "concurrency" in keys else None,
+        protocol=protocol,
+        notices=_notices(keys["notices"], protocol) if "notices" in keys else frozenset(),
     )
 
 
@@ -99,6 +105,24 @@ def _concurrency(key: Key) -> int:
     if not (re.fullmatch("[0-9]{1,9}", text) and 1 <= int(text) <= _MOST_GAMES):
         raise key.must_be(f"a whole number from 1 to {_MOST_GAMES:,}")
     return int(text)
+
+
+def _protocol(key: Key) -> Protocol:
+    try:
+        return Protocol(str(key.value).strip().lower())
+    except ValueError:
+        raise key.must_be('"grpc" or "stdio"') from None
+
+
+def _notices(key: Key, protocol: Protocol) -> frozenset[Notice]:
+    if protocol is not Protocol.STDIO:
+        raise key.refused('notices are for protocol = "stdio". Add that line, or remove this one.')
+    names = key.value if isinstance(key.value, list) else [key.value]
+    try:
+        return frozenset(Notice(str(name)) for name in names)
+    except ValueError:
+        known = listed([f'"{notice}"' for notice in Notice])
+        raise key.must_be(f"a list of some of {known}") from None
 
 
 def _only_script(files: Mapping[str, bytes]) -> str:

@@ -8,7 +8,8 @@ import errno
 import os
 import signal
 import subprocess
-from typing import cast
+from collections.abc import Sequence
+from typing import Any, cast
 
 import psutil
 
@@ -42,6 +43,7 @@ class Process(asyncio.SubprocessProtocol):
     _transport: asyncio.SubprocessTransport
     _reader: Reader
     _meter: Meter
+    _printed = _PRINTED
 
     def __init__(self, caps: Caps, kept: bool, output: Output) -> None:
         self.beginning = asyncio.Future[None]()
@@ -53,18 +55,25 @@ class Process(asyncio.SubprocessProtocol):
         self._last_words, self._report = Output(), Output()
 
     @classmethod
-    async def start(cls, how: Invocation, caps: Caps, output: Output) -> Process:
-        """Raises `Failure` if this machine is at fault, and `CannotStart` if the command is."""
+    async def start(
+        cls, how: Invocation, caps: Caps, output: Output, streams: Sequence[int] = ()
+    ) -> Process:
+        """Raises `Failure` if this machine is at fault, and `CannotStart` if the command is.
+
+        `streams` become the bot's standard input and output, and leave its errors for `output`.
+        """
         process, strangers = cls(caps, how.kept, output), keeper.all_pids()
+        wiring: dict[str, Any] = {"stderr": subprocess.STDOUT, "env": how.environment}
+        if how.kept:
+            named = {**how.environment, keeper.STREAMS: " ".join(map(str, streams))}
+            wiring.update(stderr=subprocess.PIPE, env=named, pass_fds=streams)
+        elif streams:
+            wiring.update(stdin=streams[0], stdout=streams[1], stderr=subprocess.PIPE)
+            process._printed = _REPORT
         try:
             # No preexec_fn and no user: either can crash the child while gRPC is live.
             transport, _ = await asyncio.get_running_loop().subprocess_exec(
-                lambda: process,
-                *how.words,
-                stderr=subprocess.PIPE if how.kept else subprocess.STDOUT,
-                cwd=how.folder,
-                env=how.environment,
-                start_new_session=True,
+                lambda: process, *how.words, cwd=how.folder, start_new_session=True, **wiring
             )
         except (OSError, ValueError) as error:
             # Under a keeper, only the bot's own words can make this the bot's fault.
@@ -77,11 +86,11 @@ class Process(asyncio.SubprocessProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.SubprocessTransport)
         self._transport = transport
-        printed = cast(asyncio.ReadTransport, transport.get_pipe_transport(_PRINTED))
+        printed = cast(asyncio.ReadTransport, transport.get_pipe_transport(self._printed))
         self._reader = Reader(printed, self._keep)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        if fd == _PRINTED:  # before the reader took over
+        if fd == self._printed:  # before the reader took over
             self._keep(data)
             return
         self._report.add(data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from hashlib import sha256
 
@@ -21,6 +22,21 @@ class Snapshot:
             digest.update(b"%s\0%d\0" % (path.encode(errors="surrogateescape"), len(content)))
             digest.update(content)
         return digest.hexdigest()
+
+
+class Protocol(StrEnum):
+    """How a launched bot talks to the referee."""
+
+    GRPC = "grpc"
+    STDIO = "stdio"
+
+
+class Notice(StrEnum):
+    """What a bot on standard input may ask to hear of. Each is named by its key in the JSON."""
+
+    GAMES_ENDED = "gamesEnded"
+    ROUNDS_ENDED = "roundsEnded"
+    TIME_UP = "timeUp"
 
 
 def short_version(digest: str) -> str:

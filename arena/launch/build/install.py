@@ -15,13 +15,14 @@ from posixpath import normpath
 from filelock import FileLock
 
 from arena.errors import Failure
-from arena.intake import scripts
+from arena.intake import scripts, variants
 from arena.intake.decoding import TEXT, decode
 from arena.intake.manifest import Manifest, manifest_of, spelled
 from arena.intake.snapshot import check_paths
 from arena.launch.build import node_packages, python_packages
 from arena.launch.build.command import run_build
 from arena.model import CannotStart, Limits, Snapshot, reasons
+from arena.model.bots import Notice, Protocol
 
 _WHEELS = ".arena-packages"
 _LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")
@@ -39,6 +40,8 @@ class Program:
     command: tuple[str, ...]
     concurrency: int | None = None
     environment: tuple[tuple[str, str], ...] = ()
+    protocol: Protocol = Protocol.GRPC
+    notices: frozenset[Notice] = frozenset()
 
 
 def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:
@@ -80,7 +83,10 @@ def _made(files: Mapping[str, bytes], folder: Path, limits: Limits) -> Program:
         build = tuple(map(_in_utf8, _resolved(manifest.build, files)))
         run_build(build, folder, limits, environment)
     command = tuple(map(_in_utf8, _command(manifest, files)))
-    return Program(folder, command, manifest.concurrency, tuple(environment.items()))
+    variables = (*environment.items(), *variants.variables(files))
+    return Program(
+        folder, command, manifest.concurrency, variables, manifest.protocol, manifest.notices
+    )
 
 
 def _in_utf8(text: str) -> str:

@@ -56,13 +56,15 @@ class Invocation:
 def for_bot(
     command: Sequence[str], folder: Path, caps: Caps, environment: Mapping[str, str]
 ) -> Invocation:
-    """How to start a bot that is to reach the `ARENA_ADDRESS` in its `environment`."""
+    """How to start a bot that is to reach the `ARENA_ADDRESS` in its `environment`, if any."""
     if not caps.sandbox:
         return unconfined(command, folder, caps, environment)
     _compile_sdk()
-    socket = Path(environment["ARENA_ADDRESS"].removeprefix("unix:"))
+    address = environment.get("ARENA_ADDRESS")
+    socket = Path(address.removeprefix("unix:")) if address else None
     if user := spare_user():
-        socket.chmod(0o666)  # its folder keeps other users out
+        if socket:
+            socket.chmod(0o666)  # its folder keeps other users out
         let_others_read(folder, folder.stat().st_ino)
     return confined(command, folder, caps, environment, user, socket=socket)
 

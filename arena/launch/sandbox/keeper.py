@@ -23,6 +23,8 @@ from time import monotonic
 STARTED, SIGNALLED, MEMORY, TASKS, SPACE = "started", "signalled", "memory", "tasks", "space"
 BOT_VARIABLE = "BOT_"
 """Marks the bot's variables, so that one such as LD_PRELOAD acts on nothing outside the sandbox."""
+STREAMS = "STREAMS"
+"""A variable that names two descriptors, if the bot plays over its standard input and output."""
 TEMPORARY_FOLDERS = ("/tmp", "/dev/shm")
 
 _NOT_FOUND = 127
@@ -220,7 +222,7 @@ def _confine(options: dict[str, str]) -> None:
         _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(described))
 
 
-def _become(command: list[str]) -> None:
+def _become(command: list[str], streams: list[int]) -> None:
     environment = {
         name.removeprefix(BOT_VARIABLE): value
         for name, value in os.environ.items()
@@ -229,6 +231,9 @@ def _become(command: list[str]) -> None:
     try:
         os.dup2(1, 2)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        for standard, stream in enumerate(streams):
+            os.dup2(stream, standard)
+            os.close(stream)
         os.setsid()
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
@@ -299,10 +304,13 @@ def main(words: list[str]) -> int:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     _confine(options)
     watch = _Watch(options)
+    streams = [int(number) for number in os.environ.get(STREAMS, "").split()]
     bot = os.fork()
     if bot == 0:
-        _become(words[split + 1 :])
+        _become(words[split + 1 :], streams)
     try:
+        for stream in streams:
+            os.close(stream)
         _report(STARTED)
         return _wait(bot, signals, watch)
     finally:

@@ -1,0 +1,71 @@
+"""A bot with parameters set, as in `mine.py,care=0.3,depth=2`.
+
+The values are one more file of the bot's. So a variant is a version of its own, and goes wherever
+files go: into the database, to a cluster and to a server.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from arena.errors import BadInput
+from arena.intake.snapshot import bot_name
+from arena.model import Snapshot
+from arena.text import one_line
+
+_FILE = ".arena-parameters"
+_PREFIX = "ARENA_PARAM_"
+_MOST, _LONGEST = 100, 1000
+_SETTING = re.compile(r"\s*([A-Za-z_][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
+
+Values = list[tuple[str, str]]
+
+
+def readings(word: str) -> Iterator[tuple[str, Values]]:
+    """Each way to split `word` into a bot and its values, with the fewest values first."""
+    values: Values = []
+    yield word, values
+    while "," in word and len(values) <= _MOST:
+        word, _, last = word.rpartition(",")
+        if not (setting := _SETTING.fullmatch(last)):
+            return
+        values = [(setting[1], setting[2].strip()), *values]
+        yield word, values
+
+
+def variant(bot: Snapshot, values: Values) -> Snapshot:
+    """`bot` with `values`, which replace any that it had of the same names. Raises `BadInput`."""
+    _check(values)
+    before = _values(bot.files)
+    merged = {name.upper(): (name, value) for name, value in [*before, *values]}
+    ordered = [merged[key] for key in sorted(merged)]
+    name = bot.name.removesuffix(_suffix(before)) + _suffix(ordered)
+    lines = "".join(f"{name}={value}\n" for name, value in ordered)
+    return Snapshot(bot_name(name), dict(sorted({**bot.files, _FILE: lines.encode()}.items())))
+
+
+def variables(files: Mapping[str, bytes]) -> Values:
+    """The environment variables that tell a bot its values."""
+    return [(_PREFIX + name.upper(), value) for name, value in _values(files)]
+
+
+def _values(files: Mapping[str, bytes]) -> Values:
+    lines = files.get(_FILE, b"").decode(errors="replace").split("\n", _MOST)[:_MOST]
+    return [(found[1], found[2]) for found in map(_SETTING.fullmatch, lines) if found]
+
+
+def _suffix(values: Values) -> str:
+    return "".join(f",{name}={value}" for name, value in values)
+
+
+def _check(values: Values) -> None:
+    if len(values) > _MOST:
+        raise BadInput(f"A bot takes {_MOST} parameters at most.")
+    names = [name.upper() for name, _ in values]
+    for name, value in values:
+        if names.count(name.upper()) > 1:
+            raise BadInput(f"The parameter {one_line(name, 60)} is set twice. Remove one.")
+        if not value.isprintable() or len(name + value) > _LONGEST:
+            raise BadInput(
+                f"The parameter {one_line(name, 60)} must be printable text, of up to "
+                f"{_LONGEST:,} characters."
+            )
