@@ -73,7 +73,7 @@ class Admissions:
             return entrant, competition.place(session, owner, bot, self._hosting.bots_per_owner)
 
     def _attempt(self, session: Session, owner: Owner, pending: bool) -> int:
-        if competition.is_closed(session):
+        if competition.is_closed(session, owner):
             raise Refused(reasons.CLOSED)
         now, most = time.time(), self._hosting.max_per_hour
         recent = competition.attempts(session, owner, now - _HOUR)
@@ -126,6 +126,7 @@ def submitted_field(db: Database, guests: Sequence[Snapshot] = ()) -> Field:
         field = bots.snapshots(session, entrants)
         remote = sorted(each.bot.name for each in competition.on_ladder(session) if each.bot.remote)
         closed, pending = competition.is_closed(session), competition.pending(session)
+        extended = list(competition.extensions(session))
     if not field:
         raise BadInput("No bot has been submitted. Is --db the one that `arena serve` uses?")
     for guest in guests:
@@ -134,6 +135,8 @@ def submitted_field(db: Database, guests: Sequence[Snapshot] = ()) -> Field:
     notes = []
     if not closed:
         notes.append("Submissions are still open. To close them: arena submissions close")
+    elif extended:
+        notes.append(f"An extension has yet to end for {listed(extended)}.")
     if pending:
         notes.append(f"Left out, as still being checked: {counted(pending, 'upload')}.")
     if remote:

@@ -70,7 +70,8 @@ class Plan:
 class Unit:
     """A piece of work: one table, in one rotation, over a block of deals.
 
-    The decks are keyed on `entrants`' names, which are in order.
+    `references` names those of `entrants` that are a teacher's own. Every student meets the same
+    decks against them, so their processes alone may see a deal again.
     """
 
     seed: str = field(repr=False)
@@ -79,10 +80,20 @@ class Unit:
     table: int
     rotation: int
     deals: range
+    references: tuple[str, ...] = ()
+
+    @property
+    def deck_names(self) -> tuple[str, ...]:
+        """The names that the decks are keyed on."""
+        return self.references or tuple(entrant.name for entrant in self.entrants)
 
     def cards_of(self, deal: int) -> int:
-        """Whose decks `deal` is played with. A remote bot could remember them, so gets new ones."""
-        if any(entrant.remote for entrant in self.entrants):
+        """Whose decks `deal` is played with.
+
+        A bot that plays every rotation in one process could remember them, so gets new ones. A
+        remote bot does, and so does a student's, since starting it costs more than its games.
+        """
+        if self.references or any(entrant.remote for entrant in self.entrants):
             return deal * len(self.entrants) + self.rotation
         return deal
 

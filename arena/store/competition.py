@@ -1,6 +1,7 @@
 """What a hosted competition remembers: who has which name and bot in play, attempts and closure."""
 
 import time
+from datetime import UTC, datetime, timedelta, timezone
 
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
@@ -103,14 +104,48 @@ def stored_bytes(session: Session, owner: Owner) -> dict[str, int]:
     return {digest: int(size) for digest, size in session.exec(query)}
 
 
-def is_closed(session: Session) -> bool:
-    return session.exec(select(schema.Closure)).first() is not None
+def closing_time(session: Session, owner: Owner | None = None) -> datetime | None:
+    """When submissions close or closed, for all or for `owner`, in the organiser's time zone."""
+    closure = session.exec(select(schema.Closure)).first()
+    if closure is None:
+        return None
+    extension = session.get(schema.Extension, owner.id) if owner else None
+    if extension and extension.until > closure.created:
+        return _moment(extension.until, extension.utc_offset)
+    return _moment(closure.created, closure.utc_offset)
 
 
-def set_closed(session: Session, closed: bool) -> None:
+def is_closed(session: Session, owner: Owner | None = None) -> bool:
+    when = closing_time(session, owner)
+    return when is not None and when <= datetime.now(UTC)
+
+
+def set_closed(session: Session, closed: bool, at: datetime | None = None) -> None:
+    """Close them `at` that time or now, or else open them. Extensions stay."""
     session.connection().execute(delete(schema.Closure))
     if closed:
-        session.add(schema.Closure(created=time.time()))
+        at = at or datetime.now().astimezone().replace(microsecond=0)
+        session.add(schema.Closure(created=at.timestamp(), utc_offset=_offset(at)))
+
+
+def extend(session: Session, owner: Owner, until: datetime) -> None:
+    row = schema.Extension(owner_id=owner.id, until=until.timestamp(), utc_offset=_offset(until))
+    session.merge(row)
+
+
+def extensions(session: Session) -> dict[str, datetime]:
+    """Those that have yet to end, by owner."""
+    query = select(Owner, schema.Extension).join(schema.Extension).order_by(Owner.key)
+    rows = session.exec(query.where(schema.Extension.until > time.time()))
+    return {owner.name: _moment(each.until, each.utc_offset) for owner, each in rows}
+
+
+def _offset(when: datetime) -> int:
+    return int((when.utcoffset() or timedelta()).total_seconds())
+
+
+def _moment(seconds: float, offset: int) -> datetime:
+    return datetime.fromtimestamp(seconds, timezone(timedelta(seconds=offset)))
 
 
 def attempts(session: Session, owner: Owner, since: float) -> list[float]:

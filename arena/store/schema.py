@@ -106,9 +106,18 @@ class Submission(SQLModel, table=True):
 
 
 class Closure(SQLModel, table=True):
-    """Submissions are closed while this has a row."""
+    """At most one row: submissions are closed from `created` on. `utc_offset` is in seconds."""
 
     created: float = Field(primary_key=True)
+    utc_offset: int = 0
+
+
+class Extension(SQLModel, table=True):
+    """The owner may submit `until` then, though submissions are closed."""
+
+    owner_id: int = Field(foreign_key="owner.id", primary_key=True)
+    until: float
+    utc_offset: int
 
 
 class LadderSeed(SQLModel, table=True):
@@ -152,6 +161,13 @@ class Tournament(RulesColumns, table=True):
 
 IS_PUBLIC = col(Tournament.purpose) == Purpose.TOURNAMENT.value
 """A condition of every query of tournaments whose answer may leave this machine."""
+
+
+class Assignment(SQLModel, table=True):
+    """What a tournament that grades needs besides: an `arena.results.grades.Assignment`."""
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    document: dict[str, Any] = Field(sa_type=JSON)
 
 
 class Entrant(SQLModel, table=True):

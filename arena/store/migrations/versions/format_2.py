@@ -29,7 +29,24 @@ _KINDS = {
 }
 
 
+def _add_courses() -> None:
+    offset = sa.Column("utc_offset", sa.Integer(), nullable=False, server_default="0")
+    op.add_column("closure", offset)
+    op.create_table(
+        "extension",
+        sa.Column("owner_id", sa.Integer(), sa.ForeignKey("owner.id"), primary_key=True),
+        sa.Column("until", sa.Float(), nullable=False),
+        sa.Column("utc_offset", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "assignment",
+        sa.Column("tournament_id", sa.Integer(), sa.ForeignKey("tournament.id"), primary_key=True),
+        sa.Column("document", sa.JSON(), nullable=False),
+    )
+
+
 def upgrade() -> None:
+    _add_courses()
     purpose = sa.Column("purpose", sa.String(), nullable=False, server_default="tournament")
     op.add_column("tournament", purpose)
     op.add_column("entrant", sa.Column("withdrawn_kind", sa.String()))
