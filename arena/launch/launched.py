@@ -1,7 +1,7 @@
 """A bot that we run ourselves, as the referee's contestant."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -9,10 +9,12 @@ from typing import Any
 from arena.launch.build.install import Program
 from arena.launch.lobby import Lobby
 from arena.launch.output import Output
+from arena.launch.pipes import Pipes
 from arena.launch.process import NotSetUp, Process
 from arena.launch.sandbox import invocation
 from arena.launch.sandbox.caps import Caps
-from arena.model import CannotStart, Cause, Limits, Reason, reasons
+from arena.model import CannotStart, Cause, FaultKind, Limits, Reason, reasons
+from arena.model.bots import Protocol
 from arena.referee.clock import Stopwatch, Usage
 from arena.referee.transport import Contestant, Transport
 
@@ -54,7 +56,7 @@ class Launched(Contestant):
         if process and (process.capped or (breach is None and process.end.done())):
             cause = process.death()
         else:
-            cause = replace(breach or Cause(reasons.HUNG_UP), detail=self._output.last)
+            cause = replace(self._explained(breach), detail=self._output.last)
         await self.close()
         return cause
 
@@ -78,16 +80,31 @@ class Launched(Contestant):
             self._process.drain()
         return self._output.take()
 
+    def _explained(self, breach: Cause | None) -> Cause:
+        if self.program.protocol is Protocol.GRPC:
+            return breach or Cause(reasons.HUNG_UP)
+        if breach and breach.kind is FaultKind.TIMEOUT:
+            return Cause(reasons.UNFLUSHED(how=breach.reason))
+        return breach or Cause(reasons.CLOSED_OUTPUT)
+
     async def _start(self) -> Transport:
-        token, arrival = self._lobby.invite()
+        pipes, patience = None, self.limits.start_time
+        if self.program.protocol is Protocol.STDIO:
+            pipes = await Pipes.open(self.program.notices, self.limits.move_time)
+            variables, arrival, patience = {}, pipes.arrival, patience + self.limits.move_time
+        else:
+            token, arrival = self._lobby.invite()
+            variables = {"ARENA_ADDRESS": self._lobby.address, "ARENA_TOKEN": token}
         try:
-            process = self._process = await self._spawn(token)
+            process = self._process = await self._spawn(variables, pipes.streams if pipes else ())
+            if pipes:
+                pipes.hand_over()
             await self._wait(process, process.beginning, _SET_UP_SECONDS)  # our time, not the bot's
             process.check_set_up()
-            await self._wait(process, arrival, self.limits.start_time)
+            await self._wait(process, arrival, patience)
             if arrival.done():
                 return arrival.result()
-            silence = reasons.NO_HELLO(limit=self.limits.start_time)
+            silence = pipes.silence(patience) if pipes else reasons.NO_HELLO(limit=patience)
             how: Reason[Any] = process.death().reason if process.end.done() else silence
         except CannotStart as error:
             how = error.reason
@@ -99,14 +116,14 @@ class Launched(Contestant):
         await self.close()
         raise CannotStart(reasons.NOT_STARTED(how=how), self._output.last)
 
-    async def _spawn(self, token: str) -> Process:
+    async def _spawn(self, way_in: dict[str, str], streams: Sequence[int]) -> Process:
         program, caps = self.program, Caps.of_bot(self.limits)
-        variables = dict(program.environment, ARENA_ADDRESS=self._lobby.address, ARENA_TOKEN=token)
+        variables = dict(program.environment, **way_in)
         try:
             how = invocation.for_bot(program.command, program.folder, caps, variables)
         except OSError as error:
             raise NotSetUp(str(error)) from None
-        return await Process.start(how, caps, self._output)
+        return await Process.start(how, caps, self._output, streams)
 
     async def _wait(self, process: Process, event: asyncio.Future[Any], seconds: float) -> None:
         """Until `event`, or the process's end, or `seconds` not spent waiting for a CPU or us."""

@@ -96,6 +96,19 @@ NO_ANSWERS = Reason(_F.ILLEGAL, "sent a message with no answers in it")
 WRONG_TURN = Reason(_F.ILLEGAL, "answered turn {turn} when turn {due} was due")
 NO_OPEN_TURN = Reason(_F.ILLEGAL, "answered turn {turn} when no turn was open")
 HUNG_UP = Reason(_F.ILLEGAL, "closed its side of the stream, or sent a message far above 1 MiB")
+CHATTER = Reason(
+    _F.ILLEGAL,
+    "printed '{line:60}' on standard output, which is only for a move's index, one to a line. "
+    "Print all else to standard error",
+)
+EXTRA_ANSWER = Reason(
+    _F.ILLEGAL,
+    "printed more numbers on standard output than it had read turns. Print one for each turn, "
+    "none for a notice, and all else to standard error",
+)
+BELOW_ZERO = Reason(_F.ILLEGAL, "chose move {index}, but the moves count from 0")
+CLOSED_OUTPUT = Reason(_F.ILLEGAL, "closed its standard output")
+UNFLUSHED = Reason(_F.TIMEOUT, "{how}. If it did print an answer, it did not flush its output")
 MEMORY_CAP = Reason(_F.RESOURCE, "reached its cap of {cap:size} of memory (--memory allows more)")
 TASKS_CAP = Reason(_F.RESOURCE, "reached the sandbox's cap of {cap} processes and threads")
 SPACE_CAP = Reason(_F.RESOURCE, "reached the sandbox's cap of {cap:size} of temporary files")
@@ -228,6 +241,15 @@ NO_HELLO = Reason(
     _W.NOT_CONNECTED,
     "had not said Hello to the referee after {limit:duration} (--start-time allows more)",
 )
+NO_FIRST_ANSWER = Reason(
+    _W.NOT_CONNECTED,
+    "had not answered its first turn after {limit:duration}. Flush standard output after each "
+    "answer, as with fflush(stdout). If it is only slow to load, --start-time allows more",
+)
+NO_END_OF_LINE = Reason(
+    _W.NOT_CONNECTED, "printed '{text:60}' and no end of line. End each answer with a newline"
+)
+FAILED_TRIAL = Reason(_W.NOT_CONNECTED, "{how}")
 OFFLINE = Reason(_W.OFFLINE, "is offline")
 EARLY_FORFEITS = Reason(
     _W.EARLY_FORFEITS, "forfeited its first {games} games at a table; in the last, it {how}"
