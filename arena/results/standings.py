@@ -29,6 +29,9 @@ class Standings:
     `keys`, `scores` and `head_to_head` are by name, best first.
     """
 
+    provisional = False
+    """Whether the games that would settle them are planned already."""
+
     def __init__(self, board: Board, entrants: Mapping[int, Entrant], contrast: Contrast) -> None:
         rated = entrants.keys() & board.scores.keys()
         order = sorted(rated, key=lambda key: (-board.scores[key].rating, entrants[key].name))
@@ -81,7 +84,9 @@ def tournament_standings(session: Session, tournament: StoredTournament) -> Stan
     else:
         board = scoring.score(session, tournament, _PROVISIONAL_GAMES)
     entrants = {tournament.entrant_ids[each.name]: each for each in tournament.plan.entrants}
-    return Standings(board, entrants, contrast_of(tournament.plan))
+    standings = Standings(board, entrants, contrast_of(tournament.plan))
+    standings.provisional = not tournament.finished
+    return standings
 
 
 def tournament_document(tournament: StoredTournament, standings: Standings) -> documents.Tournament:
@@ -154,6 +159,8 @@ def verdict(standings: Standings, *, final: bool) -> str:
             f"{opening} on rating, but {some(betters, _NAMED)} scored better, with 95% confidence."
         )
     doubt = f"{opening} on rating, but the games cannot tell it from {some(rivals, _NAMED)}."
+    if standings.provisional:
+        return f"{doubt} More are still to be played."
     contenders = [keys[bot] for bot in (leader, *rivals)]
     if any((keys[leader], keys[bot]) not in evidence.leads for bot in rivals):
         return f"{doubt} To settle the top, play them in one tournament, at every table."

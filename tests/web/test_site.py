@@ -10,6 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import event, text
 
+from arena.intake.snapshot import built_in
 from arena.model import Snapshot
 from arena.results import profiles, public
 from arena.store import bots, browsing
@@ -137,6 +138,22 @@ def test_finishing_a_tournament_opens_all_that_share_its_seed(own):
     for number in (2, 3):
         assert client.get(f"/api/tournaments/{number}").json()["seed"] == SEALED_SEED
         assert client.get(f"/games/{own.game_ids(number)[0]}").status_code == 200
+
+
+def test_an_unfinished_tournament_asks_for_no_games_but_its_own(own):
+    number = own.create([built_in(name) for name in ("greedy", "cautious", "random")], "s", games=4)
+    own.interrupt(number)
+    words = words_of(TestClient(create_app(own.db)).get(f"/tournaments/{number}"))
+    assert "More are still to be played." in words and "To settle" not in words
+
+
+def test_a_win_rate_is_printed_with_the_ends_of_its_interval(competition):
+    rates = re.findall(
+        r"([\d.]+)% \(([\d.]+)–([\d.]+)\)", Arena(competition.folder)("ratings").stdout
+    )
+    assert rates and all(
+        float(low) <= float(rate) <= float(high) <= 100 for rate, low, high in rates
+    )
 
 
 def test_watchers_share_one_rating_of_an_unfinished_tournament(competition, monkeypatch):

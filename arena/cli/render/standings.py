@@ -65,7 +65,7 @@ def _grid(rated: Rated) -> Grid:
             f"{row.rating:.2f}",
             f"{row.mu:.2f} ± {row.sigma:.2f}",
             f"{row.games:,}",
-            f"{row.win_rate:.1%} ±{50 * (row.win_rate_interval[1] - row.win_rate_interval[0]):.1f}",
+            _win_rate(row),
             "-" if (pace := rated.seconds_per_move[row.bot]) is None else duration(pace),
             f"{sum(row.faults.values()):,}",
         ]
@@ -102,6 +102,12 @@ def _matrices(standings: Standings) -> Iterator[str | Grid]:
 def _rank(row: Standing) -> str:
     best, worst = row.rank_range
     return str(row.rank) if best == worst else f"{row.rank} ({best}–{worst})"
+
+
+def _win_rate(row: Standing) -> str:
+    """Near 0 or 100% the interval is lopsided, so no one margin would be true."""
+    low, high = row.win_rate_interval
+    return f"{row.win_rate:.1%} ({100 * low:.1f}–{100 * high:.1f})"
 
 
 def _data(standings: Sequence[Standing]) -> Grid:
