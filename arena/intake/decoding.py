@@ -29,7 +29,7 @@ def encoding_of(data: bytes, among: tuple[str, ...], source: str = "") -> str:
         compat_names=False,
     )
     encoding = found["encoding"] or "utf-8"
-    if source and encoding not in _UNICODE:
+    if source and encoding not in _UNICODE and not data.isascii():
         _log.warning(
             "Read %s as %s. If that looks wrong, save it as UTF-8.", one_line(source), encoding
         )

@@ -11,9 +11,9 @@ from arena.errors import BadInput
 from arena.intake.snapshot import bot_name
 from arena.model import Snapshot
 from arena.text import one_line
+from arena_sdk._runtime.parameters import PREFIX
 
 _FILE = ".arena-parameters"
-_PREFIX = "ARENA_PARAM_"
 _MOST, _LONGEST = 100, 1000
 _SETTING = re.compile(r"\s*([A-Za-z_][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
 
@@ -45,7 +45,7 @@ def variant(bot: Snapshot, values: Values) -> Snapshot:
 
 def variables(files: Mapping[str, bytes]) -> Values:
     """The environment variables that tell a bot its values."""
-    return [(_PREFIX + name.upper(), value) for name, value in _values(files)]
+    return [(PREFIX + name.upper(), value) for name, value in _values(files)]
 
 
 def _values(files: Mapping[str, bytes]) -> Values:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any
 
+from arena.intake.manifest import manifest_of
 from arena.model import FaultKind, Limits, Snapshot, Withdrawal, WithdrawalKind, reasons
+from arena.model.bots import Protocol
 from arena.quantities import duration
 from arena.results.documents import Document
 from arena.results.replay.narration import describe_view
@@ -62,11 +64,13 @@ def check_bot(
 
 def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -> Iterator[Step]:
     """The steps of `check_bot`, each as soon as it is known."""
+    grpc = manifest_of(bot.files).protocol is Protocol.GRPC
     for refusal in admit({bot.name: bot}, limits, workers):
-        yield from _not_admitted(refusal)
+        yield from _not_admitted(refusal, grpc)
         return
     yield _step("starts", Verdict.OK, "It was built and launched.")
-    yield _step("connects", Verdict.OK, "It said Hello to the referee.")
+    greeting = "It said Hello to the referee." if grpc else "It answered a trial turn."
+    yield _step("connects", Verdict.OK, greeting)
 
     practice, patience = Practice(bot, limits, workers), max(limits.move_time, 1.0)
     first = practice.play(rules, _BLOCKS[0])
@@ -90,15 +94,18 @@ def _step(name: str, verdict: Verdict, message: str, detail: str = "") -> Step:
     return Step(name=name, verdict=verdict, message=printable(message), detail=printable(detail))
 
 
-def _not_admitted(refusal: Withdrawal) -> Iterator[Step]:
+def _not_admitted(refusal: Withdrawal, grpc: bool) -> Iterator[Step]:
     reason: Any = refusal.reason
     if reason.kind is WithdrawalKind.NOT_STARTED:
         reason = reason.fields["how"]
     message = f"It {str(reason).rstrip('.')}."
     if reason.kind is WithdrawalKind.NOT_CONNECTED:
         yield _step("starts", Verdict.OK, "It was built and launched.")
-        cure = "It must open a stream to ARENA_ADDRESS, and send Hello with ARENA_TOKEN."
-        yield _step("connects", Verdict.FAILED, f"{message} {cure}", refusal.output)
+        cure = (
+            " It must open a stream to ARENA_ADDRESS, and send Hello with ARENA_TOKEN. If it reads "
+            'standard input instead, add protocol = "stdio" to its bot.toml.'
+        )
+        yield _step("connects", Verdict.FAILED, message + cure * grpc, refusal.output)
     else:
         cure = " What it printed shows where to look." if refusal.output.strip() else ""
         message = message.replace("?.", "?")  # Python ends some errors with a question

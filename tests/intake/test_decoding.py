@@ -35,6 +35,11 @@ def test_a_command_says_which_code_page_it_took(arena, encoding, told):
     assert ("Read class.csv as cp125" in said) == told
 
 
+def test_plain_ascii_is_read_without_a_warning(caplog):
+    assert decode(b'command = "./bot"', "bot.toml", TEXT) == 'command = "./bot"'
+    assert not caplog.text
+
+
 @pytest.mark.parametrize("name", WESTERN.split())
 def test_a_class_of_one_short_western_name_is_read_rightly(name):
     assert read_class_list(f"Name\r\n{name}\r\n".encode("cp1252")).owners == (name,)

@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Callable
 
+from arena_sdk._runtime import parameters
 from arena_sdk.bot import Bot
 
 TOKEN_PREFIX = "arena_"
@@ -57,6 +58,7 @@ def play(bot_class: type[Bot]) -> None:
     if server:
         connection.play_remote(bot_class, server.strip())
     elif address and token:
+        parameters.apply(bot_class)
         connection.play_launched(bot_class, address, token)
     else:
         file = shlex.quote(sys.argv[0] or "bot.py")
