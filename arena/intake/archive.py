@@ -19,6 +19,7 @@ MAX_ZIP_ENTRIES = 100_000
 """Far more than a bot's files, since a zip may hold clutter, or a whole class."""
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_UNICODE_PATH = 0x7075
 _DIRECTORY_RECORD = b"PK\x01\x02"
 _DEEPEST = 100
 _LONGEST_LINK = 4096
@@ -46,26 +47,36 @@ def unzip(file: File) -> Folder:
         raise CannotStart(reasons.ZIP_TOO_FULL(limit=MAX_ZIP_ENTRIES))
     try:
         archive = ZipFile(io.BytesIO(data))
+        named = [(_name(info), info) for info in archive.infolist()]
     except _DAMAGE:
         raise CannotStart(reasons.NOT_A_ZIP) from None
-    infos = archive.infolist()
-    raw_names = b" ".join(filter(None, map(_raw_name, infos)))
+    raw_names = b" ".join(name for name, _ in named if isinstance(name, bytes))
     encoding = encoding_of(raw_names, FILE_NAMES, f"the names in {file.name}")
-    members = [(_parts(info, encoding), info) for info in infos]
+    members = [(_parts(name, encoding), info) for name, info in named]
     return Folder(file.name, partial(_list, archive, members, 0))
 
 
-def _raw_name(info: ZipInfo) -> bytes | None:
-    """The bytes of a name whose encoding the zip does not state, as on macOS and Windows."""
-    if info.flag_bits & _UTF8_NAME or info.filename != info.orig_filename:
-        return None
-    return info.filename.encode("cp437")
+def _name(info: ZipInfo) -> str | bytes:
+    """Bytes, if the zip does not state their encoding, as on macOS and Windows.
+
+    `info.filename` depends on the system, and heeds the Unicode Path field only from Python 3.12.
+    """
+    in_utf8 = info.flag_bits & _UTF8_NAME
+    raw, extra = info.orig_filename.encode("utf-8" if in_utf8 else "cp437"), info.extra
+    name, at = raw.decode() if in_utf8 else raw, 0
+    while at + 4 <= len(extra):
+        kind, length = struct.unpack_from("<HH", extra, at)
+        field, at = extra[at + 4 : at + 4 + length], at + 4 + length
+        # The checksum tells whether the entry was renamed by a tool that left the field behind.
+        if kind == _UNICODE_PATH and struct.unpack_from("<BL", field) == (1, zlib.crc32(raw)):
+            name = field[5:].decode() or name
+    return name
 
 
-def _parts(info: ZipInfo, encoding: str) -> list[str]:
+def _parts(name: str | bytes, encoding: str) -> list[str]:
     """The names on the way to an entry. A folder's last is empty."""
-    raw = _raw_name(info)
-    path = (info.filename if raw is None else raw.decode(encoding, "replace")).replace("\\", "/")
+    text = name.decode(encoding, "replace") if isinstance(name, bytes) else name
+    path = text.partition("\0")[0].replace("\\", "/")
     if path.count("/") > _DEEPEST:
         raise CannotStart(reasons.PATH_TOO_LONG(path=path))
     *folders, last = path.split("/")

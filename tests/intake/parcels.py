@@ -30,7 +30,7 @@ def write(folder, files):
     return folder
 
 
-def zipped(files, method=zipfile.ZIP_DEFLATED, names_in=None):
+def zipped(files, method=zipfile.ZIP_DEFLATED, names_in=None, extra=b""):
     """With `names_in`, names are in that encoding and the zip does not say so."""
 
     class Info(zipfile.ZipInfo):
@@ -43,6 +43,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED, names_in=None):
     with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(data, "w") as archive:
         for path, content in files.items() if isinstance(files, dict) else files:
             info = Info(path)
+            info.extra = extra
             if isinstance(content, LinkTo):
                 info.external_attr, content = stat.S_IFLNK << 16, content.target
             archive.writestr(info, content, method)

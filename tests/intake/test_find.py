@@ -3,6 +3,7 @@ import os
 import struct
 import unicodedata
 import zipfile
+import zlib
 
 import pytest
 
@@ -83,6 +84,25 @@ def test_a_version_is_the_same_however_it_was_packed(field, packing):
 @pytest.mark.parametrize("packing", [name for name in PACKINGS if len(PACKINGS[name]) == 1])
 def test_a_zip_given_by_itself_is_named_after_the_zip(field, packing):
     assert field(PACKINGS[packing], *PACKINGS[packing]).bots == {"ada": Snapshot("ada", FILES)}
+
+
+@pytest.mark.parametrize(
+    ("made_for", "stated", "expected"),
+    [
+        ("żółw.py", "żółw.py".encode(), "żółw.py"),
+        ("its old name.py", "żółw.py".encode(), "zolw.py"),
+        ("żółw.py", b"\xff.py", None),
+    ],
+)
+def test_a_zips_unicode_path_field_is_read_alike_on_every_python(field, made_for, stated, expected):
+    as_written = made_for.replace("żółw", "zolw").encode()
+    unicode_path = struct.pack("<HHBL", 0x7075, 5 + len(stated), 1, zlib.crc32(as_written)) + stated
+    sent = zipped({"zolw.py": BOT, "bot.py": BOT}, extra=unicode_path)
+    found = field({"class/ada.zip": sent, "class/bo.py": BOT})
+    if expected:
+        assert found.bots["ada"].files.keys() == {"bot.py", expected}
+    else:
+        assert "is not a zip" in reasons(found)["ada"]
 
 
 def test_a_folder_of_bots_says_what_it_read_and_what_it_skipped(field):
