@@ -104,5 +104,5 @@ def _call(server: str, method: str, request: Any, response: Any) -> Any:
 def _explained(server: str, error: grpc.RpcError) -> Failure:
     code, details = error.code(), one_line(error.details() or "", 1000).rstrip(".")
     if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
-        return Failure(f"Cannot reach {server}: {channels.why_unreachable(details)}.")
+        return Failure(f"Cannot reach {server}: {channels.why_unreachable(server, details)}.")
     return (BadInput if code in _OUR_MISTAKES else Failure)(f"{server} refused: {details}.")

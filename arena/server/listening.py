@@ -11,7 +11,7 @@ import grpc
 from arena.errors import BadInput, Failure
 from arena.model.settings import SWITCH, WHOLE, Kind, setting
 from arena.referee.grpc_transport import MAX_MESSAGE_BYTES
-from arena_sdk._wire.channels import is_loopback
+from arena_sdk._wire.channels import KEEPALIVE, is_loopback
 
 # Each holds for both ports.
 MOST_CONNECTIONS = 1000
@@ -51,10 +51,7 @@ class Listening:
             ("grpc.server_handshake_timeout_ms", round(1000 * HANDSHAKE_SECONDS)),
             ("grpc.max_connection_idle_ms", 60_000),
             ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES),
-            # Only pings notice a client that has frozen, or a network that has gone.
-            ("grpc.keepalive_time_ms", 20_000),
-            ("grpc.keepalive_timeout_ms", 20_000),
-            ("grpc.http2.max_pings_without_data", 0),
+            *KEEPALIVE,
             ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
         ]
 

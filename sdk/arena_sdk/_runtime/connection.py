@@ -69,7 +69,7 @@ def _visit(bot_class: type[Bot], server: str, name: str, version: str) -> str:
         elif error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
             trouble = details
         else:
-            trouble = f"Cannot reach {server}: {channels.why_unreachable(details)}"
+            trouble = f"Cannot reach {server}: {channels.why_unreachable(server, details)}"
     if stream.dismissed:
         sys.exit(1)
     return trouble

@@ -9,11 +9,15 @@ from pathlib import Path
 import grpc
 
 _ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})")
-_OPTIONS = (
-    # Only pings notice a server that has frozen, or a network that has gone.
+_PROXY_VARIABLES = ("grpc_proxy", "https_proxy", "http_proxy")
+KEEPALIVE = (
     ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),  # gRPC waits for this one, by default a minute
     ("grpc.http2.max_pings_without_data", 0),
+)
+"""For both ends: only pings notice a peer that has frozen, or a network that has gone."""
+_OPTIONS = (
     # Or a new channel would inherit the last one's failure, and its back-off.
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.max_receive_message_length", 64 << 20),
@@ -54,14 +58,41 @@ def open_channel(server: str) -> grpc.Channel:
             "arena.example.org:50051."
         )
     local, trusted = is_loopback(found["host"]), _trusted()
-    options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not local))]
+    options = [*KEEPALIVE, *_OPTIONS, ("grpc.enable_http_proxy", int(not local))]
     if local and trusted is None:
         return grpc.insecure_channel(f"dns:///{server}", options)
     return grpc.secure_channel(f"dns:///{server}", grpc.ssl_channel_credentials(trusted), options)
 
 
-def why_unreachable(details: str) -> str:
+def why_unreachable(server: str, details: str) -> str:
     """Advice, from gRPC's account of a connection that failed."""
+    host = server.rpartition(":")[0].strip("[]")
+    if (proxy := _proxy_for(host)) is None:
+        return _advice(details)
+    return (
+        f"the connection goes through {proxy}, which may be the cause. To go round it, set "
+        f"no_proxy={host}. Otherwise, {_advice(details)}"
+    )
+
+
+def _proxy_for(host: str) -> str | None:
+    """By gRPC's rules, which it offers no way to ask about. A proxy's password is left out."""
+    name = next((name for name in _PROXY_VARIABLES if name in os.environ), "")
+    found = re.fullmatch("http://(?:.*@)?([^/]+)/?", os.environ.get(name, ""))
+    spared = os.environ.get("no_grpc_proxy", os.environ.get("no_proxy", ""))  # noqa: SIM112
+    if not found or is_loopback(host) or any(_covers(e.strip(), host) for e in spared.split(",")):
+        return None
+    return f"the proxy {found[1]} (from {name})"
+
+
+def _covers(entry: str, host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host) in ipaddress.ip_network(entry, strict=False)
+    except ValueError:
+        return bool(entry) and host.lower().endswith(entry.lower())
+
+
+def _advice(details: str) -> str:
     for sign, advice in (
         ("CERTIFICATE_VERIFY", "its certificate is not trusted. Set ARENA_CA to the organiser's"),
         ("ostname", "its certificate is for another name. Use the name that the organiser gave"),
