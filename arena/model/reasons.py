@@ -298,6 +298,9 @@ NOT_YOUR_GAME = Reason(
     _R.PERMISSION_DENIED, "game {id} is not one that your bots played in a finished tournament"
 )
 HELLO_FIRST = Reason(_R.INVALID_ARGUMENT, "a stream must start with Hello")
+NOT_PROTOBUF = Reason(
+    _R.INVALID_ARGUMENT, "the bytes are not a {message}. Encode one as competition.proto describes"
+)
 NO_NAME = Reason(_R.INVALID_ARGUMENT, "the bot has no name. Give it one with {flag}")
 LONG_VERSION = Reason(_R.INVALID_ARGUMENT, "a version is {limit} characters at most")
 BAD_UPLOAD = Reason(_R.INVALID_ARGUMENT, "it {how}")

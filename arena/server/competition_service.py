@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import grpc
+from google.protobuf.message import DecodeError
 from sqlmodel import Session
 
 from arena.competition.admissions import Admissions
@@ -30,31 +31,33 @@ def competition_handler(
     db: Database, admissions: Admissions, uploads: Uploads
 ) -> grpc.GenericRpcHandler:
     async def submit(token: str, owner: Owner, _: object, context: Context) -> pb.SubmitResponse:
-        return await uploads.submit(token, owner, context.read)
+        async def read() -> object:
+            data = await context.read()
+            return _parsed(pb.SubmitRequest, data) if isinstance(data, bytes) else data
 
-    def lookup(answer: Callable[[Session, Owner, Any], Any]) -> Method:
-        def read(owner: Owner, request: object) -> Any:
+        return await uploads.submit(token, owner, read)
+
+    def lookup(kind: Any, answer: Callable[[Session, Owner, Any], Any]) -> Method:
+        def read(owner: Owner, data: bytes) -> Any:
             with db.read() as session:
-                return answer(session, owner, request)
+                return answer(session, owner, _parsed(kind, data))
 
         return lambda _token, owner, request, _context: asyncio.to_thread(read, owner, request)
 
     one, many = grpc.unary_unary_rpc_method_handler, grpc.stream_unary_rpc_method_handler
-    methods: dict[str, tuple[Any, Any, Method]] = {
-        "Submit": (many, pb.SubmitRequest, submit),
-        "ListGames": (one, pb.ListGamesRequest, lookup(_list_games)),
-        "GetGame": (one, pb.GetGameRequest, lookup(_get_game)),
-        "GetLog": (one, pb.GetLogRequest, lookup(_get_log)),
+    methods: dict[str, tuple[Any, Method]] = {
+        "Submit": (many, submit),
+        "ListGames": (one, lookup(pb.ListGamesRequest, _list_games)),
+        "GetGame": (one, lookup(pb.GetGameRequest, _get_game)),
+        "GetLog": (one, lookup(pb.GetLogRequest, _get_log)),
     }
     return grpc.method_handlers_generic_handler(
         SERVICE,
         {
             name: kind(
-                _guarded(name, method, admissions),
-                request.FromString,
-                lambda response: response.SerializeToString(),
+                _guarded(name, method, admissions), None, lambda reply: reply.SerializeToString()
             )
-            for name, (kind, request, method) in methods.items()
+            for name, (kind, method) in methods.items()
         },
     )
 
@@ -80,6 +83,14 @@ def _guarded(
         return await refuse(context, reason)
 
     return call
+
+
+def _parsed(kind: Any, data: bytes) -> Any:
+    """Left to gRPC, a failure would be told as our own, and before the token was checked."""
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        raise Refused(reasons.NOT_PROTOBUF(message=kind.DESCRIPTOR.name)) from None
 
 
 def _token(context: Context) -> str:

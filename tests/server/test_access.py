@@ -195,6 +195,16 @@ def test_a_bad_upload_is_refused_with_its_reason(site, request_, code, words):
     assert words in answer[1]
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_bytes_that_are_not_protobuf_are_the_callers_mistake(site, method, caplog):
+    garbage = SimpleNamespace(SerializeToString=lambda: b"PK\x03\x04\xff\xff\xff")
+    code, details = call(site, method, site.tokens["wei"], garbage)
+    assert code is StatusCode.INVALID_ARGUMENT
+    assert f"not a {method}Request" in details
+    assert call(site, method, "", garbage)[0] is StatusCode.UNAUTHENTICATED
+    assert "Traceback" not in caplog.text
+
+
 def test_a_message_past_the_limit_is_refused_unread(site):
     huge = pb.GetLogRequest(bot="x" * (3 << 20))
     assert call(site, "GetLog", site.tokens["wei"], huge)[0] is StatusCode.RESOURCE_EXHAUSTED
