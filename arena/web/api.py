@@ -18,6 +18,7 @@ from arena.store import bots as stored_bots
 from arena.store import tournaments as stored_tournaments
 from arena.web import requests as asked
 from arena.web.pages import PAGE_SIZE
+from arena.web.rationing import LEAST_GAMES
 
 _EXPORT_TYPE = "application/jsonl"
 _LINES_AT_ONCE = 200
@@ -91,16 +92,24 @@ def tournament(session: asked.Reading, request: Request, id: int) -> documents.T
 @router.get(
     "/api/tournaments/{id}/export",
     response_class=StreamingResponse,
-    responses={200: {"content": {_EXPORT_TYPE: {"schema": {"type": "string"}}}}},
+    responses={
+        200: {"content": {_EXPORT_TYPE: {"schema": {"type": "string"}}}},
+        429: {"model": Problem, "description": "Too many exports. See the Retry-After header."},
+    },
 )
 def export(request: Request, session: asked.Reading, id: int) -> StreamingResponse:
     """Every game of a finished tournament, as JSON Lines, for `arena tournament verify`."""
     public.check_open(session, id)
+    rations, address = request.app.state.rations, request.client.host if request.client else ""
+    rations.admit(address)
 
     def pieces() -> Iterator[str]:
         with request.app.state.db.read() as session:
             lines = export_lines(session, public.tournament(session, id))
+            sent = 0
             while some := list(islice(lines, _LINES_AT_ONCE)):
+                if (sent := sent + len(some)) > LEAST_GAMES:
+                    rations.charge(address, len(some))
                 yield "\n".join(some) + "\n"
 
     saved_as = {"Content-Disposition": f'attachment; filename="tournament-{id}.jsonl"'}

@@ -20,6 +20,7 @@ from arena.store.database import Database
 from arena.text import one_line
 from arena.web import api, routes
 from arena.web.pages import render
+from arena.web.rationing import Rations, TooOften
 from arena.web.templating import ASSETS, policy
 
 _HEADERS = {
@@ -40,13 +41,13 @@ def create_app(db: Database) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.db, app.state.live = db, LiveStandings()
+    app.state.db, app.state.live, app.state.rations = db, LiveStandings(), Rations()
     app.include_router(api.router)
     app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=ASSETS))
     app.add_middleware(GZipMiddleware, compresslevel=4)
     app.add_middleware(_dressed)
-    for kind in (Failure, HTTPException, RequestValidationError):
+    for kind in (Failure, HTTPException, RequestValidationError, TooOften):
         app.add_exception_handler(kind, _refuse)
     return app
 
@@ -74,6 +75,8 @@ def _refuse(request: Request, error: Exception) -> Response:
             status, why = 404, str(error)
         case BadInput():
             status, why = 400, str(error)
+        case TooOften():
+            status, why, headers = 429, str(error), {"Retry-After": str(error.seconds)}
         case RequestValidationError():
             first = error.errors()[0]
             status, why = 400, f"The value of '{first['loc'][-1]}' will not do. {first['msg']}."
