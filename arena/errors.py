@@ -20,6 +20,17 @@ class Missing(BadInput):
     """There is no such thing, or none that may be shown yet."""
 
 
+class NoDatabase(BadInput):
+    """The file is `absent`, or else it or the server has no tables yet."""
+
+    def __init__(self, location: object, *, absent: bool) -> None:
+        super().__init__(
+            f"There is no database at {location}. If yours is elsewhere, name it with --db or "
+            "ARENA_DB. `arena tournament run` makes a new one."
+        )
+        self.absent = absent
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that suggests the nearest choice, with a space before it, or nothing."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -3,23 +3,24 @@
 import contextlib
 import functools
 import inspect
+import logging
 import os
 import shlex
 from collections.abc import Callable, Collection, Iterator
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated, Any
 
 from sqlmodel import Session
 from typer import Argument, Option
 
-from arena.errors import BadInput
+from arena.errors import BadInput, NoDatabase
 from arena.intake.find import StoredBots
 from arena.model.settings import SWITCH, Chosen, Setting, declared
 from arena.store import bots
 from arena.store.database import Database, empty_database, open_database, without_password
 
 DEFAULT_DB = "arena.db"
+_log = logging.getLogger(__name__)
 
 
 class Style(StrEnum):
@@ -99,27 +100,32 @@ def _read(name: str, setting: Setting, text: str) -> Any:
 
 @contextlib.contextmanager
 def opened(place: str, *, writing: bool = False) -> Iterator[Database]:
-    """Reading the default database before it exists shows an empty one, and makes no file."""
-    if place == DEFAULT_DB and not writing and not Path(place).exists():
-        db = empty_database()
-    else:
-        db = open_database(place, writing=writing)
-    with contextlib.closing(db):
+    """Where there is no database, `writing` makes one. Otherwise the command is refused."""
+    with contextlib.closing(open_database(place, writing=writing)) as db:
+        if db.new:
+            _log.warning("Made a new database at %s", db.location)
         yield db
 
 
 def stored_bots(place: str) -> StoredBots:
     """The bots in the database, if there is one: looking for a bot does not create it."""
-    if "://" not in place and not os.path.isfile(place):  # noqa: PTH113
-        return {}
     # A closed database connects again if one of the bots is loaded.
-    with opened(place, writing="://" in place) as db:
+    with contextlib.suppress(NoDatabase), opened(place) as db:
         return bots.by_name(db)
+    return {}
 
 
 @contextlib.contextmanager
 def reading(place: str) -> Iterator[Session]:
-    with opened(place) as db, db.read() as session:
+    """For a listing. Before anything is stored, it warns and shows an empty database."""
+    try:
+        db = open_database(place, writing=False)
+    except NoDatabase as error:
+        if error.absent and place != DEFAULT_DB:
+            raise
+        _log.warning("%s", error)
+        db = empty_database()
+    with contextlib.closing(db), db.read() as session:
         yield session
 
 

@@ -10,7 +10,7 @@ import sqlalchemy
 from sqlalchemy import URL, event, exc
 from sqlmodel import Session
 
-from arena.errors import BadInput, Failure
+from arena.errors import BadInput, Failure, NoDatabase
 from arena.store import formats
 from arena.store.postgres import Postgres
 from arena.store.sqlite import Sqlite
@@ -27,11 +27,13 @@ Backend = Sqlite | Postgres
 class Database:
     """Any number of processes may share one. Writers take turns; readers block nobody.
 
-    `label` names it to a user, and holds no password.
+    `label` names it as the user did, and `location` in full. Neither holds a password. It is `new`
+    if opening it made it, and `local` if no other machine can use it.
     """
 
     def __init__(self, backend: Backend) -> None:
-        self.engine, self.label = backend.engine, backend.label
+        self.engine, self.label, self.location = backend.engine, backend.label, backend.location
+        self.new, self.local = False, isinstance(backend, Sqlite)
         self._backend = backend
         event.listen(self.engine, "before_cursor_execute", _with_storable_text, retval=True)
 
@@ -57,18 +59,21 @@ class Database:
         engine = self.engine.execution_options(writing=writing)
         driver: Any = engine.dialect.dbapi
         try:
-            with Session(engine, expire_on_commit=False) as session:
+            with self._backend.in_place(), Session(engine, expire_on_commit=False) as session:
                 yield session
         except (exc.DBAPIError, driver.Error) as error:
             cause = getattr(error, "orig", error)
             mistake = isinstance(cause, driver.IntegrityError | driver.ProgrammingError)
-            if mistake and not Postgres.is_denial(cause):
+            if mistake and not Postgres.is_the_servers_doing(cause):
                 raise  # our own, which a traceback helps to mend
             raise Failure(f"Cannot {verb} {self.label}: {self._backend.why(cause)}.") from None
 
 
 def open_database(place: str, *, writing: bool) -> Database:
-    """Open a path or a URL, and bring its tables up to date. `writing` may create it."""
+    """Open a path or a URL, and bring its tables up to date.
+
+    Where there is none, `writing` makes one. Otherwise that raises `NoDatabase`.
+    """
     url = _url(place)
     backend = Postgres(url) if url.drivername in _POSTGRES else Sqlite.at(url, writing)
     db = Database(backend)
@@ -76,6 +81,10 @@ def open_database(place: str, *, writing: bool) -> Database:
     with contextlib.ExitStack() as on_error:
         on_error.callback(db.close)
         try:
+            with backend.engine.connect() as connection:
+                db.new = formats.is_blank(connection)
+            if db.new and not writing:
+                raise NoDatabase(db.location, absent=False)
             _bring_up_to_date(backend, writing)
         except (exc.DBAPIError, driver.Error) as error:
             why = backend.why(getattr(error, "orig", error))

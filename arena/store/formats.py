@@ -11,6 +11,10 @@ FORMATS = ("1", "2")
 """Every migration's revision, oldest first. Listed so that opening need not load Alembic."""
 
 
+def is_blank(connection: Connection) -> bool:
+    return not sqlalchemy.inspect(connection).get_table_names()
+
+
 def is_current(connection: Connection, label: str) -> bool:
     """Raises `BadInput`, having changed nothing, for a database that is not ours to change."""
     tables = sqlalchemy.inspect(connection).get_table_names()
@@ -29,7 +33,7 @@ def is_current(connection: Connection, label: str) -> bool:
 
 def upgrade(connection: Connection) -> None:
     """Make the tables of an empty database, or migrate those of an earlier format."""
-    if not sqlalchemy.inspect(connection).get_table_names():
+    if is_blank(connection):
         schema.METADATA.create_all(connection)
         connection.exec_driver_sql(
             f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) PRIMARY KEY)"

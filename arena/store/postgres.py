@@ -35,6 +35,7 @@ _BEGIN_READING = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 _ADVICE = {
     "password": "Check the user and the password, in the URL, PGPASSWORD or ~/.pgpass",
     'role "': "Check the user in the URL",
+    'relation "': "The arena's tables were dropped. Restore them from a backup",
     "does not exist": "Check its name, or make it with createdb",
     "permission denied": "Connect as the database's owner",
     "No space left": "Free some space on the server; all that was stored is safe",
@@ -47,7 +48,7 @@ _ADVICE = {
 
 class Postgres:
     def __init__(self, url: URL) -> None:
-        self.label = self.label_of(url)
+        self.label = self.location = self.label_of(url)
         url = url.set(drivername="postgresql+psycopg", query={**_DEFAULTS, **url.query})
         try:
             self.engine = sqlalchemy.create_engine(
@@ -73,9 +74,9 @@ class Postgres:
         return bare.render_as_string()
 
     @staticmethod
-    def is_denial(error: BaseException) -> bool:
-        """A want of privileges, which psycopg files under programming errors."""
-        return getattr(error, "sqlstate", None) == "42501"
+    def is_the_servers_doing(error: BaseException) -> bool:
+        """A want of privileges or of a table, which psycopg files under programming errors."""
+        return getattr(error, "sqlstate", None) in ("42501", "42P01")
 
     def prepare(self) -> None:
         with self.engine.connect() as connection:
@@ -88,6 +89,8 @@ class Postgres:
 
     def reading(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
+
+    in_place = reading
 
     def why(self, error: BaseException) -> str:
         first_line = str(error).strip().partition("\n")[0]

@@ -7,6 +7,7 @@ import platform
 import secrets
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import psutil
 
@@ -17,12 +18,13 @@ _ours: set[str] = set()
 
 
 @contextlib.contextmanager
-def mark() -> Iterator[str]:
-    """A runner that lives as long as the block.
+def mark(local: bool) -> Iterator[str]:
+    """A runner that lives as long as the block, in a database that may be `local` to one machine.
 
     So a server that lost its database in mid-run, and could not clear the mark, can go on later.
     """
-    runner = json.dumps([platform.node(), *_identity(psutil.Process()), secrets.token_hex(4)])
+    process = [*_identity(psutil.Process()), secrets.token_hex(4)]
+    runner = json.dumps([platform.node(), *process, _container() if local else None])
     _ours.add(runner)
     try:
         yield runner
@@ -31,8 +33,11 @@ def mark() -> Iterator[str]:
 
 
 def other_machine(runner: str | None) -> str | None:
-    host: str | None = json.loads(runner)[0] if runner else None
-    return None if host == platform.node() else host
+    """A laptop's name changes with its network, so in a local database the name is not enough."""
+    if runner is None:
+        return None
+    host, *rest = json.loads(runner)
+    return None if host == platform.node() or rest[3:] == [_container()] else str(host)
 
 
 def is_alive(runner: str | None, last_write: float) -> bool:
@@ -48,6 +53,14 @@ def is_alive(runner: str | None, last_write: float) -> bool:
         return process.status() != psutil.STATUS_ZOMBIE and abs(_identity(process)[1] - started) < 2
     except psutil.Error:
         return False
+
+
+def _container() -> int:
+    """Which processes can be seen from here. Only Linux has more than one such set."""
+    try:
+        return Path("/proc/self/ns/pid").stat().st_ino
+    except OSError:
+        return 0
 
 
 def _identity(process: psutil.Process) -> tuple[int, float]:

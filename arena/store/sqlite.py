@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import os
 import sqlite3
 import tempfile
@@ -14,7 +15,7 @@ from typing import Any
 import sqlalchemy
 from sqlalchemy import URL, Connection, Engine, event
 
-from arena.errors import BadInput, Failure
+from arena.errors import BadInput, Failure, NoDatabase
 from arena.store import formats
 from arena.text import one_line
 
@@ -31,12 +32,15 @@ _ADVICE = {
     "malformed": "it is damaged. Restore it from a copy, or use another --db",
     "is locked": "another process keeps it locked. Stop that process, and try again",
 }
+_log = logging.getLogger(__name__)
 
 
 class Sqlite:
     def __init__(self, engine: Engine, label: str) -> None:
         self.engine, self.label = engine, label
-        event.listen(engine, "connect", _configure)
+        self.location = str(Path(label).absolute())
+        self._opened: tuple[int, int] | None = None
+        event.listen(engine, "connect", self._configure)
         event.listen(engine, "begin", _begin)
 
     @staticmethod
@@ -63,7 +67,32 @@ class Sqlite:
     def prepare(self) -> None:
         """Make it fit to be written."""
         with self.engine.connect() as connection:
-            _patiently(connection, "PRAGMA journal_mode = WAL")
+            (mode,) = _patiently(connection, "PRAGMA journal_mode = WAL")
+        if mode not in (("wal",), ("memory",)):
+            _log.warning(
+                "SQLite refuses to keep a write-ahead log for %s. So a command that reads it may "
+                "stop one that writes. Put it on a local disk, with --db.",
+                self.location,
+            )
+
+    @contextlib.contextmanager
+    def in_place(self) -> Iterator[None]:
+        """Round a transaction. SQLite goes on without a word in a file that has been deleted."""
+        self._check_in_place()
+        yield
+        self._check_in_place()
+
+    def _check_in_place(self) -> None:
+        if self._opened and self._opened != _identity(self.location):
+            raise Failure(
+                f"{self.location} was deleted, moved or replaced while it was in use. "
+                "Put it back, or restore a backup, and start again."
+            )
+
+    def _configure(self, connection: sqlite3.Connection, _: object) -> None:
+        self._opened = self._opened or _identity(self.location)
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = NORMAL")
 
     def reading(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
@@ -118,7 +147,7 @@ def _check_path(path: Path, writing: bool) -> None:
         if path.is_dir():
             raise BadInput(f"--db names a folder. Name a file, such as {path / 'arena.db'}.")
         if not writing and not path.exists():
-            raise BadInput(f"There is no database at {path}. `arena tournament run` makes one.")
+            raise NoDatabase(path.absolute(), absent=True)
         if not path.parent.is_dir():
             raise BadInput(f"Cannot make {path}: there is no folder {path.parent}. Create it.")
         if writing and not os.access(path.resolve().parent, os.W_OK):
@@ -131,9 +160,12 @@ def _check_path(path: Path, writing: bool) -> None:
         raise BadInput(f"Cannot use {path} as the database: {error.strerror}.") from None
 
 
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = NORMAL")
+def _identity(file: str) -> tuple[int, int] | None:
+    try:
+        status = Path(file).stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def _begin(connection: Connection) -> None:
@@ -143,16 +175,15 @@ def _begin(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
 
 
-def _patiently(connection: Connection, statement: str) -> None:
-    """Run a statement that needs SQLite's write lock."""
+def _patiently(connection: Connection, statement: str) -> list[Any]:
+    """The rows of a statement that needs SQLite's write lock."""
     raw: Any = connection.connection.driver_connection
     deadline = time.monotonic() + _LOCK_WAIT_SECONDS
     raw.execute(f"PRAGMA busy_timeout = {_SPELL_SECONDS * 1000:.0f}")
     try:
         while True:
             try:
-                raw.execute(statement).fetchall()
-                return
+                return list(raw.execute(statement))
             except sqlite3.DatabaseError as error:
                 busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
                 if not busy or time.monotonic() > deadline:

@@ -77,7 +77,7 @@ def create(
 @contextlib.contextmanager
 def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
     """The sole right to play an unfinished tournament."""
-    with runners.mark() as runner:
+    with runners.mark(db.local) as runner:
         with db.write() as session:
             tournament = tournaments.load(session, tournament_id)
             row = session.get_one(schema.Tournament, tournament_id)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlmodel import Session
 
+from arena.errors import BadInput
 from arena.model import StoredGame
 from arena.results import profiles, public
 from arena.results.public import GameFilter, LiveStandings
@@ -37,6 +38,11 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
     links = FileLinks({game.id for game in replays}, records)
     pages = Pages(session, links, LiveStandings(), replays)
     tournaments = browsing.game_ranges(session)
+    if not tournaments and any(folder.glob("tournament-[0-9]*.html")):
+        raise BadInput(
+            f"{folder} holds a report of tournaments, and this database has none to show. Nothing "
+            "was written. Check --db, or choose another folder."
+        )
 
     files: dict[str | None, Callable[[], str]] = {}
     for asset in ASSETS.iterdir():

@@ -27,11 +27,6 @@ def test_a_run_prints_a_table_that_fits_80_columns_and_can_be_read_again(arena):
     assert [each["bot"] for each in arena.json("bot", "list")] == ["greedy", "random"]
 
 
-def test_reading_before_any_tournament_says_what_to_do_and_makes_no_file(arena):
-    assert "arena tournament run" in arena("ratings").stdout
-    assert list(arena.folder.iterdir()) == []
-
-
 def test_the_version_is_shown(arena):
     assert arena("--version").stdout.startswith("arena 1.")
 
@@ -41,7 +36,7 @@ def test_the_version_is_shown(arena):
     [
         (["gredy", "random"], "Did you mean 'greedy'?"),
         (["--submitted", "--seed", "42"], "leave --seed out"),
-        (["--submitted"], "No bot has been submitted"),
+        (["--submitted"], "There is no database at"),
         (["--players", "5"], "A table seats 5, and there are only 4"),
         (["--db", "notes.txt"], "not an arena database"),
         (["--db", "no/such/folder.db"], "there is no folder no/such"),

@@ -57,7 +57,7 @@ def test_a_database_that_cannot_be_used_is_explained_without_the_password(arena,
             place.replace("://", ":/"): "--db takes",
             place.replace("postgresql", "mysql"): "--db takes",
         }.items():
-            said = arena("tournament", "list", "--db", url, code=2).stderr
+            said = arena("token", "create", "ada", "--db", url, code=2).stderr
             assert words in said
             assert "sesame" not in said
 
@@ -117,3 +117,9 @@ def test_a_connection_that_was_cut_while_idle_is_replaced_unseen(db, postgres):
     assert cut == [(True,)]
     with db.read() as session:
         assert tournaments.summaries(session) == []
+
+
+def test_tables_that_are_dropped_while_in_use_are_a_failure(db, postgres, place):
+    postgres.execute("DROP SCHEMA public CASCADE", place)
+    with pytest.raises(Failure, match="tables were dropped"), db.read() as session:
+        tournaments.summaries(session)

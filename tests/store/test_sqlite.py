@@ -1,8 +1,11 @@
-"""What only a file can do wrong: full disks and read-only folders."""
+"""What only a file can do wrong: full disks, read-only folders, and going missing."""
 
 import contextlib
 import os
 import resource
+import shutil
+import sqlite3
+import urllib.error
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,7 @@ from arena.errors import Failure
 from arena.store import tournaments
 from arena.store.database import open_database
 from arena.tournament import run
+from tests.server.support import fetch, hosted
 
 
 @pytest.fixture
@@ -41,6 +45,40 @@ def test_a_full_disk_loses_nothing_and_resume_gives_an_unbroken_runs_table(
     assert 0 < len(tournament.games(tournament=number)) == sum(stored) < 2
     resumed = arena.json("tournament", "resume", number, "--workers", 1)
     assert resumed["standings"] == unbroken["standings"]
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_database_deleted_in_mid_run_fails_the_run(tournament, db, place, tmp_path, replaced):
+    def delete(games, _):
+        if games:
+            shutil.copy(place, tmp_path / "backup")
+            for path in tmp_path.glob("arena.db*"):
+                path.unlink()
+            if replaced:
+                shutil.copy(tmp_path / "backup", place)
+
+    number = tournament.create("random", "cautious", games=2, tokens=1)
+    with pytest.raises(Failure, match=r"arena.db was deleted, moved or replaced") as caught:
+        run.play(db, number, tournament.workers, delete)
+    assert caught.value.exit_code == 1
+    assert Path(place).exists() == replaced
+
+
+def test_a_server_is_unhealthy_while_its_database_is_gone(db, place, tmp_path):
+    with hosted(db) as server:
+        Path(place).rename(tmp_path / "away")
+        with pytest.raises(urllib.error.HTTPError, match="503"):
+            fetch(server.site + "health")
+        (tmp_path / "away").rename(place)
+        assert b"ok" in fetch(server.site + "health")
+
+
+def test_a_refusal_of_the_write_ahead_log_is_told(arena, monkeypatch):
+    def without_shared_memory(path, **options):
+        return sqlite3.connect(f"{Path(path).as_uri()}?vfs=unix-dotfile", uri=True, **options)
+
+    monkeypatch.setattr(sqlite3.dbapi2, "connect", without_shared_memory)
+    assert "refuses to keep a write-ahead log" in arena("token", "create", "ada").stderr
 
 
 @pytest.fixture

@@ -340,8 +340,15 @@ def test_a_report_is_brought_up_to_date_and_other_files_are_left_alone(competiti
     assert (tmp_path / "copy.html").exists() and not list(tmp_path.glob(".*"))
 
 
+def test_a_database_with_no_tournament_does_not_wipe_a_report(competition, arena, db):
+    Arena(competition.folder)("report", arena.folder / "site", "--replays", 0)
+    before = {path: path.read_bytes() for path in arena.folder.glob("site/*")}
+    assert "Check --db" in arena("report", "site", code=2).stderr
+    assert {path: path.read_bytes() for path in arena.folder.glob("site/*")} == before
+
+
 @pytest.mark.parametrize("how", ["written", "edited", "linked", "a folder"])
-def test_a_report_never_overwrites_what_it_did_not_write(arena, how):
+def test_a_report_never_overwrites_what_it_did_not_write(arena, db, how):
     folder = arena.folder / "site"
     arena("report", folder)
     (folder / "bots.html").unlink()
@@ -362,7 +369,7 @@ def test_a_report_never_overwrites_what_it_did_not_write(arena, how):
     assert contents() == before
 
 
-def test_a_report_needs_a_folder(arena):
+def test_a_report_needs_a_folder(arena, db):
     (arena.folder / "file").write_text("")
     for place in ("file", "file/below"):
         assert "is not a folder" in arena("report", place, code=2).stderr

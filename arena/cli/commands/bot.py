@@ -74,7 +74,7 @@ def retire(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Its games are kept."""
-    with opened(db, writing=name in BUILT_IN) as database, database.write() as session:
+    with opened(db) as database, database.write() as session:
         names = {version.name for version in bots.versions(session)}
         if name in BUILT_IN and name not in names:
             bots.keep(session, built_in(name))

@@ -118,7 +118,6 @@ def _create_many(path: Path, column: str | None, place: str) -> None:
 
 def close(db: Db = DEFAULT_DB) -> None:
     pending = _set_closed(db, True)
-    note("Submissions are closed.")
     if pending:
         note(
             f"Sent in time, and still being checked: {counted(pending, 'upload')}. "
@@ -128,7 +127,6 @@ def close(db: Db = DEFAULT_DB) -> None:
 
 def open_(db: Db = DEFAULT_DB) -> None:
     _set_closed(db, False)
-    note("Submissions are open.")
 
 
 def _set_closed(place: str, closed: bool) -> int:
@@ -137,4 +135,6 @@ def _set_closed(place: str, closed: bool) -> int:
         if not owners.everyone(session):
             raise BadInput("This database has no owners. Is --db the one that `arena serve` uses?")
         competition.set_closed(session, closed)
-        return competition.pending(session)
+        pending = competition.pending(session)
+    note(f"Submissions are {'closed' if closed else 'open'} in {db.location}")
+    return pending

@@ -16,6 +16,7 @@ from arena.cli.options import (
     Style,
     TextOrJson,
     TournamentId,
+    opened,
     reading,
     takes,
 )
@@ -140,7 +141,7 @@ def report(
     before. Running it again brings the folder up to date, and touches only the files it wrote.
     """
 
-    with reading(db) as session:
+    with opened(db) as database, database.read() as session:
         written = write_report(session, folder, replays)
     print(
         f"Wrote {counted(written.files, 'file')}, with {counted(written.replays, 'replay')}: "

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 from functools import partial
+from pathlib import Path
 
 from arena.cli.options import DEFAULT_DB, Db, opened, takes
 from arena.competition.hosting import hosting_for
@@ -36,7 +37,7 @@ def serve(chosen: Chosen, db: Db = DEFAULT_DB) -> None:
     signal.signal(signal.SIGTERM, _terminate)
     with (
         # A database that is only to be shown may well be read-only.
-        opened(db, writing=not os.path.isfile(db)) as database,  # noqa: PTH113
+        opened(db, writing=not (os.path.isfile(db) and Path(db).stat().st_size)) as database,  # noqa: PTH113
         server_log(),
         contextlib.suppress(_Terminated),
         serving(
@@ -45,7 +46,7 @@ def serve(chosen: Chosen, db: Db = DEFAULT_DB) -> None:
     ):
         entrants = f"\nEntrants: {server.address}" if server.address else ""
         print(f"Site: {server.site}{entrants}", flush=True)
-        _log.info("Serving %s.", database.label)
+        _log.info("Serving %s.", database.location)
         try:
             server.ladder.run()
         finally:
