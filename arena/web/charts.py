@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Self
 
 from arena.model import Score
@@ -94,6 +95,21 @@ def history(scores: Mapping[str, Score | Record]) -> History | None:
         [(x.at(math.log10(games)), _short(games)) for games in _round_counts(counts)],
         [(round(100 - y.at(value), 2), f"{value:g}") for value in y.ticks],
     )
+
+
+def short_names(names: Sequence[str], length: int) -> dict[str, str]:
+    """Each within `length`, and cut where that keeps what tells it from the others."""
+
+    def cut(name: str) -> str:
+        if len(name) <= length:
+            return name
+        shared = max((len(commonprefix([name, other])) for other in names if other != name), default=0)
+        if shared < length - 1:
+            return f"{name[: length - 1]}…"
+        rest = name[min(shared - 2, len(name) - length + 1) :]
+        return f"…{rest}" if len(rest) < length else f"…{rest[: length - 2]}…"
+
+    return {name: cut(name) for name in names}
 
 
 def heat(share: float) -> int:

@@ -1,33 +1,53 @@
-// Keeps an unfinished tournament's page up to date, by asking the server for it again.
+// Keeps a page up to date by asking the server for it again, and says so only while that works.
 "use strict";
 
 const PAUSE_MS = 2000;
+const LONGEST_PAUSE_MS = 10000;
+const PATIENCE_MS = 15000;
+const REST = 20; // times as long as the last answer took, so that watchers yield to a busy server
+const state = document.querySelector(".live");
 let shown = "";
+let asOf = new Date();
+
+function tell(words, lost = false) {
+  state.classList.toggle("lost", lost);
+  if (state.textContent !== words) state.textContent = words;
+}
 
 async function refresh() {
-  if (!document.hidden) {
-    try {
-      const response = await fetch(location.href);
-      const text = await response.text();
-      if (response.ok && text !== shown) {
-        shown = text;
-        swap(new DOMParser().parseFromString(text, "text/html").querySelector("main"));
-      }
-    } catch {
-      // The server may be restarting, so the next try may work.
-    }
+  const started = performance.now();
+  try {
+    if (!document.hidden) await update();
+    if (!document.querySelector("main[data-live]")) return tell("");
+  } catch {
+    const time = asOf.toLocaleTimeString([], { timeStyle: "short" });
+    tell(`The server is not answering. This page is as it was at ${time}. Trying again…`, true);
   }
-  if (document.querySelector("[data-live]")) setTimeout(refresh, PAUSE_MS);
+  const rest = REST * (performance.now() - started);
+  setTimeout(refresh, Math.min(LONGEST_PAUSE_MS, Math.max(PAUSE_MS, rest)));
 }
 
-// Only the parts that changed are replaced, so that the others keep their focus and scrolling.
-function swap(fresh) {
-  const main = document.querySelector("main");
-  const parts = [...fresh.children];
-  if (parts.length !== main.children.length) return main.replaceChildren(...parts);
-  parts.forEach((part, index) => {
-    if (!part.isEqualNode(main.children[index])) main.children[index].replaceWith(part);
-  });
+async function update() {
+  const response = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (response.status >= 500) throw new Error(response.statusText);
+  const text = await response.text();
+  if (text !== shown) {
+    const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("main");
+    mend(document.querySelector("main"), fresh);
+  }
+  [shown, asOf] = [text, new Date()];
+  tell("This page keeps itself up to date.");
 }
 
+// Only what changed is replaced, so that the rest keeps its focus, its scrolling and its folds.
+function mend(node, fresh) {
+  if (node.open) fresh.open = true;
+  if (node.isEqualNode(fresh)) return;
+  const [parts, freshParts] = [[...node.childNodes], [...fresh.childNodes]];
+  if (!node.cloneNode().isEqualNode(fresh.cloneNode())) node.replaceWith(fresh);
+  else if (parts.length !== freshParts.length) node.replaceChildren(...freshParts);
+  else parts.forEach((part, index) => mend(part, freshParts[index]));
+}
+
+tell("This page keeps itself up to date.");
 setTimeout(refresh, PAUSE_MS);
