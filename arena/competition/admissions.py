@@ -14,6 +14,7 @@ from arena.errors import BadInput
 from arena.intake.find import Field, named
 from arena.intake.snapshot import BUILT_IN, bot_name
 from arena.model import Entrant, Refused, Snapshot, reasons
+from arena.model.reasons import Rejection
 from arena.store import bots, competition, owners
 from arena.store.database import Database
 from arena.store.schema import Owner
@@ -40,9 +41,19 @@ class Admissions:
         with self._db.write() as session:
             return self._attempt(session, owner, pending=True)
 
-    def settle(self, attempt: int) -> None:
+    def announce(self, attempt: int, owner: Owner, wanted: str) -> None:
+        """Show an upload on the page of its name, or on the owner's own if that is another's."""
         with self._db.write() as session:
-            competition.settle(session, attempt)
+            name: str | None
+            try:
+                name = _claimable(session, owner, wanted, "--name")
+            except Refused:
+                name = competition.latest_name(session, owner)
+            competition.name_attempt(session, attempt, name)
+
+    def settle(self, attempt: int, rejection: Rejection | None = None) -> None:
+        with self._db.write() as session:
+            competition.settle(session, rejection, attempt)
 
     def vet(self, owner: Owner, bot: Snapshot) -> Snapshot:
         """`bot` under the name that it would play by, if there is room for it."""

@@ -272,6 +272,20 @@ class RefusalKind(Enum):
     INTERNAL = auto()
 
 
+class Rejection(Enum):
+    """Why an upload is not in play. The name is stored, and the value is all the public is told."""
+
+    NOT_STARTED = "could not be built, or could not start"
+    NOT_CONNECTED = "started, but did not connect to the referee"
+    TOO_SLOW = "ran out of time in a game of the check"
+    FORFEITED = "raised an exception, crashed or made an illegal move in a game of the check"
+    BAD_FILES = "did not arrive whole, or its files did not make a bot"
+    TOO_LARGE = "was past a limit on size"
+    BAD_NAME = "asked for a name that is taken"
+    NOT_ALLOWED = "was no longer allowed when its check ended"
+    UNCHECKED = "was not checked to the end, through the server's fault"
+
+
 class Refused(Exception):
     """The arena will not do what a bot or its owner asked."""
 

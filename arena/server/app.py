@@ -14,6 +14,7 @@ from arena.competition.ladder import Ladder, OpenWorkers
 from arena.errors import Failure
 from arena.launch.scratch import scratch_folder
 from arena.launch.threads import on_referee_thread
+from arena.model.reasons import Rejection
 from arena.referee.grpc_transport import make_server
 from arena.server.competition_service import competition_handler
 from arena.server.lag import own_lag
@@ -62,7 +63,11 @@ def serving(
         listener = stack.enter_context(listening.open_site())
         lag = stack.enter_context(own_lag(stack.enter_context(scratch_folder())))
         admissions, address = Admissions(db, hosting), None
-        remotes, uploads = Remotes(db, admissions, lag), Uploads(admissions, hosting, lag)
+        scheme = "https" if listening.tls_cert else "http"
+        site = f"{scheme}://{listening.address(listener.getsockname()[1])}/"
+        for_entrants = listening.site_url or ("" if listening.behind_proxy else site)
+        remotes = Remotes(db, admissions, lag)
+        uploads = Uploads(admissions, hosting, lag, for_entrants)
         try:
             address = stack.enter_context(_services(db, admissions, remotes, uploads, listening))
         except Failure as error:
@@ -71,13 +76,12 @@ def serving(
             log.warning("Only the site is served. %s", error)
         if pending:  # their checks ended with the last server
             with db.write() as session:
-                competition.settle(session)
+                competition.settle(session, Rejection.UNCHECKED)
         if has_owners and hosting.unsafe:
             log.warning("Uploads are refused, and uploaded bots sit out. %s", hosting.unsafe)
-        site = listening.address(listener.getsockname()[1])
         stack.enter_context(running_site(db, listening, listener))
         ladder = Ladder(db, hosting, remotes.online, open_workers, lag)
-        yield Server(f"http{'s' if listening.tls_cert else ''}://{site}/", address, ladder)
+        yield Server(site, address, ladder)
 
 
 @contextlib.contextmanager

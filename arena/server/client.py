@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 import grpc
 
@@ -32,12 +33,24 @@ class Receipt(Document):
     accepted: bool
     replaced: list[str]
     steps: list[Step]
+    page: str
 
 
 def submit(server: str, bot: Snapshot) -> Receipt:
     reply = _call(server, "Submit", _parts(bot), pb.SubmitResponse)
     steps = [Step.of(step) for step in reply.steps]
-    return Receipt.of(reply, bot=reply.name, replaced=list(reply.replaced), steps=steps)
+    page = page_from_here(one_line(reply.page), server)
+    return Receipt.of(reply, bot=reply.name, replaced=list(reply.replaced), steps=steps, page=page)
+
+
+def page_from_here(page: str, server: str) -> str:
+    """A server names its site by where it listens, which may mean nothing to another machine."""
+    url, host = urlsplit(page), server.rpartition(":")[0] or server
+    if url.hostname in ("0.0.0.0", "::"):
+        return url._replace(netloc=f"{host}:{url.port}").geturl()
+    if channels.is_loopback(url.hostname or "") and not channels.is_loopback(host):
+        return url.path
+    return page
 
 
 def list_games(

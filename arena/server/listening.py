@@ -1,6 +1,7 @@
 """Where the server listens, with what TLS, and how much it puts up with."""
 
 import os
+import re
 import socket
 import ssl
 from dataclasses import dataclass, replace
@@ -19,6 +20,12 @@ HANDSHAKE_SECONDS = 10.0
 _PORT, _FILE = replace(WHOLE, show=str).within(0, 65535), Kind("FILE", Path)
 
 
+def _url(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", text):
+        raise ValueError(f"must be like https://arena.example.org, not {text!r:.60}")
+    return text
+
+
 @dataclass(frozen=True)
 class Listening:
     host: str = setting("127.0.0.1", Kind("ADDRESS", str), "Where to listen.")
@@ -27,6 +34,9 @@ class Listening:
     tls_cert: Path | None = setting(None, _FILE, "A PEM certificate chain, for both ports.")
     tls_key: Path | None = setting(None, _FILE, "Its PEM key.")
     behind_proxy: bool = setting(False, SWITCH, "Allow plain text off loopback: a proxy does TLS.")
+    site_url: str | None = setting(
+        None, Kind("URL", _url), "The site as entrants reach it, for links.", "its own address"
+    )
 
     def check(self) -> None:
         """Raises `BadInput`, before anything is opened, if tokens could cross a network bare."""

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from arena.competition.admissions import Admissions
 from arena.competition.hosting import Hosting
@@ -13,20 +14,33 @@ from arena.launch.launched import Lag
 from arena.launch.launcher import launching
 from arena.launch.threads import in_background
 from arena.model import CannotStart, Refused, Snapshot, reasons, short_version
+from arena.model.reasons import RefusalKind, Rejection
 from arena.store.schema import Owner
+from arena.web.links import ServerLinks
 from arena.workbench.check import Report, check_bot
 from arena_sdk.v1 import competition_pb2 as pb
 
 Read = Callable[[], Awaitable[object]]
 _UPLOAD_SECONDS = 600
 _TOKEN_SECONDS = 1
+_FAILED_AT = {
+    "starts": Rejection.NOT_STARTED,
+    "connects": Rejection.NOT_CONNECTED,
+    "time": Rejection.TOO_SLOW,
+}
+_REFUSED_AS = {
+    RefusalKind.INVALID_ARGUMENT: Rejection.BAD_FILES,
+    RefusalKind.RESOURCE_EXHAUSTED: Rejection.TOO_LARGE,
+    RefusalKind.PERMISSION_DENIED: Rejection.BAD_NAME,
+}
 log = logging.getLogger(__name__)
 
 
 class Uploads:
     """Each owner has one at a time, so nobody can fill the queue. Use it on the referee thread."""
 
-    def __init__(self, admissions: Admissions, hosting: Hosting, lag: Lag) -> None:
+    def __init__(self, admissions: Admissions, hosting: Hosting, lag: Lag, site: str) -> None:
+        self._links = ServerLinks(site)
         self._admissions, self._hosting, self._lag = admissions, hosting, lag
         self._checks = asyncio.Semaphore(hosting.workers)
         self._under_way: dict[int, asyncio.Task[pb.SubmitResponse]] = {}
@@ -48,31 +62,47 @@ class Uploads:
 
     async def _submit(self, token: str, owner: Owner, read: Read) -> pb.SubmitResponse:
         attempt = await asyncio.to_thread(self._admissions.begin_upload, owner)
+        rejection: Rejection | None = Rejection.UNCHECKED
         try:
-            name, files = await self._receive(read)
+            announce = partial(self._admissions.announce, attempt, owner)
+            name, files = await self._receive(read, announce)
             bot = await asyncio.to_thread(self._vet, owner, name, files)
             async with self._checks:
                 report = await asyncio.wrap_future(in_background(lambda: self._check(bot)))
             replaced = []
             if report.passed:
                 replaced = await asyncio.to_thread(self._admissions.accept, token, bot)
+                rejection = None
+            else:
+                rejection = _FAILED_AT.get(report.steps[-1].name, Rejection.FORFEITED)
+        except Refused as refusal:
+            rejection = _REFUSED_AS.get(refusal.reason.kind, Rejection.NOT_ALLOWED)
+            raise
         finally:
             with contextlib.suppress(Failure):
-                await asyncio.to_thread(self._admissions.settle, attempt)
+                await asyncio.to_thread(self._admissions.settle, attempt, rejection)
         version, outcome = short_version(bot.digest), "accepted" if report.passed else "failed"
         log.info("%s submitted %s, version %s: %s.", owner.name, bot.name, version, outcome)
         steps = [pb.CheckStep(**step.model_dump()) for step in report.steps]
         return pb.SubmitResponse(
-            accepted=report.passed, name=bot.name, version=version, steps=steps, replaced=replaced
+            accepted=report.passed,
+            name=bot.name,
+            version=version,
+            steps=steps,
+            replaced=replaced,
+            page=self._links.bot(bot.name),
         )
 
-    async def _receive(self, read: Read) -> tuple[str, dict[str, bytearray]]:
+    async def _receive(
+        self, read: Read, announce: Callable[[str], None]
+    ) -> tuple[str, dict[str, bytearray]]:
         name, received = "", 0
         files: dict[str, bytearray] = {}
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_UPLOAD_SECONDS):
                 while isinstance(part := await read(), pb.SubmitRequest):
-                    name = name or part.name
+                    if part.name and not name:
+                        await asyncio.to_thread(announce, name := part.name)
                     for piece in part.pieces:
                         received += len(piece.content) + len(piece.path) * (piece.path not in files)
                         files.setdefault(piece.path, bytearray()).extend(piece.content)

@@ -7,6 +7,7 @@ from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
 from arena.model import Snapshot
+from arena.model.reasons import Rejection
 from arena.store import bots, schema
 from arena.store.schema import Owner
 from arena.text import key_of
@@ -167,9 +168,20 @@ def pending(session: Session) -> int:
     return session.exec(select(func.count()).where(col(schema.Submission.pending))).one()
 
 
-def settle(session: Session, attempt: int | None = None) -> None:
+def name_attempt(session: Session, attempt: int, name: str | None) -> None:
+    session.connection().execute(update(schema.Submission).filter_by(id=attempt).values(name=name))
+
+
+def latest_name(session: Session, owner: Owner) -> str | None:
+    """That of the bot which the owner put in play last."""
+    query = select(schema.Version.name).filter_by(owner_id=owner.id)
+    return session.exec(query.order_by(col(schema.Version.entered).desc()).limit(1)).first()
+
+
+def settle(session: Session, rejection: Rejection | None, attempt: int | None = None) -> None:
     """Mark an attempt, or all of them, as no longer waiting for its check."""
-    query = update(schema.Submission).filter_by(pending=True).values(pending=False)
+    query = update(schema.Submission).filter_by(pending=True)
+    query = query.values(pending=False, rejection=rejection and rejection.name)
     session.connection().execute(query if attempt is None else query.filter_by(id=attempt))
 
 

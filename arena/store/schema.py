@@ -97,12 +97,17 @@ class Entry(SQLModel, table=True):
 
 
 class Submission(SQLModel, table=True):
-    """An attempt to enter a version, whatever came of it."""
+    """An attempt to enter a version, whatever came of it.
+
+    An upload has the `name` of the bot on whose page it is shown, and the name of its `rejection`.
+    """
 
     id: int = Field(default=None, primary_key=True)
     owner_id: int = Field(foreign_key="owner.id", index=True)
     created: float
     pending: bool
+    name: str | None = Field(default=None, index=True)
+    rejection: str | None = None
 
 
 class Closure(SQLModel, table=True):

@@ -103,7 +103,8 @@ def short_names(names: Sequence[str], length: int) -> dict[str, str]:
     def cut(name: str) -> str:
         if len(name) <= length:
             return name
-        shared = max((len(commonprefix([name, other])) for other in names if other != name), default=0)
+        others = [other for other in names if other != name]
+        shared = max((len(commonprefix([name, other])) for other in others), default=0)  # noqa: RUF071
         if shared < length - 1:
             return f"{name[: length - 1]}…"
         rest = name[min(shared - 2, len(name) - length + 1) :]

@@ -48,6 +48,9 @@ def submit(
         if receipt.accepted:
             instead = f", in place of {listed(receipt.replaced)}" if receipt.replaced else ""
             say(f"\n{receipt.bot} is in play as version {receipt.version}{instead}.")
+            if receipt.page:
+                where = " on the competition's site" * receipt.page.startswith("/")
+                say(f"Follow it at {receipt.page}{where}")
     if not receipt.accepted:
         raise Failure(
             f"{receipt.bot} failed the check, so whatever you had in play stays there. To try it "

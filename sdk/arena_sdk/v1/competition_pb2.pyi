@@ -76,11 +76,16 @@ class SubmitResponse(google.protobuf.message.Message):
     VERSION_FIELD_NUMBER: builtins.int
     STEPS_FIELD_NUMBER: builtins.int
     REPLACED_FIELD_NUMBER: builtins.int
+    PAGE_FIELD_NUMBER: builtins.int
     accepted: builtins.bool
     """Whether this version is now in play. If it is not, nothing has changed."""
     name: builtins.str
     version: builtins.str
     """The start of the hash of its files, as the ladder shows it."""
+    page: builtins.str
+    """The bot's page on the site. A host of 0.0.0.0 or [::] stands for the one by which you reached
+    the server. It is only a path if the server does not know the site's address.
+    """
     @property
     def steps(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___CheckStep]:
         """What `arena bot check` found."""
@@ -97,8 +102,9 @@ class SubmitResponse(google.protobuf.message.Message):
         version: builtins.str = ...,
         steps: collections.abc.Iterable[global___CheckStep] | None = ...,
         replaced: collections.abc.Iterable[builtins.str] | None = ...,
+        page: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["accepted", b"accepted", "name", b"name", "replaced", b"replaced", "steps", b"steps", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["accepted", b"accepted", "name", b"name", "page", b"page", "replaced", b"replaced", "steps", b"steps", "version", b"version"]) -> None: ...
 
 global___SubmitResponse = SubmitResponse
 

@@ -45,7 +45,14 @@ def _add_courses() -> None:
     )
 
 
+def _add_uploads() -> None:
+    op.add_column("submission", sa.Column("name", sa.String()))
+    op.add_column("submission", sa.Column("rejection", sa.String()))
+    op.create_index("ix_submission_name", "submission", ["name"])
+
+
 def upgrade() -> None:
+    _add_uploads()
     _add_courses()
     purpose = sa.Column("purpose", sa.String(), nullable=False, server_default="tournament")
     op.add_column("tournament", purpose)
