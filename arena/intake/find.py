@@ -2,13 +2,16 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.errors import BadInput, did_you_mean
 from arena.intake import snapshot, tree
-from arena.intake.submissions import Intake, read_bot
+from arena.intake.course import Student
+from arena.intake.names import free_name as free_name
+from arena.intake.submissions import Intake
+from arena.intake.unwrapping import read_bot
 from arena.model import CannotStart, Snapshot, Withdrawal
 from arena.text import one_line
 
@@ -17,16 +20,20 @@ StoredBots = Mapping[str, Callable[[], Snapshot]]
 
 @dataclass(frozen=True)
 class Field:
-    """`bots` are keyed by their names in the tournament, in order. `notes` are for the user."""
+    """`bots` are keyed by their names in the tournament, in order. `notes` are for the user.
+
+    `students` are keyed alike. One who sent no file is neither a bot nor `unreadable`.
+    """
 
     bots: Mapping[str, Snapshot]
     unreadable: tuple[Withdrawal, ...] = ()
     notes: tuple[str, ...] = ()
+    students: Mapping[str, Student] = field(default_factory=dict)
 
 
-def find_field(words: Sequence[str], stored: StoredBots) -> Field:
+def find_field(words: Sequence[str], stored: StoredBots, intake: Intake | None = None) -> Field:
     """The bots that `words` name, or the built-in field if there are none."""
-    intake = Intake()
+    intake = intake or Intake()
     for word in words or snapshot.DEFAULT_FIELD:
         found = _look_up(word, stored)
         if isinstance(found, Snapshot):
@@ -40,7 +47,7 @@ def find_field(words: Sequence[str], stored: StoredBots) -> Field:
     for each in sorted(intake.unreadable, key=lambda each: (each.bot, str(each.reason))):
         name = free_name(each.bot, {*bots, *unreadable})
         unreadable[name] = replace(each, bot=name)
-    return Field(bots, tuple(unreadable.values()), tuple(intake.notes))
+    return Field(bots, tuple(unreadable.values()), tuple(intake.notes), intake.students)
 
 
 def find_bot(word: str, stored: StoredBots) -> Snapshot:
@@ -62,15 +69,6 @@ def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
         # A bot given twice is still one bot on the ladder; two that share a name are two.
         bots[name] = replace(each, name=first_names.setdefault((each.name, each.digest), name))
     return dict(sorted(bots.items()))
-
-
-def free_name(first: str, taken: Container[str], wanted: Container[str] = ()) -> str:
-    """`first`, or else `first#2` and so on, passing over those that others have `wanted`."""
-    name, number = first, 1
-    while name in taken or (number > 1 and name in wanted):
-        number += 1
-        name = f"{first}#{number}"
-    return name
 
 
 def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folder:

@@ -1,222 +1,212 @@
-"""Tells one bot from a folder of bots, and finds each bot inside whatever it came wrapped in."""
+"""Tells one bot from a folder of bots, and from a course site's download, and reads each."""
 
-import contextlib
-import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from functools import partial
 
 from arena.errors import BadInput
-from arena.intake import archive, clutter, scripts, snapshot, tree
+from arena.intake import clutter, course, scripts, snapshot, tree
+from arena.intake.choice import Choice
+from arena.intake.course import Sent, Student
 from arena.intake.manifest import manifest_of, spelled
+from arena.intake.names import free_name, new_alias
 from arena.intake.tree import Entry, File, Folder, Link
-from arena.model import CannotStart, Reason, Snapshot, Withdrawal, WithdrawalKind, reasons
+from arena.intake.unwrapping import (
+    has,
+    holds_bot,
+    home,
+    is_submission,
+    is_zip,
+    looks_submitted,
+    name_of,
+    only_wrapped,
+    read_bot,
+    some_of,
+    source_of,
+    unwrapped,
+)
+from arena.model import CannotStart, Snapshot, Withdrawal, reasons
 from arena.quantities import size
-from arena.text import counted, one_line, some
+from arena.text import counted, one_line
 
 MAX_FIELD_BYTES = 4 << 30
-_MOST_WRAPPINGS = 10
-_MOST_ZIPS = 3
-_LARGEST_EXAMINED = 1 << 20
-_NAMES_SHOWN = 8
-_NEVER_BOTS = ("__init__.py", "conftest.py", "setup.py")
-_WRONG_KINDS = {
-    r"\.(rar|7z|tar|tgz|tar\.\w+)$": reasons.OTHER_ARCHIVE,
-    r"\.ipynb$": reasons.NOTEBOOK,
-    r"\.py\.(txt|rtf|docx?|pdf)$": reasons.DOCUMENT,
-}
 
 
 @dataclass
 class Intake:
-    """What has been read so far, `notes` on how, and `refusals` of what was named directly."""
+    """What has been read so far, `notes` on how, and `refusals` of what was named directly.
 
+    A download is read by student, and so is any folder of bots if `by_student`. `students` are
+    then keyed by their bots' names, which are made up if `anonymous`, and never among `taken`.
+    """
+
+    by_student: bool = False
+    anonymous: bool = False
+    taken: Collection[str] = ()
     bots: list[Snapshot] = field(default_factory=list)
     unreadable: list[Withdrawal] = field(default_factory=list)
+    students: dict[str, Student] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     _bytes: int = 0
 
     def add(self, word: str, given: File | Folder, *, alone: bool) -> None:
         """Read the bot or the bots in what the user called `word`."""
-        if isinstance(given, File) and not _looks_submitted(given):
+        if isinstance(given, File) and not looks_submitted(given):
             is_config = given.name.lower().endswith(".toml")
             hint = " A tournament's config file goes after --config." if is_config else ""
             raise BadInput(f"{one_line(word)} {reasons.NOT_A_BOT}.{hint}")
         skipped: list[str] = []
+        first_note = len(self.notes)
         try:
-            if isinstance(given, File) and not _is_zip(given):
+            if isinstance(given, File) and not is_zip(given):
                 self._keep(read_bot(given, skipped))
                 return
-            folder = _unwrapped(given, skipped)
-            is_one = _is_one_bot(folder, alone=alone, zipped=_is_zip(given))
-            if is_one and isinstance(given, Folder) and folder is not given:
-                # A folder that holds just one submission so far: that keeps its own name.
-                is_one, folder, skipped = False, given, []
-            if is_one:
-                bot = self._keep(
-                    snapshot.from_folder(_name_of(given), _home(folder, skipped), skipped)
-                )
-                how = f"one bot, {bot.name}, started by {_entry_point(bot)}"
-            else:
-                how = f"a folder of {counted(self._add_each(folder, skipped), 'bot')}"
+            how = self._add_folder(given, skipped, alone)
         except CannotStart as error:
-            self.unreadable.append(Withdrawal(_name_of(given), error.reason))
+            self.unreadable.append(Withdrawal(name_of(given), error.reason))
             self.refusals.append(f"{one_line(word)} {error.reason}")
             return
-        self.notes.append(f"Read {one_line(word)} as {how}.")
+        self.notes.insert(first_note, f"Read {one_line(word)} as {how}.")
         if skipped:
-            self.notes.append(f"Skipped in {one_line(word)}: {_some(skipped)}.")
+            self.notes.append(f"Skipped in {one_line(word)}: {some_of(skipped)}.")
 
-    def _add_each(self, folder: Folder, skipped: list[str]) -> int:
+    def _add_folder(self, given: File | Folder, skipped: list[str], alone: bool) -> str:
+        """Returns what it was read as."""
+        folder = unwrapped(given, skipped)
+        if download := course.read_download(folder):
+            skipped += [entry.name for entry in download.others if not is_submission(entry)]
+            sent = download.sent + _by_name(folder, list(filter(is_submission, download.others)))
+            self._add_students(sent, skipped, renumbered=True)
+            return f"a {download.site} download of {counted(len(sent), 'student')}"
+        is_one = _is_one_bot(folder, alone=alone, zipped=is_zip(given))
+        if is_one and isinstance(given, Folder) and only_wrapped(given):
+            # A folder that holds just one submission so far: that keeps its own name.
+            is_one, folder = False, given
+            skipped.clear()
+        if is_one:
+            bot = self._keep(snapshot.from_folder(name_of(given), home(folder, skipped), skipped))
+            return f"one bot, {bot.name}, started by {_entry_point(bot)}"
         kept, unwanted = clutter.sift(folder)
-        members = [entry for entry in kept if _is_submission(entry)]
+        members = [entry for entry in kept if is_submission(entry)]
         if not members:
             raise CannotStart(
-                reasons.NO_BOTS(names=_some([e.name for e in kept])) if kept else reasons.EMPTY
+                reasons.NO_BOTS(names=some_of([e.name for e in kept])) if kept else reasons.EMPTY
             )
-        skipped += [entry.name for entry in kept if not _is_submission(entry)]
+        skipped += [entry.name for entry in kept if not is_submission(entry)]
         skipped += [entry.name for entry in unwanted]
+        if self.by_student:
+            self._add_students(_by_name(folder, members), skipped, renumbered=False)
+        else:
+            self._add_each(folder, members, skipped)
+        return f"a folder of {counted(len(members), 'bot')}"
+
+    def _add_each(self, folder: Folder, members: list[Entry], skipped: list[str]) -> None:
+        one_each = all(isinstance(entry, Folder) for entry in members)
+        found: list[tuple[str, Snapshot]] = []
         for entry in members:
-            inside: list[str] = []
+            name, choice = name_of(entry), Choice(renumbered=False)
             try:
-                real = tree.follow(folder, entry.name, entry) if isinstance(entry, Link) else entry
-                self._keep(read_bot(replace(real, name=entry.name), inside))
+                real = _real(folder, entry)
+                if one_each and isinstance(real, Folder):
+                    bot = choice.read(name, real.entries)
+                else:
+                    bot = read_bot(real, choice.skipped)
+                self._count(bot)
+                found.append((name, bot))
             except CannotStart as error:
-                self.unreadable.append(Withdrawal(_name_of(entry), error.reason))
-            skipped += [f"{entry.name}/{path}" for path in inside]
-        return len(members)
+                self.unreadable.append(Withdrawal(name, error.reason))
+            skipped += [f"{entry.name}/{path}" for path in choice.skipped]
+            self._warn(name, choice)
+        shared = Counter(bot.name for _, bot in found)
+        for whose, bot in found:
+            unclear = one_each and shared[bot.name] > 1 and bot.name != whose
+            name = snapshot.bot_name(f"{bot.name[:40]} ({whose})") if unclear else bot.name
+            self.bots.append(replace(bot, name=name))
+
+    def _add_students(self, sent: list[Sent], skipped: list[str], renumbered: bool) -> None:
+        namesakes = Counter(student.name for student, _ in sent)
+        # In their own order, the notes would tell whose each made-up name is.
+        named = [(self._enrol(student, namesakes[student.name]), files) for student, files in sent]
+        for name, files in sorted(named, key=lambda pair: pair[0]):
+            choice = Choice(renumbered)
+            try:
+                if (entries := files()) is None:
+                    self.notes.append(f"{name} sent only text or a link, and no file.")
+                    continue
+                self._keep(replace(choice.read(name, entries), name=name))
+                late = ", sent late" * (self.students[name].late and not self.anonymous)
+                self.notes.append(f"{name} plays {one_line(choice.main, 200)}{late}.")
+            except CannotStart as error:
+                self.unreadable.append(Withdrawal(name, error.reason))
+            skipped += [f"{name}/{path}" for path in choice.skipped]
+            self._warn(name, choice)
+
+    def _enrol(self, student: Student, namesakes: int) -> str:
+        """Returns the name that the student plays under."""
+        taken = {*self.taken, *self.students}
+        name = snapshot.bot_name(student.name)
+        if self.anonymous:
+            name = new_alias(taken)
+        elif student.id and (namesakes > 1 or name in taken):
+            name = f"{name[:70]} ({student.id})"
+        name = free_name(name, taken)
+        self.students[name] = student
+        return name
+
+    def _warn(self, name: str, choice: Choice) -> None:
+        self.notes += [f"Warning: for {name}, it is a guess to take {g}." for g in choice.guessed]
 
     def _keep(self, bot: Snapshot) -> Snapshot:
+        self._count(bot)
+        self.bots.append(bot)
+        return bot
+
+    def _count(self, bot: Snapshot) -> None:
         self._bytes += sum(map(len, bot.files.values()))
         if self._bytes > MAX_FIELD_BYTES:
             raise BadInput(
                 f"Together the bots are larger than {size(MAX_FIELD_BYTES)}, which is the limit. "
                 "Leave out the largest."
             )
-        self.bots.append(bot)
-        return bot
 
 
-def read_bot(given: File | Folder, skipped: list[str]) -> Snapshot:
-    """The one bot that is, or is in, `given`. Raises `CannotStart`."""
-    name = _name_of(given)
-    if isinstance(given, Folder) or _is_zip(given):
-        return snapshot.from_folder(name, _home(_unwrapped(given, skipped), skipped), skipped)
-    if not scripts.is_script(given.name):
-        raise CannotStart(_wrong_kind(given) or reasons.NOT_A_BOT)
-    # A file that was named is never clutter, whatever it is called.
-    snapshot.check_amount(1, given.size)
-    return snapshot.from_files(name, {given.name: given.read()})
+def _by_name(folder: Folder, members: list[Entry]) -> list[Sent]:
+    """Each file or folder as a student's, who is known by its name alone."""
+
+    def files(entry: Entry) -> list[Entry]:
+        real = _real(folder, entry)
+        return real.entries if isinstance(real, Folder) else [real]
+
+    return [(Student(name_of(entry)), partial(files, entry)) for entry in members]
 
 
-def _unwrapped(given: File | Folder, skipped: list[str]) -> Folder:
-    """The folder that matters, inside any folders and zips that hold nothing else that could."""
-    zips = 0
-    for _ in range(_MOST_WRAPPINGS):
-        if isinstance(given, File):
-            if (zips := zips + 1) > _MOST_ZIPS:
-                break
-            given = archive.unzip(given)
-        kept, _ = clutter.sift(given)
-        inner = [entry for entry in kept if _is_submission(entry)]
-        if _has(kept, "bot.toml") or len(inner) != 1:
-            return given
-        (only,) = inner
-        if isinstance(only, Link) or not (isinstance(only, Folder) or _is_zip(only)):
-            return given
-        skipped += [entry.name for entry in given.entries if entry is not only]
-        given = only
-    raise CannotStart(reasons.WRAPPED)
-
-
-def _home(folder: Folder, skipped: list[str]) -> Folder:
-    """`folder`, unless the bot is one level down, beside such things as a report's folder."""
-    kept, _ = clutter.sift(folder)
-    if _has(kept, "bot.toml") or any(scripts.is_script(entry.name) for entry in kept):
-        return folder
-    holders = [entry for entry in kept if _holds_bot(entry)]
-    if len(holders) > 1:
-        names = _some([entry.name for entry in holders])
-        raise CannotStart(reasons.SEVERAL_FOLDERS(names=names))
-    if not holders or isinstance(holders[0], Link):
-        return folder
-    skipped += [entry.name for entry in folder.entries if entry is not holders[0]]
-    return _unwrapped(holders[0], skipped)
+def _real(folder: Folder, entry: Entry) -> File | Folder:
+    real = tree.follow(folder, entry.name, entry) if isinstance(entry, Link) else entry
+    return replace(real, name=entry.name)
 
 
 def _is_one_bot(folder: Folder, *, alone: bool, zipped: bool) -> bool:
     kept, _ = clutter.sift(folder)
-    if _has(kept, "bot.toml"):
+    if has(kept, "bot.toml"):
         return True
-    if _has(kept, "bot.py") and not alone:
+    if has(kept, "bot.py") and not alone:
         return True
-    members = [entry for entry in kept if _is_submission(entry)]
-    sources = {each.name: _source(each) for each in members if scripts.is_script(each.name)}
+    members = [entry for entry in kept if is_submission(entry)]
+    sources = {each.name: source_of(each) for each in members if scripts.is_script(each.name)}
     mains = scripts.mains(sources)
     main = spelled("bot.py", sources) or next(iter(mains or sources), None)
     if main is None:
         only_folders = all(isinstance(each, Folder) for each in members)
-        return zipped and only_folders and sum(map(_holds_bot, members)) == 1
+        return zipped and only_folders and sum(map(holds_bot, members)) == 1
     modules = scripts.imports(sources[main])
     others = [each for each in members if each.name != main]
     parts = [each for each in others if each.name.removesuffix(".py") in modules]
-    if any(each.name in mains or _holds_bot(each) for each in others if each not in parts):
+    if any(each.name in mains or holds_bot(each) for each in others if each not in parts):
         return False
     return main.lower() == "bot.py" or bool(parts) or (zipped and len(sources) == 1)
 
 
-def _holds_bot(entry: Entry) -> bool:
-    if isinstance(entry, Link) or not (isinstance(entry, Folder) or _is_zip(entry)):
-        return False
-    try:
-        inside = _unwrapped(entry, []).entries
-    except CannotStart:
-        return False
-    sources = (e for e in inside if scripts.is_script(e.name) and not e.name.startswith("test_"))
-    named = _has(inside, "bot.py") or _has(inside, "bot.toml")
-    return named or any(scripts.defines_bot(_source(each)) for each in sources)
-
-
-def _source(entry: Entry) -> bytes:
-    if isinstance(entry, File) and entry.size <= _LARGEST_EXAMINED:
-        with contextlib.suppress(CannotStart):
-            return entry.read()
-    return b""
-
-
-def _has(entries: Sequence[Entry], name: str) -> bool:
-    return any(each.name.lower() == name and not isinstance(each, Folder) for each in entries)
-
-
-def _is_submission(entry: Entry) -> bool:
-    """Whether someone probably meant it to play, so that leaving it out needs a reason."""
-    if entry.name.startswith(".") or entry.name in _NEVER_BOTS:
-        return False
-    return not isinstance(entry, File) or _looks_submitted(entry)
-
-
-def _looks_submitted(file: File) -> bool:
-    return scripts.is_script(file.name) or _is_zip(file) or bool(_wrong_kind(file))
-
-
-def _is_zip(entry: Entry) -> bool:
-    return isinstance(entry, File) and entry.name.lower().endswith(".zip")
-
-
-def _wrong_kind(file: File) -> Reason[WithdrawalKind] | None:
-    name = file.name.lower()
-    return next((why for ending, why in _WRONG_KINDS.items() if re.search(ending, name)), None)
-
-
-def _name_of(entry: Entry) -> str:
-    whole = isinstance(entry, Folder)
-    return snapshot.bot_name(entry.name if whole else PurePosixPath(entry.name).stem)
-
-
 def _entry_point(bot: Snapshot) -> str:
     return one_line(manifest_of(bot.files).script or "bot.toml")
-
-
-def _some(paths: list[str]) -> str:
-    return some([one_line(path, 80) for path in paths], _NAMES_SHOWN)

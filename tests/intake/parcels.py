@@ -1,6 +1,7 @@
 """Submissions, packed as people pack them."""
 
 import io
+import json
 import stat
 import warnings
 import zipfile
@@ -48,3 +49,8 @@ def zipped(files, method=zipfile.ZIP_DEFLATED, names_in=None, extra=b""):
                 info.external_attr, content = stat.S_IFLNK << 16, content.target
             archive.writestr(info, content, method)
     return data.getvalue()
+
+
+def notebook(*code):
+    cells = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in code]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "My (bot"}, *cells]}).encode()
