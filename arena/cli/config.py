@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena.cli.options import Style
 from arena.errors import BadInput
+from arena.intake import variants
 from arena.intake.decoding import Misread
 from arena.intake.snapshot import BUILT_IN
 from arena.intake.toml_file import MAX_TOML_BYTES, Key, read_keys
@@ -70,7 +71,12 @@ def _bots(key: Key, folder: Path) -> list[str]:
         and all(isinstance(word, str) and word and "\0" not in word for word in words)
     ):
         raise key.must_be('a list like ["submissions", "random"]')
-    return [found for word in words for found in _located(word, folder)]
+    return [found for word in words for found in _with_parameters(word, folder)]
+
+
+def _with_parameters(word: str, folder: Path) -> list[str]:
+    bot, _ = variants.split(word, (), str(folder))
+    return [place + word.removeprefix(bot) for place in _located(bot, folder)]
 
 
 def _located(word: str, folder: Path) -> list[str]:

@@ -4,12 +4,18 @@ The values are one more file of the bot's. So a variant is a version of its own,
 files go: into the database, to a cluster and to a server.
 """
 
+# ruff: noqa: PTH110, PTH111 (pathlib raises for a name that is too long, or an unknown user)
+
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import NoReturn
 
 from arena.errors import BadInput
 from arena.intake.snapshot import bot_name
-from arena.model import Snapshot
+from arena.model import Snapshot, Withdrawal
 from arena.text import one_line
 from arena_sdk._runtime.parameters import PREFIX
 
@@ -20,13 +26,21 @@ _SETTING = re.compile(r"\s*([A-Za-z_][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
 Values = list[tuple[str, str]]
 
 
-def readings(word: str) -> Iterator[tuple[str, Values]]:
+def split(word: str, stored: Container[str], folder: str = "") -> tuple[str, Values]:
+    """The part of `word` that names a bot, which may hold commas too, and the values after it."""
+    ways = list(_readings(word))
+    paths = (way for way in ways if os.path.exists(Path(folder, os.path.expanduser(way[0]))))
+    known = (way for way in ways if bot_name(way[0]) in stored)
+    return next(chain(paths, known), ways[-1])
+
+
+def _readings(word: str) -> Iterator[tuple[str, Values]]:
     """Each way to split `word` into a bot and its values, with the fewest values first."""
     values: Values = []
     yield word, values
     while "," in word and len(values) <= _MOST:
         word, _, last = word.rpartition(",")
-        if not (setting := _SETTING.fullmatch(last)):
+        if not (word and (setting := _SETTING.fullmatch(last))):
             return
         values = [(setting[1], setting[2].strip()), *values]
         yield word, values
@@ -41,6 +55,11 @@ def variant(bot: Snapshot, values: Values) -> Snapshot:
     name = bot.name.removesuffix(_suffix(before)) + _suffix(ordered)
     lines = "".join(f"{name}={value}\n" for name, value in ordered)
     return Snapshot(bot_name(name), dict(sorted({**bot.files, _FILE: lines.encode()}.items())))
+
+
+def refuse(failed: Withdrawal) -> NoReturn:
+    """Only a bot's own process knows its parameters, so a wrong one shows when it cannot start."""
+    raise BadInput(f"{failed.bot} {failed.reason}")
 
 
 def variables(files: Mapping[str, bytes]) -> Values:

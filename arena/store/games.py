@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from arena.errors import Missing
@@ -81,14 +82,24 @@ def find(
     faults: bool = False,
     limit: int | None = None,
     owner: Owner | None = None,
+    opponent: str | None = None,
+    won: bool | None = None,
 ) -> Iterator[StoredGame]:
-    """Games, newest tournament first. With `bot` and `faults`, those in which that bot faulted."""
+    """Games, newest tournament first. `faults`, `opponent` and `won` speak of `bot`, if given."""
     if tournament is not None and not 0 < tournament <= MOST:
         return
     source, newest = schema.Fault if faults else schema.Seat, col(schema.Entrant.tournament_id)
     query = select_columns(source.game_id, newest).distinct().join_from(source, schema.Entrant)
     query = query.order_by(newest.desc(), source.game_id)
     query = query.where(col(source.entrant_id).in_(entrant_ids(bot, tournament, owner)))
+    seat = aliased(schema.Seat)
+    at_table = select(seat.seat).where(seat.game_id == source.game_id)
+    if opponent is not None:
+        rival = col(seat.entrant_id).in_(entrant_ids(opponent, tournament))
+        query = query.where(at_table.where(rival, seat.seat != source.seat).exists())
+    if won is not None:
+        result = seat.rank == 1 if won else seat.rank != 1
+        query = query.where(at_table.where(result, seat.seat == source.seat).exists())
     ids = iter(session.connection().scalars(query.limit(limit and min(limit, MOST))).all())
     while page := list(islice(ids, _PAGE)):
         yield from load_many(session, page)

@@ -3,11 +3,13 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from pydantic import Field
 
 from arena.errors import BadInput
+from arena.intake import variants
 from arena.model import (
     Cause,
     Entrant,
@@ -62,6 +64,17 @@ class Stopping:
     games: int = setting(20_000, WHOLE.within(1, 10**9), "The most games to play.")
 
 
+class SplitDeal(Document):
+    """A deal that one version won from `seat`, and the other lost. Their games part at `move`."""
+
+    deal: int
+    seat: int
+    winner: Literal["new", "old"]
+    new_game: int
+    old_game: int
+    move: int
+
+
 class ComparisonResult(Document):
     verdict: Verdict
     games: int
@@ -74,6 +87,8 @@ class ComparisonResult(Document):
     old: Side
     field: list[Side]
     withdrawn: list[documents.Withdrawal]
+    tournament: int | None
+    split_deals: list[SplitDeal]
 
 
 def blocks(deals: int) -> Iterator[range]:
@@ -95,11 +110,19 @@ class Comparison:
         settings: Settings,
         stopping: Stopping,
         seed: str,
+        keeping: bool = False,
     ) -> None:
-        """`bots` are the new, the old, and then the field. Raises `BadInput`."""
+        """`bots` are the new, the old, and then the field. Raises `BadInput`.
+
+        If it is `keeping` its games, they gather in `played`, for `kept.keep` to store.
+        """
+        self.played: list[tuple[Unit, UnitResult]] = []
+        self.tournament: int | None = None
+        self.split_deals: list[SplitDeal] = []
+        self._keeping = keeping
         self.sides = [Side(bot=bot.name, version=short_version(bot.digest)) for bot in bots]
         self.new, self.old, *self.field = self.sides
-        self._bots = bots
+        self.bots = bots
         for side, role in ((self.new, "new"), (self.old, "old")):
             if [bot.name for bot in bots].count(side.bot) > 1:  # as two versions often are
                 side.bot += f" ({role})"
@@ -109,9 +132,9 @@ class Comparison:
         self.verdict = Verdict.UNDECIDED
         players = settings.rules.players
         guests = ([*range(2, len(bots))] * players)[: players - 1]
-        self._tables = [[0, *guests], [1, *guests]] if self.field else [[0, 1]]
+        self.tables = [[0, *guests], [1, *guests]] if self.field else [[0, 1]]
         self._restarts = Restarts()
-        self.games_a_deal = players * len(self._tables)
+        self.games_a_deal = players * len(self.tables)
         if len(self.field) >= players:
             raise BadInput(
                 f"--field names {len(self.field)} bots, but a table of {players} has room for "
@@ -143,19 +166,26 @@ class Comparison:
 
     def play(self, workers: Workers) -> Iterator[None]:
         """Pauses after each look that settles nothing. A withdrawal ends it undecided."""
-        bots = {str(number): bot for number, bot in enumerate(self._bots)}
+        bots = {str(number): bot for number, bot in enumerate(self.bots)}
         for failed in admit(bots, self.settings.limits, workers):
-            self.sides[int(failed.bot)].withdrawn = failed
+            side = self.sides[int(failed.bot)]
+            if variants.variables(bots[failed.bot].files):
+                variants.refuse(replace(failed, bot=side.bot))
+            side.withdrawn = failed
         if self.withdrawn:
             return
         block: list[tuple[Unit, UnitResult]] = []
         for unit, result in play_in_order(self._units(), workers):
             assert result is not None
-            self._judge_conduct(unit, result)
-            if self.withdrawn:
+            withdrawals = self._judge_conduct(unit, result)
+            block.append((unit, replace(result, withdrawals=withdrawals)))
+            if withdrawals:
+                if self._keeping:
+                    self.played += [each for each in block if each[0].table == unit.table]
                 return
-            block.append((unit, result))
             if len(block) == self.games_a_deal:
+                if self._keeping:
+                    self.played += block
                 self._count(block)
                 block.clear()
                 self.verdict = sequential.judge(self.scores, self.margin)
@@ -166,30 +196,32 @@ class Comparison:
     def _units(self) -> Iterator[Unit]:
         # Decks and seatings are keyed on names, so with these both tables get the same.
         tables = [
-            tuple(Entrant(str(place), self._bots[side].digest) for place, side in enumerate(table))
-            for table in self._tables
+            tuple(Entrant(str(place), self.bots[side].digest) for place, side in enumerate(table))
+            for table in self.tables
         ]
         for deals in blocks(self._most_games // self.games_a_deal):
             for rotation in range(self.settings.rules.players):
                 for number, entrants in enumerate(tables):
                     yield Unit(self.seed, self.settings, entrants, number, rotation, deals)
 
-    def _judge_conduct(self, unit: Unit, result: UnitResult) -> None:
-        table = [self.sides[side] for side in self._tables[unit.table]]
+    def _judge_conduct(self, unit: Unit, result: UnitResult) -> tuple[Withdrawal, ...]:
+        table = [self.sides[side] for side in self.tables[unit.table]]
         for game in result.games:
             for fault in game.faults:
                 place, cause = game.seats[fault.seat], fault.cause
                 table[place].faults[cause.kind] += 1
                 table[place].causes.setdefault(cause.kind, cause)
-        for withdrawal in self._restarts.judge(unit, result):
+        withdrawals = tuple(self._restarts.judge(unit, result))
+        for withdrawal in withdrawals:
             table[int(withdrawal.bot)].withdrawn = withdrawal
+        return withdrawals
 
     def _count(self, block: list[tuple[Unit, UnitResult]]) -> None:
         leads = dict.fromkeys(block[0][0].deals, 0)
         for unit, result in block:
             for game in result.games:
                 for place, rank in zip(game.seats, game.ranks, strict=True):
-                    side = self.sides[self._tables[unit.table][place]]
+                    side = self.sides[self.tables[unit.table][place]]
                     side.games += 1
                     if rank == 1:
                         side.wins += 1

@@ -3,8 +3,9 @@
 import bdb
 import logging
 import os
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -12,10 +13,15 @@ from time import monotonic
 from sqlmodel import Session
 
 from arena.errors import BadInput, did_you_mean
+from arena.intake import variants
 from arena.intake.find import find_bot
+from arena.intake.manifest import manifest_of
 from arena.intake.snapshot import BUILT_IN
-from arena.model import Cause, FaultKind, Limits, Snapshot, StoredGame
+from arena.model import Cause, FaultKind, Limits, Purpose, Snapshot, StoredGame
+from arena.model.bots import Notice, Protocol
 from arena.quantities import duration
+from arena.referee.stdio_transport import encode
+from arena.referee.transport import GameOver, Turn
 from arena.results.replay.narration import describe_move, describe_view
 from arena.store import bots, games, tournaments
 from arena.text import counted, listed, printable
@@ -23,10 +29,12 @@ from arena.workbench.loading import check_python, from_the_bot, with_class
 from arena_sdk import Bot
 from arena_sdk._runtime import failures
 from arena_sdk.bot import seated, set_deadline
+from arena_sdk.rules import Round
 from arena_sdk.rules.engine import Game, why_illegal
 
 _log = logging.getLogger(__name__)
 _UNCONFINED = "Running %s in this process, outside the sandbox. Debug only code that you trust."
+_HANDLE = 1
 _WHY_IT_PARTS = (
     "Either its code has changed, or it uses more than its view and self.rng: the random module, "
     "the clock, the order of a set, or what it kept from other games."
@@ -52,17 +60,27 @@ def stored_case(session: Session, game_id: int) -> Case:
     game = games.load(session, game_id)
     tournament = tournaments.load(session, game.tournament)
     seated = [each for each in tournament.plan.entrants if each.name in game.seats]
-    seeds = {seat: game.bot_seed(tournament.seed, seat) for seat in range(len(game.seats))}
+    seats, dealt = range(len(game.seats)), game
+    if tournament.purpose is Purpose.COMPARISON:  # its decks are keyed on places, not on names
+        dealt = replace(game, seats=tuple(map(str, seats)))
+    seeds = {seat: dealt.bot_seed(tournament.seed, seat) for seat in seats}
     return Case(game, seeds, tournament.settings.limits, bots.snapshots(session, seated))
 
 
 def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> None:
-    """Run a bot through a seat's turns: to its fault or the end, or only `until` one move."""
+    """Run a bot through a seat's turns: to its fault or the end, or only `until` one move.
+
+    A bot on standard input is not run. Its turns are printed, for its author to pipe into it.
+    """
     game, (bot, source) = case.game, _find(word, case)
-    check_python(bot)
+    if not (piped := manifest_of(bot.files).protocol is Protocol.STDIO):
+        check_python(bot)
     seat = _seat(bot.name, case, seat)
     if until is not None:
         _check_move(game, seat, until)
+    if piped:
+        _print_turns(bot, case, seat, until)
+        return
     _log.warning(_UNCONFINED, printable(word))
     _say(f"Game {game.id}, as {game.seats[seat]} in seat {seat}.")
 
@@ -79,6 +97,45 @@ def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> Non
             _say(f"{failures.trace(error)}Now it {failures.raised(error).message}.")
 
     with_class(bot, source, rerun)
+
+
+def _print_turns(bot: Snapshot, case: Case, seat: int, until: int | None) -> None:
+    notices, replay = manifest_of(bot.files).notices, case.game.replay()
+    state, seed, limit = (
+        replay.game,
+        case.seeds[seat],
+        case.limits.move_time + case.limits.time_bank,
+    )
+    causes = {fault.move: fault.cause for fault in case.game.faults}
+    answers, told, ending = list[int](), 0, ""
+
+    def untold() -> Sequence[Round]:
+        return state.ended[told:] if Notice.ROUNDS_ENDED in notices else ()
+
+    for number, played in enumerate(replay, 1):
+        if state.round.turn != seat:
+            continue
+        turn = Turn(_HANDLE, seed, limit, state.round, untold())
+        print(encode([turn], (), notices, first=1 + len(answers)), end="", flush=True)
+        told = len(state.ended)
+        if played is None:
+            ending = f"\nAt the last turn, move {number}, it {causes[number].message.rstrip('.')}."
+            break
+        answers.append(state.round.legal_moves.index(played))
+        if number == until:
+            break
+    else:
+        over = GameOver(_HANDLE, seed, state.result(seat), untold())
+        print(encode((), [over], notices, first=0), end="", flush=True)
+    settings = [f"{name}={shlex.quote(value)}" for name, value in variants.variables(bot.files)]
+    _log.warning(
+        printable(
+            f"These are the turns of {case.game.seats[seat]}, in seat {seat} of game "
+            f"{case.game.id}. It answered: {' '.join(map(str, answers)) or 'none'}.{ending}\n"
+            "To debug, add `> turns.jsonl` to this command, and run the bot in its folder: "
+            + " ".join([*settings, shlex.join(manifest_of(bot.files).command), "< turns.jsonl"])
+        )
+    )
 
 
 def _rerun(bot_class: type[Bot], case: Case, seat: int, until: int | None) -> None:
@@ -155,15 +212,19 @@ def _say(text: str) -> None:
 
 def _find(word: str, case: Case) -> tuple[Snapshot, Path | None]:
     """The version that played under the name `word`, or else the bot at that path."""
-    version, exists = case.versions.get(word), os.path.exists(word)  # noqa: PTH110
-    if version and not version.remote:
+    played = {name: bot for name, bot in case.versions.items() if not bot.remote}
+    path, values = variants.split(word, played)
+    exists = os.path.exists(path)  # noqa: PTH110
+    if version := played.get(word):
         if exists:
             _log.warning(
                 "This is the version that played. For your files as they are, write ./%s", word
             )
         return version, None
-    if exists or word in BUILT_IN:
-        return find_bot(word, {}), Path(word) if exists else None
+    if exists or path in BUILT_IN:
+        return find_bot(word, {}), Path(path) if exists else None
+    if path in played:
+        return variants.variant(played[path], values), None
     if word in case.game.seats:
         raise BadInput(f"{word}'s files are not here. Give the path of its .py file or folder.")
     names = list(case.game.seats)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from queue import SimpleQueue
 
 from arena.errors import BadInput, Failure
+from arena.intake import variants
 from arena.intake.find import StoredBots, find_bot, free_name
 from arena.launch.launcher import launching
 from arena.model import Cause, Entrant, Settings, Snapshot, Unit, Withdrawal
@@ -65,9 +66,10 @@ def play_game(
             say(line)
 
     with launching() as launcher:
-        for gone in admit(
-            {name: bot for name, bot in seats.items() if bot}, settings.limits, launcher
-        ):
+        launched = {name: bot for name, bot in seats.items() if bot}
+        for gone in admit(launched, settings.limits, launcher):
+            if variants.variables(launched[gone.bot].files):
+                variants.refuse(gone)
             raise _withdrawn(gone)
         result = launcher.play(unit, guests, lambda *decision: news.put(decision))
         result.add_done_callback(lambda _: news.put(None))

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from arena.errors import BadInput, Failure
@@ -13,7 +13,7 @@ from arena.launch.build.install import install
 from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Snapshot
 from arena_sdk import Bot
-from arena_sdk._runtime import failures, loader
+from arena_sdk._runtime import failures, loader, parameters
 
 
 def check_python(bot: Snapshot) -> None:
@@ -37,8 +37,9 @@ def with_class(bot: Snapshot, source: Path | None, use: Callable[[type[Bot]], No
             own = source.absolute() / argv[0] if source.is_dir() else source.absolute()
             if own.is_file() and own.read_bytes() == file.read_bytes():
                 folder, file = source.absolute() if source.is_dir() else own.parent, own
-        packages = dict(program.environment).get("PYTHONPATH", "").split(os.pathsep)
-        with _as_a_script(folder, argv, [path for path in packages if path]):
+        variables = dict(program.environment)
+        packages = variables.pop("PYTHONPATH", "").split(os.pathsep)
+        with _as_a_script(folder, argv, [path for path in packages if path], variables):
             _run(file, use)
 
 
@@ -56,6 +57,7 @@ class _Used(BaseException):
 
 def _run(file: Path, use: Callable[[type[Bot]], None]) -> None:
     def use_and_stop(bot_class: type[Bot]) -> None:
+        parameters.apply(bot_class)
         use(bot_class)
         raise _Used
 
@@ -71,7 +73,10 @@ def _run(file: Path, use: Callable[[type[Bot]], None]) -> None:
 
 
 @contextlib.contextmanager
-def _as_a_script(folder: Path, argv: Sequence[str], packages: Sequence[str]) -> Iterator[None]:
+def _as_a_script(
+    folder: Path, argv: Sequence[str], packages: Sequence[str], variables: Mapping[str, str]
+) -> Iterator[None]:
+    os.environ.update(variables)
     before, modules = (sys.modules["__main__"], sys.argv, sys.path[:]), set(sys.modules)
     sys.argv, sys.path[:0] = list(argv), packages
     try:
@@ -86,6 +91,6 @@ def _as_a_script(folder: Path, argv: Sequence[str], packages: Sequence[str]) -> 
 
 def _not_python(bot: Snapshot) -> BadInput:
     return BadInput(
-        f"Only a bot on the Python SDK can run in this process, and {bot.name} is not one. "
-        "To see what any bot was given: arena replay GAME --seat N"
+        f"Only a bot on the Python SDK or on standard input can be debugged, and {bot.name} is "
+        "neither. To see what any bot was given: arena replay GAME --seat N"
     )

@@ -1,5 +1,7 @@
 """`arena games` and `arena replay`"""
 
+from collections.abc import Container
+from enum import StrEnum
 from functools import partial
 from typing import Annotated
 
@@ -20,6 +22,7 @@ from arena.cli.options import (
 )
 from arena.cli.render.games import print_faults, print_games
 from arena.cli.render.output import note, print_json, say
+from arena.errors import BadInput
 from arena.model import StoredGame
 from arena.results.replay.commentary import retell
 from arena.server import client
@@ -29,9 +32,18 @@ from arena.store import games as stored_games
 _SHOWN = 50
 
 
+class Result(StrEnum):
+    WON = "won"
+    LOST = "lost"
+
+
 def games(
     tournament: InTournament = None,
     bot: Annotated[str | None, Option(metavar="NAME", help="Only this bot's games.")] = None,
+    opponent: Annotated[
+        str | None, Option(metavar="NAME", help="Only those of --bot against this one.")
+    ] = None,
+    result: Annotated[Result | None, Option(help="Only those that --bot won, or lost.")] = None,
     faults: Annotated[bool, Option("--faults", help="Only games with a fault, and why.")] = False,
     limit: Annotated[
         int | None,
@@ -44,14 +56,30 @@ def games(
     style: Format = Style.TABLE,
 ) -> None:
     limit = limit or (_SHOWN if style is Style.TABLE else None)
+    won = None if result is None else result is Result.WON
+    sifted = opponent is not None or won is not None
+    if sifted and bot is None:
+        raise BadInput("--opponent and --result speak of one bot. Name it with --bot.")
     if server is None:
-        found = _stored(db, tournament, bot, faults, limit and limit + 1)
+        with reading(db) as session:
+            if tournament is not None:
+                tournaments.load(session, tournament)
+            for name in (bot, opponent):
+                if name is not None:
+                    bots.check_entered(session, name)
+            most = limit and limit + 1
+            found = list(
+                stored_games.find(session, tournament, bot, faults, most, None, opponent, won)
+            )
         whose, more = None if bot is None else {bot}, len(found) > len(found[:limit])
     else:
-        found, whose, more = client.list_games(server, tournament, bot, faults, limit)
-        if more and len(found) != limit:
+        asked = None if sifted else limit
+        found, whose, more = client.list_games(server, tournament, bot, faults, asked)
+        if more and len(found) != asked:
             note(f"A server lists {len(found):,} games at most. Narrow the list with --tournament.")
             more = False
+        found = [game for game in found if _fits(game, whose, opponent, won)]
+        more = more or len(found) > len(found[:limit])
     if faults:
         print_faults(found[:limit], whose, more, style, partial(_debug_command, server, db))
     else:
@@ -85,15 +113,12 @@ def replay(
             say(f"See the fault at move {fault.move}: {debug}")
 
 
-def _stored(
-    db: str, tournament: int | None, bot: str | None, faults: bool, limit: int | None
-) -> list[StoredGame]:
-    with reading(db) as session:
-        if tournament is not None:
-            tournaments.load(session, tournament)
-        if bot is not None:
-            bots.check_entered(session, bot)
-        return list(stored_games.find(session, tournament, bot, faults, limit))
+def _fits(game: StoredGame, own: Container[str], opponent: str | None, won: bool | None) -> bool:
+    """For a server's games, since its list has no such filters."""
+    return any(
+        name in own and won in (None, rank == 1) and opponent in {None, *game.seats} - {name}
+        for name, rank in zip(game.seats, game.ranks, strict=True)
+    )
 
 
 def _debug_command(server: str | None, db: str, bot: str, game: int) -> str:

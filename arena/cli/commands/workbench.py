@@ -1,5 +1,7 @@
 """An author's tools: `arena bot check`, `bot debug`, `play` and `compare`."""
 
+from contextlib import nullcontext
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,11 +14,12 @@ from arena.cli.options import (
     Server,
     TextOrJson,
     command,
+    opened,
     reading,
     stored_bots,
     takes,
 )
-from arena.cli.render.comparison import follow, report_faults, verdict_lines
+from arena.cli.render.comparison import follow, kept_lines, report_faults, verdict_lines
 from arena.cli.render.output import note, print_json, say
 from arena.cli.render.steps import print_step
 from arena.errors import BadInput, Failure
@@ -29,6 +32,7 @@ from arena.model.settings import Chosen, Identity, Machines
 from arena.results.standings import describe_rules
 from arena.server import client
 from arena.text import listed
+from arena.tournament import kept
 from arena.tournament.compare import Comparison, Stopping
 from arena.tournament.workers.interface import open_workers
 from arena.workbench import exhibition, human
@@ -82,9 +86,10 @@ def debug(
     server: Server = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    """It gets the same rng, so a fault comes again, where breakpoint() and an IDE can reach it.
+    """A Python bot gets the same rng, so a fault comes again, where breakpoint() can reach it.
 
-    Its code runs in this process, outside the sandbox.
+    Its code runs in this process, outside the sandbox. A bot on standard input is not run: its
+    turns are printed, for you to pipe into it.
     """
     if server is None:
         with reading(db) as session:
@@ -135,31 +140,41 @@ def compare(
             f"  [default: {_USUAL_FIELD}, with more than two seats]",
         ),
     ] = None,
+    keep: Annotated[
+        bool, Option("--keep", help="Store the games, and list deals that only one of them won.")
+    ] = False,
     db: Db = DEFAULT_DB,
     style: TextOrJson = PlainStyle.TABLE,
 ) -> None:
     """It stops as soon as that is known. Both play the same deals from every seat.
 
-    Nothing is stored, and no rating moves.
+    No rating moves, and nothing is stored without --keep.
     """
     machines, stored = chosen.build(Machines), stored_bots(db)
     settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
     words = [new, old, *(field or [_USUAL_FIELD] * (settings.rules.players > 2))]
     bots = [find_bot(word, stored) for word in words]
-    match = Comparison(bots, settings, chosen.build(Stopping), chosen.get("seed") or new_seed())
+    seed = chosen.get("seed") or new_seed()
+    match = Comparison(bots, settings, chosen.build(Stopping), seed, keeping=keep)
     against = f", each against {listed([side.bot for side in match.field])}" * bool(match.field)
     rules = describe_rules(settings.rules)
     note(f"Comparing {match.new.bot} with {match.old.bot}{against}: {rules}.")
     if new != old and bots[0].digest == bots[1].digest:
         note(f"{new} and {old} are the same files, so expect no difference.")
-    with open_workers(machines) as workers:
-        follow(match, match.play(workers))
+    with opened(db, writing=True) if keep else nullcontext() as database:
+        with open_workers(machines) as workers:
+            follow(match, match.play(workers))
+        if database:
+            kept.keep(database, match)
     for side, word in zip(match.sides, words, strict=True):
         report_faults(side, command("bot", "check", word, db=db))
     result = match.result()
     if style is PlainStyle.JSON:
         print_json(result)
     for gone in result.withdrawn:
+        if match.tournament:
+            faults = command("games", "--tournament", match.tournament, "--faults", db=db)
+            note(f"The games are kept. See the faults: {faults}")
         raise Failure(f"There is no verdict: {gone.bot} {gone.reason}")
     if style is PlainStyle.TABLE:
-        say("\n".join(verdict_lines(match)))
+        say("\n".join([*verdict_lines(match), *kept_lines(match, partial(command, db=db))]))

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from time import monotonic
 
 from arena.cli.render.output import note
@@ -13,6 +13,7 @@ from arena.tournament.compare import Comparison, Side
 _LINE_GROWTH, _LINE_SECONDS = 1.4, 10
 _SCALE_REACH, _SCALE_STEPS = 0.2, 20
 _DETAIL_LINES = 12
+_DEALS_SHOWN = 5
 
 
 def follow(comparison: Comparison, looks: Iterator[None]) -> None:
@@ -84,3 +85,27 @@ def verdict_lines(comparison: Comparison) -> Iterator[str]:
         if lost := sum(side.faults.values()):
             yield f"{side.bot} lost {counted(lost, 'game')} by its own fault."
     yield f"Seed: {comparison.seed}"
+
+
+def kept_lines(comparison: Comparison, command: Callable[..., str]) -> Iterator[str]:
+    """Where the games are, and the first few deals that only one of the two won."""
+    if comparison.tournament is None:
+        return
+    new, old = comparison.new.bot, comparison.old.bot
+    losses_first = sorted(comparison.split_deals, key=lambda deal: deal.winner == "new")
+    for winner, verb, other in (("old", "lost", "won"), ("new", "won", "lost")):
+        deals = [deal for deal in losses_first if deal.winner == winner]
+        some = ", such as" * (len(deals) > _DEALS_SHOWN)
+        yield (
+            f"\n{new} {verb} {counted(len(deals), 'deal')} that {old} {other} from the same seat"
+            + (f"{some}:" if deals else ".")
+        )
+        for deal in deals[:_DEALS_SHOWN]:
+            yield (
+                f"  game {deal.new_game}, in seat {deal.seat}: {old}'s was game {deal.old_game}, "
+                f"and they part at move {deal.move}"
+            )
+    yield ""
+    for deal in losses_first[:1]:
+        yield f"Replay one:     {command('replay', deal.new_game, '--seat', deal.seat)}"
+    yield f"List the games: {command('games', '--tournament', comparison.tournament)}"
