@@ -72,7 +72,7 @@ class DirectWorkers:
     def play(self, unit):
         players = [Contestant(DirectTransport(self._classes[bot.digest])) for bot in unit.entrants]
         with contextlib.redirect_stdout(None):
-            return _done(on_referee_thread(Referee(unit, players).play()).result())
+            return _done(on_referee_thread(Referee().play(unit, players)).result())
 
 
 def _done(result):

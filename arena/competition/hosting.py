@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, replace
 
 from arena.launch import probe
+from arena.launch.pool import cpu_count
 from arena.model import Settings
 from arena.model.settings import Machines, Quotas
-from arena.tournament.workers.interface import cpu_count
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,13 @@
 """A bot that we run ourselves, as the referee's contestant."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import monotonic
 from typing import Any
+
+import psutil
 
 from arena.launch.build.install import Program
 from arena.launch.lobby import Lobby
@@ -34,7 +37,6 @@ class Launched(Contestant):
     ) -> None:
         self.program, self.limits = program, limits
         self._lobby, self._lag = lobby, lag
-        self.deals_seen: set[tuple[object, ...]] = set()
         self._output = Output()
         self._process: Process | None = None
         self._transport: Transport | None = None
@@ -74,6 +76,17 @@ class Launched(Contestant):
     def usage(self) -> Usage | None:
         usage = self._process.usage() if self._process else None
         return usage._replace(waiting=usage.waiting + self._lag()) if usage and self._lag else usage
+
+    def memory(self) -> int:
+        """The bytes that its processes hold, without the files that they have mapped."""
+        total = 0
+        with contextlib.suppress(psutil.Error):
+            assert self._process
+            root = psutil.Process(self._process._transport.get_pid())  # noqa: SLF001
+            for each in [root, *root.children(recursive=True)]:
+                held = each.memory_info()
+                total += held.rss - getattr(held, "shared", 0)
+        return total
 
     def take_output(self) -> str:
         if self._process:

@@ -14,8 +14,9 @@ from typing import Any, TypeVar
 from arena.errors import Failure
 from arena.launch import probe
 from arena.launch.build.install import Program, install, installed
-from arena.launch.launched import Lag, Launched
+from arena.launch.launched import Lag
 from arena.launch.lobby import Lobby
+from arena.launch.pool import GOODBYE_SECONDS, Pool, cpu_count, free_memory
 from arena.launch.scratch import scratch_folder
 from arena.launch.threads import in_background, on_referee_thread
 from arena.model import CannotStart, Entrant, Limits, Snapshot, Unit, UnitResult
@@ -23,17 +24,21 @@ from arena.referee.transport import Contestant
 from arena.referee.unit import Referee, Watch
 
 T = TypeVar("T")
-_WARM_PROCESSES = 34
-_GOODBYE_SECONDS = 0.5
 
 
 @contextlib.contextmanager
-def launching(folder: Path | None = None, lag: Lag | None = None) -> Iterator[Launcher]:
-    """Its bots end with the block. Launchers that share a `folder` share what they install."""
+def launching(
+    folder: Path | None = None, lag: Lag | None = None, cores: int = 0, memory: int = 0
+) -> Iterator[Launcher]:
+    """Its bots end with the block. Launchers that share a `folder` share what they install.
+
+    By default the bots have all the `cores`, and most of the free `memory`.
+    """
+    cores, memory = cores or cpu_count(), memory or free_memory()
     with contextlib.nullcontext(folder) if folder else scratch_folder() as scratch:
         lobby = Lobby()
         on_referee_thread(lobby.open(scratch)).result()
-        launcher = Launcher(scratch / "bots", lobby, lag)
+        launcher = Launcher(scratch / "bots", lobby, Pool(lobby, lag, cores, memory), cores)
         try:
             yield launcher
         finally:
@@ -43,12 +48,11 @@ def launching(folder: Path | None = None, lag: Lag | None = None) -> Iterator[La
 class Launcher:
     """Plays any number of units at once. `admit`, `play` and `start` are for any thread."""
 
-    size = 1
-
-    def __init__(self, folder: Path, lobby: Lobby, lag: Lag | None) -> None:
+    def __init__(self, folder: Path, lobby: Lobby, pool: Pool, cores: int) -> None:
+        self.size = cores
         self.admitted: set[tuple[str, Limits]] = set()
-        self._folder, self._lobby, self._lag = folder, lobby, lag
-        self._idle: list[Launched] = []  # longest idle first
+        self._folder, self._lobby, self._pool = folder, lobby, pool
+        self._referee, self._admitting = Referee(cores), asyncio.Semaphore(cores)
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closed = False
 
@@ -83,7 +87,7 @@ class Launcher:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await asyncio.gather(*(bot.close(_GOODBYE_SECONDS) for bot in self._idle))
+        await self._pool.close()
         await self._lobby.close()
 
     async def _admit(self, snapshot: Snapshot, limits: Limits) -> CannotStart | None:
@@ -92,13 +96,15 @@ class Launcher:
         if limits.sandbox and (cause := probe.missing()):
             raise Failure(f"These bots must run in the sandbox, and it is not available. {cause}")
         try:
-            installing = in_background(lambda: self._install(snapshot, limits))
-            bot = Launched(await asyncio.wrap_future(installing), limits, self._lobby, self._lag)
-            await bot.connect()
+            async with self._admitting:
+                installing = in_background(lambda: self._install(snapshot, limits))
+                program = await asyncio.wrap_future(installing)
+                entrant = Entrant(snapshot.name, snapshot.digest)
+                async with self._pool.seating({entrant: program}, limits) as ours:
+                    await ours[entrant].connect()
         except CannotStart as error:
             return error
         self.admitted.add((snapshot.digest, limits))
-        await self._keep([bot])
         return None
 
     def _install(self, snapshot: Snapshot, limits: Limits) -> Program:
@@ -111,39 +117,25 @@ class Launcher:
     async def _play(
         self, unit: Unit, guests: Mapping[Entrant, Contestant], watch: Watch | None
     ) -> UnitResult:
-        ours = {bot: self._take(bot, unit) for bot in unit.entrants if bot not in guests}
-        seated = [ours.get(entrant) or guests[entrant] for entrant in unit.entrants]
-        grace = 0.0
-        try:
-            result = await Referee(unit, seated, watch).play()
-            if not (result.withdrawals or watch):
-                kept, ours = list(ours.values()), {}
-                await self._keep(kept)
+        limits = unit.settings.limits
+        programs = {
+            bot: installed(self._folder, bot.digest, limits)
+            for bot in unit.entrants
+            if bot not in guests
+        }
+        async with self._pool.seating(programs, limits, unit) as ours:
+            seated = [ours.get(entrant) or guests[entrant] for entrant in unit.entrants]
+            result = await self._referee.play(unit, seated, watch)
+            withdrawn = {withdrawal.bot for withdrawal in result.withdrawals}
+            for entrant, activity in zip(unit.entrants, result.activities, strict=True):
+                if bot := ours.get(entrant):
+                    bot.note(activity, entrant.name in withdrawn)
+            if not watch:
                 return result
-            grace = 0 if result.withdrawals else _GOODBYE_SECONDS
-        finally:
+            grace = 0 if withdrawn else GOODBYE_SECONDS
             await asyncio.gather(*(bot.close(grace) for bot in ours.values()))
         activities = [
             replace(activity, output=activity.output + bot.take_output())
             for activity, bot in zip(result.activities, seated, strict=True)
         ]
         return replace(result, activities=tuple(activities))
-
-    def _take(self, entrant: Entrant, unit: Unit) -> Launched:
-        limits = unit.settings.limits
-        program = installed(self._folder, entrant.digest, limits)
-        # A process that met a deal before, from any seat, could remember its cards.
-        deals = (unit.seed, *(each.name for each in unit.entrants), unit.deals.start)
-        for bot in reversed(self._idle):
-            if bot.program == program and deals not in bot.deals_seen:
-                self._idle.remove(bot)
-                break
-        else:
-            bot = Launched(program, limits, self._lobby, self._lag)
-        bot.deals_seen.add(deals)
-        return bot
-
-    async def _keep(self, used: list[Launched]) -> None:
-        self._idle += used
-        while len(self._idle) > _WARM_PROCESSES:
-            await self._idle.pop(0).close(_GOODBYE_SECONDS)

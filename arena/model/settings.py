@@ -109,7 +109,9 @@ class Settings:
         500, WHOLE.within(1, 100_000), "Past this many tables, play a balanced set."
     )
     concurrency: int = setting(
-        512, WHOLE.within(1, 100_000), "Games open at once at a table; 1 is the strict clock."
+        512,
+        WHOLE.within(1, 100_000),
+        "Games open at once in a process; 1 is the strict clock.",
     )
 
 
@@ -132,7 +134,13 @@ class Machines:
     """Where games are played, which changes none of them."""
 
     workers: int | None = setting(
-        None, WHOLE.within(1, 1024), "Tables played at the same time.", "one a core"
+        None, WHOLE.within(1, 1024), "Cores to keep busy with games.", "all"
+    )
+    total_memory: int | None = setting(
+        None,
+        SIZE.within(64 << 20, 1 << 50),
+        "Memory for all bots together.",
+        "most of what is free",
     )
     cluster: str | None = setting(
         None, Kind("ADDRESS", str), "Play on the workers of this Dask scheduler."

@@ -1,4 +1,4 @@
-"""One bot at one table: which turns to send it, whose clock runs, and whom a fault costs.
+"""One bot, at all its tables: which turns to send it, whose clock runs, and whom a fault costs.
 
 It does no input or output of its own. Answers and time go in; turns and rulings come out.
 """
@@ -16,12 +16,22 @@ _STRIKES = 3
 
 
 class Seat:
-    """A bot's place in one game. `turn` is its open turn, and `bank` its time in reserve."""
+    """A bot's place in one game. `turn` is its open turn, and `bank` its time in reserve.
+
+    Games are numbered as they are dealt. A seat is no longer `open` once its game is broken off.
+    """
 
     turn: Turn
 
-    def __init__(self, deal: int, bank: float, earlier_turns: Callable[[], list[Turn]]) -> None:
-        self.deal, self.bank, self.earlier_turns = deal, bank, earlier_turns
+    def __init__(
+        self,
+        game: int,
+        bank: float,
+        rule: Callable[[int | Cause], None],
+        earlier_turns: Callable[[], list[Turn]],
+    ) -> None:
+        self.game, self.bank, self.rule, self.earlier_turns = game, bank, rule, earlier_turns
+        self.open = True
         self.sent_on: Transport | None = None
 
 
@@ -29,24 +39,30 @@ Ruling = tuple[Seat, int | Cause]
 """A seat's move, as an index that has yet to be checked, or why it forfeits."""
 
 
+def apply(rulings: list[Ruling]) -> None:
+    for seat, result in rulings:
+        if seat.open:
+            seat.rule(result)
+
+
 class Session:
     """When `breach` is set, end the bot's process and call `lose`.
 
-    Then `abandon` it, or set a new `transport`, which is sent each open game from its start.
+    Then `abandon` it, or `connect` a new transport, which is sent each open game from its start.
     """
 
     def __init__(self, limits: Limits) -> None:
         self.breach: Cause | None = None
         self.moves = 0
         self.seconds = 0.0
+        self.capacity = self.open_games = 0
+        self.wants_round_results = False
         self.unexplained: list[Cause] = []
         """Crashes that no turn repeated."""
         self._limits = limits
         self.transport: Transport | None = None
-        self._gone: Cause | None = None
+        self.gone: Cause | None = None
         self._waiting: list[Seat] = []
-        self.ask: Callable[[Seat], None] = self._waiting.append
-        """Queue a seat's open turn."""
         self._flight: deque[Seat | None] = deque()  # None is an earlier turn, sent again
         self._notices: list[GameOver] = []
         self._busy_since = 0.0
@@ -68,7 +84,28 @@ class Session:
     def in_flight(self) -> int:
         return len(self._flight)
 
+    def connect(self, transport: Transport) -> None:
+        self.transport, self.capacity = transport, transport.concurrency
+        self.wants_round_results = transport.wants_round_results
+
+    def ask(self, seat: Seat) -> None:
+        """Queue a seat's open turn."""
+        self._waiting.append(seat)
+
+    def take_back(self, seat: Seat) -> None:
+        """Its turn needs no answer now. If it was sent, its clock runs on."""
+        seat.open = False
+        self._suspects.discard(seat)
+        if seat in self._waiting:
+            self._waiting.remove(seat)
+
+    def take_unexplained(self) -> tuple[Cause, ...]:
+        """Those since the last call. The bot's strikes start again from none."""
+        causes, self.unexplained, self._restarts = tuple(self.unexplained), [], 0
+        return causes
+
     def tell(self, notice: GameOver) -> None:
+        self.open_games -= 1
         self._notices.append(notice)
 
     def flush(self, now: float) -> None:
@@ -152,9 +189,10 @@ class Session:
             self._suspects.discard(seats[0])
             return [(seats[0], cause)]
         if seats:
+            seats = [seat for seat in seats if seat.open]
             self._waiting += seats
             self._suspects.update(seats)
-            self._to_explain = cause
+            self._to_explain = cause if seats else None
         elif len(self.unexplained) < _STRIKES:
             self.unexplained.append(cause)
         else:
@@ -164,12 +202,12 @@ class Session:
     def abandon(self, cause: Cause) -> None:
         """The bot will not be back: each of its games is forfeited when its turn comes."""
         self._waiting += self._drop_transport()
-        self._gone = cause
+        self.gone = cause
 
     def forfeits(self) -> list[Ruling]:
         """The turns that are lost without being sent."""
-        if self._gone:
-            return [(seat, self._gone) for seat in self._take_all()]
+        if self.gone:
+            return [(seat, self.gone) for seat in self._take_all()]
         if self._owed and self._waiting:
             cause, self._owed = self._owed, None
             self._restarts += 1
@@ -182,14 +220,13 @@ class Session:
         return [self._take_one()] if self._waiting else []
 
     def _take_all(self) -> list[Seat]:
-        seats = self._waiting[:]
-        self._waiting.clear()
+        seats, self._waiting = self._waiting, []
         return seats
 
     def _take_one(self) -> Seat:
-        # Earliest deal first, so that a hopeless bot is withdrawn without playing the others.
+        # Earliest game first, so that a hopeless bot is withdrawn without playing the others.
         pool = self._suspects if self._suspects and self._restarts < _STRIKES else self._waiting
-        seat = min(pool, key=attrgetter("deal"))
+        seat = min(pool, key=attrgetter("game"))
         self._waiting.remove(seat)
         return seat
 

@@ -1,180 +1,262 @@
-"""Plays one unit: joins the pure games and sessions to real transports, processes and time."""
+"""Plays units: joins the pure games and sessions to real transports, processes and time.
+
+A contestant may sit at several tables at once. Their turns then travel together, which matters
+because a message costs as much as a hundred turns.
+"""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
+from typing import Any
 
 from arena.model import Activity, CannotStart, Cause, Unit, UnitResult, Withdrawal, reasons
 from arena.referee.clock import tick_length
 from arena.referee.games import Games
-from arena.referee.session import Session
+from arena.referee.session import Session, apply
 from arena.referee.transport import Contestant, News, Transport
 
 Watch = Callable[[int | Cause, list[str]], None]
 """Hears each decision, and what each contestant has printed since the last."""
 
-_WORTH_A_MESSAGE = 32  # turns, which cost about as much to play as a message does to carry
+_WORTH_A_MESSAGE = 64  # turns
 
 
-@dataclass
+@dataclass(eq=False)
 class _Side:
-    name: str
+    """A contestant, for as long as it has a table. A `task` is starting or stopping it."""
+
     remote: bool
     contestant: Contestant
     session: Session
+    tables: int = 0
     transport: Transport | None = None
+    task: asyncio.Task[None] | None = None
+    failure: CannotStart | None = None
+    hung_up: bool = False
+
+
+@dataclass(eq=False)
+class _Table:
+    games: Games
+    sides: list[_Side]
+    begun: bool = False
+    result: asyncio.Future[UnitResult] = field(default_factory=asyncio.Future)
+
+    def __post_init__(self) -> None:
+        self._before = [(side.session.moves, side.session.seconds) for side in self.sides]
+
+    def outcome(self) -> UnitResult:
+        withdrawals = self.games.withdrawals or [
+            Withdrawal(entrant.name, side.failure.reason, side.failure.output)
+            for entrant, side in zip(self.games.unit.entrants, self.sides, strict=True)
+            if side.failure and not side.remote
+        ]
+        activities = map(self._activity, self.sides, self.games.moves, self._before)
+        return UnitResult(tuple(self.games.finished), tuple(activities), tuple(withdrawals))
+
+    @staticmethod
+    def _activity(side: _Side, moves: int, before: tuple[int, float]) -> Activity:
+        """A batch mixes tables, so each is charged at the pace of them all."""
+        session, crashes = side.session, side.session.take_unexplained()
+        pace = (session.seconds - before[1]) / max(session.moves - before[0], 1)
+        output = side.contestant.take_output() + "".join(
+            f"[arena] It {cause.message}. No turn repeated that, so no game was lost.\n"
+            for cause in crashes
+        )
+        return Activity(moves, moves * pace, output, crashes)
 
 
 class Referee:
-    """`contestants` follow `unit.entrants`. After a withdrawal, none is fit to play again."""
+    """Plays any number of units at once, and keeps about so many `cores` busy with them."""
 
-    _games: Games
-
-    def __init__(
-        self, unit: Unit, contestants: Sequence[Contestant], watch: Watch | None = None
-    ) -> None:
-        self._unit, self._watch = unit, watch
-        self._sides = [
-            _Side(entrant.name, entrant.remote, contestant, Session(unit.settings.limits))
-            for entrant, contestant in zip(unit.entrants, contestants, strict=True)
-        ]
-        self._inbox: asyncio.Queue[Callable[[], None]] = asyncio.Queue()
-        self._restarts: set[asyncio.Task[None]] = set()
-        self._withdrawals: list[Withdrawal] = []
-        self._tick_length = tick_length(unit.settings.limits.move_time)
+    def __init__(self, cores: int = 1) -> None:
+        self._cores = cores
+        self._sides: dict[Contestant, _Side] = {}
+        self._tables: list[_Table] = []
+        self._inbox: deque[Callable[[], None]] = deque()
         self._timer: asyncio.TimerHandle | None = None
         self._ticked = 0.0
 
-    async def play(self) -> UnitResult:
+    async def play(
+        self, unit: Unit, contestants: Sequence[Contestant], watch: Watch | None = None
+    ) -> UnitResult:
+        """`contestants` follow `unit.entrants`. One that is left in mid-turn is disconnected."""
+        sides = []
+        for entrant, contestant in zip(unit.entrants, contestants, strict=True):
+            new = _Side(entrant.remote, contestant, Session(unit.settings.limits))
+            sides.append(self._sides.setdefault(contestant, new))
+            sides[-1].tables += 1
+        show = watch and partial(_show, watch, contestants)
+        table = _Table(Games(unit, [side.session for side in sides], show), sides)
+        self._tables.append(table)
+        if self._timer is None:
+            self._ticked = monotonic()
+            self._schedule_tick()
+        self._post(_nothing)
         try:
-            connecting = [self._connect(side) for side in self._sides]
-            ready = [transport for transport in await asyncio.gather(*connecting) if transport]
-            if len(ready) < len(self._sides):
-                return UnitResult((), self._activities(), tuple(self._withdrawals))
-            self._games = games = Games(
-                self._unit,
-                [side.session for side in self._sides],
-                [transport.wants_round_results for transport in ready],
-                min(
-                    self._unit.settings.concurrency, *(transport.concurrency for transport in ready)
-                ),
-                self._show if self._watch else None,
-            )
-            await self._run()
+            return await table.result
         finally:
-            await self._leave()
-        withdrawals = games.withdrawals or self._withdrawals
-        return UnitResult(tuple(games.finished), self._activities(), tuple(withdrawals))
+            self._clear(table)
+            cancelled = [side.task for side in sides if side.task and not side.tables]
+            await asyncio.gather(*cancelled, return_exceptions=True)
 
-    async def _run(self) -> None:
-        self._ticked = monotonic()
-        self._schedule_tick()
-        self._act()
-        while not self._games.over and not self._withdrawals:
-            (await self._inbox.get())()
+    def _post(self, event: Callable[[], None]) -> None:
+        if not self._inbox:
+            asyncio.get_running_loop().call_soon(self._work)
+        self._inbox.append(event)
+
+    def _work(self) -> None:
+        try:
+            while self._inbox:
+                self._inbox.popleft()()
             self._act()
-            await asyncio.sleep(0)  # lets the streams write, however full the inbox is
+        except Exception as error:  # a failure of ours ends the units, and costs no bot anything
+            self._inbox.clear()
+            for table in self._tables[:]:
+                if not table.result.done():
+                    table.result.set_exception(error)
+                self._clear(table)
 
     def _act(self) -> None:
-        while forfeits := [ruling for side in self._sides for ruling in side.session.forfeits()]:
-            self._games.apply(forfeits)
-        # A small batch waits for a larger one that is out, whose answers will add to it.
-        enough = min(_WORTH_A_MESSAGE, max(side.session.in_flight for side in self._sides))
-        for side in self._sides:
-            if side.transport and side.session.breach:
-                self._restart(side)
-            elif side.transport and side.session.waiting >= enough:
-                side.session.flush(monotonic())
+        while True:
+            for table in self._tables[:]:
+                self._advance(table)
+            forfeits = [each for side in self._sides.values() for each in side.session.forfeits()]
+            if not forfeits:
+                break
+            apply(forfeits)
+        for side in self._sides.values():
+            if side.task or side.failure:
+                continue
+            if side.session.breach or side.hung_up:
+                self._stop(side)
+            elif side.session.transport is None and not side.session.gone:
+                self._begin(side, self._connect(side))
+        self._send()
 
-    def _show(self, ruling: int | Cause) -> None:
-        assert self._watch
-        self._watch(ruling, [side.contestant.take_output() for side in self._sides])
-
-    def _schedule_tick(self) -> None:
-        loop = asyncio.get_running_loop()
-        self._timer = loop.call_later(self._tick_length, self._inbox.put_nowait, self._tick)
-
-    def _tick(self) -> None:
-        # It came through the inbox, so the answers that arrived before it have been heard.
-        before, self._ticked = self._ticked, monotonic()
-        if self._inbox.empty():
-            for side in self._sides:
-                side.session.tick(self._ticked - before, side.contestant.usage)
-        else:
-            self._ticked = before
-        self._schedule_tick()
-
-    def _listen(self, side: _Side, transport: Transport, news: News) -> None:
-        self._inbox.put_nowait(partial(self._hear, side, transport, news))
-
-    def _hear(self, side: _Side, transport: Transport, news: News) -> None:
-        if transport is not side.transport:
+    def _advance(self, table: _Table) -> None:
+        if not table.begun and not all(s.transport or s.failure for s in table.sides):
             return
-        if news is None:
-            self._restart(side)
+        table.begun = True
+        if table.games.over or any(side.failure for side in table.sides):
+            if not table.result.done():
+                table.result.set_result(table.outcome())
+            self._clear(table)
         else:
-            self._games.apply(side.session.receive(news, monotonic()))
+            table.games.deal()
 
-    async def _connect(self, side: _Side) -> Transport | None:
-        try:
-            transport = await side.contestant.connect()
-        except CannotStart as error:
-            if not side.remote:
-                self._withdrawals.append(Withdrawal(side.name, error.reason, error.output))
-            return None
-        side.transport = side.session.transport = transport
-        transport.listener = partial(self._listen, side, transport)
-        if not transport.open:
-            self._listen(side, transport, None)
-        return transport
+    def _send(self) -> None:
+        """The fullest batches go first, and no more bots think at once than full tables hold."""
+        ready, flights, now = [], [], monotonic()
+        for side in self._sides.values():
+            if side.hung_up:
+                continue
+            if side.remote:
+                side.session.flush(now)
+            elif side.session.in_flight:
+                flights.append(side.session.in_flight)
+            elif side.session.waiting:
+                ready.append(side.session)
+        for session in sorted(ready, key=lambda session: -session.waiting):
+            # With the cores busy, a small batch waits for a larger one, whose answers add to it.
+            if len(flights) >= self._cores * len(self._tables[0].sides) or (
+                len(flights) >= self._cores
+                and session.waiting < min(_WORTH_A_MESSAGE, max(flights))
+            ):
+                break
+            session.flush(now)
+            if session.in_flight:
+                flights.append(session.in_flight)
 
-    def _restart(self, side: _Side) -> None:
-        if side.transport:
-            side.transport.listener = lambda *_: None
-        side.transport = None
-        breach = side.session.breach
-        side.session.breach = breach or Cause(reasons.HUNG_UP)  # stops its clock
-        task = asyncio.create_task(self._replace(side, breach))
-        self._restarts.add(task)
-        task.add_done_callback(lambda _: self._inbox.put_nowait(partial(self._restarted, task)))
-
-    async def _replace(self, side: _Side, breach: Cause | None) -> None:
-        cause = await side.contestant.stop(breach)
-        if side.remote:
-            side.session.abandon(cause)
-            self._games.deal_no_more()
+    def _clear(self, table: _Table) -> None:
+        if table not in self._tables:
             return
-        self._games.apply(side.session.lose(cause))
-        if not self._games.over:
-            await self._connect(side)
-
-    def _restarted(self, task: asyncio.Task[None]) -> None:
-        self._restarts.remove(task)
-        task.result()  # a failure of ours ends the unit, and costs no bot anything
-
-    async def _leave(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        for task in self._restarts:
-            task.cancel()
-        await asyncio.gather(*self._restarts, return_exceptions=True)
-        for side in self._sides:
+        self._tables.remove(table)
+        table.games.break_off()
+        for side in table.sides:
+            side.tables -= 1
+            if side.tables:
+                continue
+            side.session.flush(monotonic())  # how its last games ended
+            if side.task:
+                side.task.cancel()
+            else:
+                del self._sides[side.contestant]
             if side.transport:
                 side.transport.listener = None
+                if side.task or side.session.in_flight or side.session.breach:
+                    side.transport.close()
+        self._post(_nothing)  # other tables may have waited for its room
 
-    def _activities(self) -> tuple[Activity, ...]:
-        return tuple(
-            Activity(
-                side.session.moves,
-                side.session.seconds,
-                side.contestant.take_output()
-                + "".join(
-                    f"[arena] It {cause.message}. No turn repeated that, so no game was lost.\n"
-                    for cause in side.session.unexplained
-                ),
-                tuple(side.session.unexplained),
-            )
-            for side in self._sides
-        )
+    def _schedule_tick(self) -> None:
+        limit = min(table.games.unit.settings.limits.move_time for table in self._tables)
+        self._timer = asyncio.get_running_loop().call_later(tick_length(limit), self._on_timer)
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        if self._tables:
+            self._schedule_tick()
+            self._post(self._tick)
+
+    def _tick(self) -> None:
+        if any(event != self._tick for event in self._inbox):
+            self._inbox.append(self._tick)  # answers that have arrived are heard first
+            return
+        before, self._ticked = self._ticked, monotonic()
+        for side in self._sides.values():
+            side.session.tick(self._ticked - before, side.contestant.usage)
+
+    def _hear(self, side: _Side, transport: Transport, news: News) -> None:
+        if not side.tables or transport is not side.session.transport:
+            return
+        if news is None:
+            side.hung_up = True
+        else:
+            apply(side.session.receive(news, monotonic()))
+
+    def _begin(self, side: _Side, work: Coroutine[Any, Any, None]) -> None:
+        side.task = asyncio.create_task(work)
+        side.task.add_done_callback(partial(self._ended, side))
+
+    def _ended(self, side: _Side, task: asyncio.Task[None]) -> None:
+        side.task = None
+        if not side.tables:
+            del self._sides[side.contestant]
+        self._post(_nothing if task.cancelled() else task.result)
+
+    async def _connect(self, side: _Side) -> None:
+        try:
+            transport = side.transport = await side.contestant.connect()
+        except CannotStart as error:
+            side.failure = error
+            return
+        side.session.connect(transport)
+        transport.listener = lambda news: self._post(partial(self._hear, side, transport, news))
+        side.hung_up = not transport.open
+
+    def _stop(self, side: _Side) -> None:
+        breach = side.session.breach
+        side.session.breach = breach or Cause(reasons.HUNG_UP)  # stops its clock at once
+        self._begin(side, self._lose(side, breach))
+
+    async def _lose(self, side: _Side, breach: Cause | None) -> None:
+        cause = await side.contestant.stop(breach)
+        side.hung_up = False
+        if side.remote:
+            side.session.abandon(cause)
+            for table in self._tables:
+                if side in table.sides:
+                    table.games.deal_no_more()
+        else:
+            apply(side.session.lose(cause))
+
+
+def _nothing() -> None:
+    pass
+
+
+def _show(watch: Watch, contestants: Sequence[Contestant], ruling: int | Cause) -> None:
+    watch(ruling, [each.take_output() for each in contestants])

@@ -1,24 +1,27 @@
-"""Writes tournaments: each unit once, in order, in one transaction."""
+"""Writes tournaments: each unit once, in order, and whole."""
 
 from __future__ import annotations
 
 import contextlib
 import math
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import func, insert
-from sqlmodel import Session, SQLModel, select
+from sqlmodel import Session, SQLModel, col, select
 
 from arena import text
 from arena.errors import Failure
-from arena.model import Plan, Purpose, Settings, Snapshot, Unit, UnitResult, Withdrawal
+from arena.model import Fault, Plan, Purpose, Settings, Snapshot, Unit, UnitResult, Withdrawal
 from arena.store import bots, postgres, runners, schema, tournaments
 from arena.store.database import Database
 
 _LOG_LENGTH = 64_000
+# A transaction costs as much as 300 games, so quick units share one.
+_QUEUE_SECONDS = 0.3
 
 
 def create(
@@ -86,7 +89,10 @@ def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
             row.runner, row.updated = runner, time.time()
         claimed = Claim(db, tournament, runner)
         try:
-            yield claimed
+            try:
+                yield claimed
+            finally:
+                claimed.flush()
         except Exception:
             # A process that ends needs no release, and one that was interrupted has no time for it.
             with contextlib.suppress(Failure), claimed.write() as session:
@@ -108,10 +114,13 @@ class Claim:
     def __init__(self, db: Database, tournament: tournaments.StoredTournament, runner: str) -> None:
         self.tournament = tournament
         self._db, self._runner = db, runner
+        self._queue: list[tuple[Unit, UnitResult, Sequence[Withdrawal], int]] = []
+        self._flushed = -math.inf
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction, provided that nobody has taken the tournament over."""
+        self.flush()
         with self._db.write() as session:
             row = session.get_one(schema.Tournament, self.tournament.id)
             if row.runner != self._runner:
@@ -122,51 +131,68 @@ class Claim:
     def store(
         self, unit: Unit, result: UnitResult, withdrawals: Sequence[Withdrawal], skipped: int
     ) -> None:
-        """Store the next unit that was played, which comes after `skipped` that were not."""
-        ids = self.tournament.entrant_ids
-        entrants = [ids[entrant.name] for entrant in unit.entrants]
+        """Queue the next unit that was played, which comes after `skipped` that were not."""
+        self._queue.append((unit, result, withdrawals, skipped))
+        self.flush_if_due()
+
+    def flush_if_due(self) -> None:
+        if time.monotonic() - self._flushed > _QUEUE_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        queue, self._queue = self._queue, []
+        if not queue:
+            return
+        ids, activities = self.tournament.entrant_ids, defaultdict(list)
         with self.write() as session:
             row = session.get_one(schema.Tournament, self.tournament.id)
-            row.units_done += skipped + 1
-            row.games += len(result.games)
-            row.decisions += sum(game.decisions for game in result.games)
-            self._insert_games(session, unit, result, entrants)
-            for entrant, activity in zip(entrants, result.activities, strict=True):
-                total = session.get_one(schema.Activity, entrant)
-                total.moves += activity.moves
-                total.seconds += activity.seconds
-                _log(session, entrant, activity.output)
-            for withdrawal in withdrawals:
-                _withdraw(session, ids[withdrawal.bot], withdrawal)
+            row.units_done += sum(skipped + 1 for *_, skipped in queue)
+            row.games += sum(len(result.games) for _, result, *_ in queue)
+            row.decisions += sum(game.decisions for _, each, *_ in queue for game in each.games)
+            self._insert_games(session, [(unit, result) for unit, result, *_ in queue])
+            for unit, result, withdrawals, _ in queue:
+                for entrant, activity in zip(unit.entrants, result.activities, strict=True):
+                    activities[ids[entrant.name]].append(activity)
+                for withdrawal in withdrawals:
+                    _withdraw(session, ids[withdrawal.bot], withdrawal)
+            totals = select(schema.Activity).where(col(schema.Activity.entrant_id).in_(activities))
+            for total in session.exec(totals).all():
+                own = activities[total.entrant_id]
+                total.moves += sum(each.moves for each in own)
+                total.seconds += sum(each.seconds for each in own)
+                _log(session, total.entrant_id, "".join(each.output for each in own))
+        self._flushed = time.monotonic()
 
-    def _insert_games(
-        self, session: Session, unit: Unit, result: UnitResult, entrants: list[int]
-    ) -> None:
-        tournament = self.tournament
+    def _insert_games(self, session: Session, played: list[tuple[Unit, UnitResult]]) -> None:
+        tournament, faults = self.tournament, []
         games: list[tuple[Any, ...]] = []
         seats: list[tuple[Any, ...]] = []
-        for game in result.games:
-            position = tournament.plan.position(game.deal, unit.table, unit.rotation)
-            game_id = tournament.first_game + position
-            games.append((game_id, tournament.id, unit.cards_of(game.deal), game.transcript))
-            for seat, bot in enumerate(game.seats):
-                seats.append((game_id, seat, entrants[bot], game.ranks[seat], game.tokens[seat]))
+        for unit, result in played:
+            entrants = [tournament.entrant_ids[entrant.name] for entrant in unit.entrants]
+            for game in result.games:
+                position = tournament.plan.position(game.deal, unit.table, unit.rotation)
+                number = tournament.first_game + position
+                games.append((number, tournament.id, unit.cards_of(game.deal), game.transcript))
+                for seat, bot in enumerate(game.seats):
+                    seats.append((number, seat, entrants[bot], game.ranks[seat], game.tokens[seat]))
+                for fault in game.faults:
+                    faults.append(_fault_row(number, entrants[game.seats[fault.seat]], fault))
         _bulk_insert(session, schema.Game, games)
         _bulk_insert(session, schema.Seat, seats)
-        session.add_all(
-            schema.Fault(
-                game_id=row[0],
-                seat=fault.seat,
-                entrant_id=entrants[game.seats[fault.seat]],
-                move=fault.move,
-                kind=fault.cause.kind,
-                message=fault.cause.message,
-                detail=fault.cause.detail,
-                restarted=fault.cause.restarted,
-            )
-            for row, game in zip(games, result.games, strict=True)
-            for fault in game.faults
-        )
+        session.add_all(faults)
+
+
+def _fault_row(game: int, entrant: int, fault: Fault) -> schema.Fault:
+    return schema.Fault(
+        game_id=game,
+        seat=fault.seat,
+        entrant_id=entrant,
+        move=fault.move,
+        kind=fault.cause.kind,
+        message=fault.cause.message,
+        detail=fault.cause.detail,
+        restarted=fault.cause.restarted,
+    )
 
 
 def mark_finished(session: Session, tournament_id: int) -> None:

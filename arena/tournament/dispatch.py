@@ -4,8 +4,8 @@ The order is what makes a run reproducible: who is withdrawn, and when, cannot d
 worker was quicker.
 """
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Set
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Set
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
@@ -13,10 +13,12 @@ from itertools import islice
 from arena.model import Unit, UnitResult
 from arena.tournament.workers.interface import Workers
 
-_LOOK_AHEAD = 96
+_LOOK_AHEAD = 300
+# Enough quick units to fill their bots' batches, and few enough that little is lost to a kill.
+_SECONDS_A_CORE = 3.0
 
 
-@dataclass
+@dataclass(eq=False)
 class _Job:
     unit: Unit
     bots: frozenset[str]
@@ -24,7 +26,10 @@ class _Job:
 
 
 def play_in_order(
-    units: Iterable[Unit], workers: Workers, withdrawn: Set[str] = frozenset()
+    units: Iterable[Unit],
+    workers: Workers,
+    withdrawn: Set[str] = frozenset(),
+    before_waiting: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[Unit, UnitResult | None]]:
     """Each unit with its result, or `None` if one of its bots is `withdrawn` by its turn.
 
@@ -32,52 +37,92 @@ def play_in_order(
     """
     upcoming = (_Job(unit, frozenset(bot.name for bot in unit.entrants)) for unit in units)
     jobs: deque[_Job] = deque()
-    unwanted: list[Future[UnitResult]] = []
-    proven: set[str] = set()
-    while True:
-        jobs += islice(upcoming, max(0, _LOOK_AHEAD + 4 * workers.size - len(jobs)))
-        if not jobs:
+    running = _Running(workers)
+    try:
+        while True:
+            jobs += islice(upcoming, max(0, _LOOK_AHEAD + 4 * workers.size - len(jobs)))
+            if not jobs:
+                return
+            running.start_more(jobs, withdrawn)
+            queued = len(jobs)
+            while jobs and (jobs[0].bots & withdrawn or running.has_ended(jobs[0])):
+                job = jobs.popleft()
+                wanted = job.future and not job.bots & withdrawn
+                yield job.unit, job.future.result() if job.future and wanted else None
+            if len(jobs) == queued:
+                before_waiting()
+                # With a timeout, so that workers who join are noticed.
+                wait(running.jobs, timeout=1, return_when=FIRST_COMPLETED)
+    finally:
+        for future in running.jobs:
+            future.cancel()
+
+
+class _Running:
+    """The units that the workers have, and what the earlier ones tell of how long they take."""
+
+    def __init__(self, workers: Workers) -> None:
+        self.jobs: dict[Future[UnitResult], _Job] = {}
+        self._workers = workers
+        self._seconds: dict[str, float] = {}  # of each bot that has finished a unit
+        self._games: Counter[str] = Counter()
+
+    def has_ended(self, job: _Job) -> bool:
+        return job.future is not None and job.future not in self.jobs
+
+    def start_more(self, jobs: Iterable[_Job], withdrawn: Set[str]) -> None:
+        for future, job in list(self.jobs.items()):
+            if future.done():
+                self._learn(self.jobs.pop(future).unit, future.result())
+            elif job.bots & withdrawn:
+                del self.jobs[future]
+                future.cancel()
+        doubted, ready = set(withdrawn), []
+        for job in jobs:
+            if job.future is None:
+                if doubted.isdisjoint(job.bots):
+                    ready.append(job)
+            elif self.has_ended(job) and not job.future.cancelled():
+                doubted.update(withdrawal.bot for withdrawal in job.future.result().withdrawals)
+        self._start(ready)
+
+    def _start(self, ready: list[_Job]) -> None:
+        """A bot that has yet to finish a unit may waste ten time limits in each that it is given.
+
+        So it gets a second only when a core would otherwise stand idle.
+        """
+        cores = max(1, self._workers.size)
+        busy = sum(map(self._expected_seconds, self.jobs.values()))
+        on_trial = {bot for job in self.jobs.values() for bot in job.bots} - self._seconds.keys()
+        for careful in (True, False):
+            for job in ready:
+                if len(self.jobs) >= cores and (not careful or busy >= cores * _SECONDS_A_CORE):
+                    break
+                if job.future is None and not (careful and job.bots & on_trial):
+                    job.future = self._workers.play(job.unit)
+                    self.jobs[job.future] = job
+                    busy += self._expected_seconds(job)
+                    on_trial |= job.bots - self._seconds.keys()
+
+    def _expected_seconds(self, job: _Job) -> float:
+        if not job.bots <= self._seconds.keys():
+            return _SECONDS_A_CORE / 2
+        a_game = sum(self._seconds[bot] / self._games[bot] for bot in job.bots)
+        return a_game * len(job.unit.deals)
+
+    def _learn(self, unit: Unit, result: UnitResult) -> None:
+        if result.withdrawals or not result.games:
             return
-        unwanted = [future for future in unwanted if not future.done()]
-        running = _start_more(jobs, workers, withdrawn, proven, len(unwanted))
-        first = jobs[0]
-        if first.bots & withdrawn:
-            unwanted += filter(None, [jobs.popleft().future])
-            yield first.unit, None
-        elif first.future and first.future.done():
-            yield jobs.popleft().unit, first.future.result()
-        else:
-            # With a timeout, so that workers who join are noticed.
-            wait(running + unwanted, timeout=1, return_when=FIRST_COMPLETED)
-
-
-def _start_more(
-    jobs: deque[_Job], workers: Workers, withdrawn: Set[str], proven: set[str], busy: int
-) -> list[Future[UnitResult]]:
-    """Start what there is room for, and return all that is running."""
-    running: list[Future[UnitResult]] = []
-    on_trial: set[str] = set()
-    doubted = set(withdrawn)
-    ready: list[_Job] = []
-    for job in jobs:
-        if job.future is None:
-            if not job.bots & doubted:
-                ready.append(job)
-        elif not job.future.done():
-            running.append(job.future)
-            on_trial |= job.bots - proven
-        elif withdrawals := job.future.result().withdrawals:
-            doubted.update(withdrawal.bot for withdrawal in withdrawals)
-        else:
-            proven |= job.bots
-    # A bot that has yet to finish a unit may waste ten time limits in each that it is given, so
-    # it gets a second only when a worker would otherwise stand idle.
-    for room, careful in ((2 * workers.size, True), (max(1, workers.size), False)):
-        for job in ready:
-            if len(running) + busy >= room:
-                break
-            if job.future is None and not (careful and job.bots & on_trial):
-                job.future = workers.play(job.unit)
-                running.append(job.future)
-                on_trial |= job.bots - proven
-    return running
+        # A restart holds up all of a bot's tables.
+        restarts = Counter(
+            game.seats[fault.seat]
+            for game in result.games
+            for fault in game.faults
+            if fault.cause.restarted
+        )
+        for number, (bot, activity) in enumerate(
+            zip(unit.entrants, result.activities, strict=True)
+        ):
+            seconds = activity.seconds + restarts[number] + len(activity.unexplained)
+            self._seconds[bot.name] = self._seconds.get(bot.name, 0) + seconds
+            self._games[bot.name] += len(result.games)

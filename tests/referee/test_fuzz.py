@@ -9,7 +9,7 @@ from arena.model import Cause, Entrant, Limits, Settings, Unit, reasons
 from arena.model.transcript import Replay
 from arena.referee.games import Games
 from arena.referee.grpc_transport import GrpcTransport
-from arena.referee.session import Session
+from arena.referee.session import Session, apply
 from arena.text import printable
 from arena_sdk.rules import Rules
 from arena_sdk.v1 import referee_pb2 as pb
@@ -26,7 +26,7 @@ mischief = st.one_of(
 
 
 def connect(session, first_id=0):
-    session.transport = GrpcTransport(pb.Hello())
+    session.connect(GrpcTransport(pb.Hello(concurrency=9, wants_round_results=not first_id)))
     session.transport.sent = session.transport.answered = first_id
 
 
@@ -77,20 +77,21 @@ def test_no_run_of_messages_breaks_the_referee_or_harms_the_opponent(steps, at_o
     sessions = wild, tame = Session(Limits()), Session(Limits())
     for session in sessions:
         connect(session, 2**32 - 3)  # ids wrap round
-    unit = Unit("fuzz", Settings(rules), entrants, 0, 0, range(6))
-    games, steps, turns = Games(unit, sessions, [True, False], at_once), iter(steps), []
+    unit = Unit("fuzz", Settings(rules, concurrency=at_once), entrants, 0, 0, range(6))
+    games, steps, turns = Games(unit, sessions), iter(steps), []
     for _ in range(1000):
         if games.over:
             break
-        games.apply(wild.forfeits())
+        games.deal()
+        apply(wild.forfeits())
         if asked := due(tame, []):
-            games.apply(receive(tame, reply(asked)))
+            apply(receive(tame, reply(asked)))
         if due(wild, turns):
             for message in misbehave(wild, turns, next(steps, ("answer",))):
-                games.apply(receive(wild, message))
+                apply(receive(wild, message))
             turns = turns[len(turns) - wild.in_flight :]
         if wild.breach:
-            games.apply(wild.lose(wild.breach))
+            apply(wild.lose(wild.breach))
             connect(wild)
             turns = []
     assert [game.deal for game in games.finished] == list(range(6))

@@ -31,7 +31,7 @@ class Peer:
         self.session = Session(Limits(time_bank=bank))
         self.session.transport = Recording()
         self.asked = [[] for _ in range(games)]
-        self.seats = [Seat(n, bank, lambda n=n: self.asked[n][:-1]) for n in range(games)]
+        self.seats = [Seat(n, bank, print, lambda n=n: self.asked[n][:-1]) for n in range(games)]
         self.ask(0)
         self.answer(self.read())
         for deal in range(games):
@@ -50,7 +50,7 @@ class Peer:
 
     def answer(self, turns, held_up=False):
         rulings = self.session.receive(Answers([0] * len(turns), held_up), 0)
-        return [(seat.deal, getattr(result, "kind", result)) for seat, result in rulings]
+        return [(seat.game, getattr(result, "kind", result)) for seat, result in rulings]
 
     def wait(self, seconds, tick=TICK):
         """Whether time was called."""
@@ -62,7 +62,7 @@ class Peer:
     def crash(self):
         rulings = self.session.lose(CRASH)
         self.session.transport = Recording()
-        return [seat.deal for seat, _ in rulings]
+        return [seat.game for seat, _ in rulings]
 
 
 def test_only_the_oldest_turn_has_a_running_clock():

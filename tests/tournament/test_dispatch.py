@@ -2,9 +2,22 @@
 
 from concurrent.futures import Future
 
-from arena.model import Entrant, Settings, Unit, UnitResult, Withdrawal, reasons
+import pytest
+
+from arena.model import (
+    Activity,
+    Entrant,
+    GameRecord,
+    Settings,
+    Unit,
+    UnitResult,
+    Withdrawal,
+    reasons,
+)
 from arena.tournament import dispatch
 from arena.tournament.dispatch import play_in_order
+
+GAME = GameRecord(0, (0, 1), (1, 2), (7, 0), 40, b"", ())
 
 
 class Scripted:
@@ -12,10 +25,10 @@ class Scripted:
 
     size = 2
 
-    def __init__(self, monkeypatch, hopeless=""):
+    def __init__(self, monkeypatch, hopeless="", seconds=10):
         self.started, self.running, self.most_running = [], [], 0
-        self._hopeless = hopeless
-        monkeypatch.setattr(dispatch, "wait", lambda *_, **__: self._finish(*self.running.pop()))
+        self._hopeless, self._seconds = hopeless, seconds
+        monkeypatch.setattr(dispatch, "wait", lambda *_, **__: self.finish(-1))
 
     def play(self, unit):
         self.started.append(names(unit))
@@ -23,9 +36,11 @@ class Scripted:
         self.most_running = max(self.most_running, len(self.running))
         return self.running[-1][1]
 
-    def _finish(self, unit, future):
+    def finish(self, which):
+        self.running = [each for each in self.running if not each[1].cancelled()]
+        unit, future = self.running.pop(which)
         gone = [Withdrawal(bot, reasons.OFFLINE) for bot in self._hopeless if bot in names(unit)]
-        future.set_result(UnitResult((), (), tuple(gone)))
+        future.set_result(UnitResult((GAME,), (Activity(20, self._seconds),) * 2, tuple(gone)))
 
 
 def units(tables):
@@ -42,7 +57,22 @@ def names(unit):
 def test_results_come_in_the_schedules_order_whichever_ends_first(monkeypatch):
     workers, schedule = Scripted(monkeypatch), units("ab cd ef gh ac bd eg fh " * 30)
     assert [unit for unit, _ in play_in_order(schedule, workers)] == schedule
-    assert workers.most_running == 2 * workers.size
+
+
+def test_slow_units_go_one_to_a_core_and_quick_ones_many(monkeypatch):
+    for seconds, at_once in ((10, 2), (0.1, 30)):
+        workers = Scripted(monkeypatch, seconds=seconds)
+        list(play_in_order(units("ab " * 100), workers))
+        assert workers.most_running == pytest.approx(at_once, rel=0.05)
+
+
+def test_units_that_nobody_waits_for_are_broken_off(monkeypatch):
+    workers = Scripted(monkeypatch, seconds=0.1)
+    results = play_in_order(units("ab " * 100), workers)
+    monkeypatch.setattr(dispatch, "wait", lambda *_, **__: workers.finish(0))
+    next(results)
+    results.close()
+    assert workers.running and all(future.cancelled() for _, future in workers.running)
 
 
 def test_a_bot_that_has_yet_to_finish_a_unit_gets_a_second_only_to_fill_a_worker(monkeypatch):

@@ -1,13 +1,13 @@
 """What every kind of workers offers, and the kind that the settings ask for."""
 
 import logging
-import os
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from arena.errors import Failure
+from arena.launch.pool import cpu_count
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult, Withdrawal
 from arena.model.settings import Machines
 from arena.text import printable
@@ -19,18 +19,18 @@ _log = logging.getLogger(__name__)
 class Workers(Protocol):
     @property
     def size(self) -> int:
-        """How many units can be played at once."""
+        """How many cores play. Each needs a unit, and several if they are quick."""
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         """Make a bot ready to play, and start it once. The result is why it cannot."""
 
     def play(self, unit: Unit) -> Future[UnitResult]:
-        """Play a unit, all of whose bots were admitted."""
+        """Play a unit, all of whose bots were admitted. Cancelling the future breaks it off."""
 
 
 def open_workers(machines: Machines) -> AbstractContextManager[Workers]:
     if machines.cluster is None:
-        return local_workers(machines.workers or cpu_count())
+        return local_workers(machines.workers or cpu_count(), machines.total_memory)
     try:
         import distributed  # noqa: F401
     except ImportError:
@@ -41,11 +41,9 @@ def open_workers(machines: Machines) -> AbstractContextManager[Workers]:
 
     if machines.workers is not None:
         _log.warning("--workers is ignored with --cluster: every worker of the cluster plays.")
+    if machines.total_memory is not None:
+        _log.warning("--total-memory is ignored with --cluster: each worker uses what it has free.")
     return cluster_workers(machines.cluster, lambda line: _log.warning(printable(line)))
-
-
-def cpu_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def admit(bots: Mapping[str, Snapshot], limits: Limits, workers: Workers) -> list[Withdrawal]:
