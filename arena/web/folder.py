@@ -16,6 +16,11 @@ from arena.text import some
 _COMMENTS = {".html": "<!-- {} -->", ".svg": "<!-- {} -->", ".css": "/* {} */", ".js": "/* {} */"}
 
 
+def own_files(folder: Path, pattern: str) -> list[str]:
+    """The names of those that we wrote, and nobody has changed."""
+    return [path.name for path in folder.glob(pattern) if _is_ours(path)]
+
+
 def write_folder(folder: Path, files: Mapping[str, Callable[[], str]]) -> None:
     """Make our files in `folder` exactly `files`, or raise `BadInput` with nothing touched."""
     try:

@@ -1,6 +1,7 @@
 """The site as static files, with a bounded choice of replays."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,12 +11,11 @@ from pathlib import Path
 from sqlmodel import Session
 
 from arena.errors import BadInput
-from arena.model import StoredGame
 from arena.results import profiles, public
 from arena.results.public import GameFilter, LiveStandings
 from arena.store import boards, bots, browsing
 from arena.store.bots import StoredVersion
-from arena.web.folder import write_folder
+from arena.web.folder import own_files, write_folder
 from arena.web.links import FileLinks
 from arena.web.pages import PAGE_SIZE, Pages
 from arena.web.templating import ASSETS
@@ -23,9 +23,13 @@ from arena.web.templating import ASSETS
 
 @dataclass(frozen=True)
 class Written:
+    """Of an earlier report's replays, `kept` were not chosen again, and `lost` are gone."""
+
     index: Path
     files: int
     replays: int
+    kept: int
+    lost: Sequence[int]
 
 
 def write_report(session: Session, folder: Path, most_replays: int) -> Written:
@@ -33,7 +37,11 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
     ratings = profiles.ladder_ratings(session, current)
     rated = [(version, each) for version in current for each in ratings[version]]
     best_first = [version for version, _ in sorted(rated, key=lambda pair: -pair[1].rating)]
-    replays = choose_replays(session, list(dict.fromkeys([*best_first, *current])), most_replays)
+    chosen = choose_replays(session, list(dict.fromkeys([*best_first, *current])), most_replays)
+    # Somebody may have been sent a link to any of these.
+    found = (re.fullmatch(r"game-(\d+)\.html", name) for name in own_files(folder, "game-*"))
+    earlier = {int(each[1]) for each in found if each}
+    replays = public.load_games(session, sorted({*chosen, *earlier}, reverse=True))
     records = {(version.name, each.rules, version.version) for version, each in rated}
     links = FileLinks({game.id for game in replays}, records)
     pages = Pages(session, links, LiveStandings(), replays)
@@ -64,12 +72,13 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
         files[links.ladder(ladder.rules)] = partial(pages.leaderboard, ladder.rules)
     files[links.ladder()] = pages.leaderboard
     write_folder(folder, {name: make for name, make in files.items() if name})
-    return Written(folder / links.ladder(), len(files), len(replays))
+    lost = sorted(earlier - {game.id for game in replays})
+    return Written(
+        folder / links.ladder(), len(files), len(chosen), len(replays) - len(chosen), lost
+    )
 
 
-def choose_replays(
-    session: Session, versions: Sequence[StoredVersion], most: int
-) -> list[StoredGame]:
+def choose_replays(session: Session, versions: Sequence[StoredVersion], most: int) -> list[int]:
     """Each bot's latest loss, then each one's latest win, then forfeit; and so on, backwards."""
     if not most:
         return []
@@ -80,4 +89,4 @@ def choose_replays(
     ]
     queues = [public.find_game_ids(session, wanted, most)[0] for wanted in filters]
     in_turn = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues))))
-    return public.load_games(session, sorted(list(in_turn)[:most], reverse=True))
+    return list(in_turn)[:most]

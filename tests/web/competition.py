@@ -18,6 +18,7 @@ FORMULA = "=[bold]Ünï[/bold]&amp;{{7*7}}"
 TITLE = "</title><script>alert(2)</script>"
 SECRET = "hush-hush"
 SEALED_SEED = "a seed in play"
+TEAM = "introduction-to-ai-team"
 PRIVATE = "confidential"
 
 FLAKY = f"""
@@ -65,6 +66,16 @@ class Competition:
         for purpose in (Purpose.GRADING, Purpose.COMPARISON):
             few = [pupil, rewritten, field[1]]
             self.finish(self.create(few, purpose.value, PRIVATE, purpose, games=2, tokens=3))
+        return self
+
+    def crowd(self):
+        """Tournament 1 has six seats, and 2 has 25 bots. Their long names all start alike."""
+        field = [
+            replace(snapshot.built_in(("random", "greedy")[number % 2]), name=f"{TEAM}-{number}")
+            for number in range(25)
+        ]
+        self.finish(self.create(field[:6], "six", games=6, players=6, edition="2019"))
+        self.finish(self.create(field, "many", games=2, tokens=1))
         return self
 
     def create(self, field, seed, name="", purpose=Purpose.TOURNAMENT, **flags):

@@ -12,10 +12,12 @@ from playwright.sync_api import expect, sync_playwright
 
 from arena.model.transcript import Replay
 from arena.store import games
+from arena.store.database import open_database
 from arena.text import slug
 from arena.web.app import create_app
 from tests.support import Arena, need
-from tests.web.competition import FORMULA, HTML, TITLE
+from tests.web import layout
+from tests.web.competition import FORMULA, HTML, SEALED_SEED, TEAM, TITLE, Competition
 
 FLAGS = [
     "--disable-gpu",
@@ -29,8 +31,8 @@ expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager
-def serving(db):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def serving(db, port=0):
+    with socket.create_server(("127.0.0.1", port)) as listener:
         server = uvicorn.Server(uvicorn.Config(create_app(db), log_config=None))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
@@ -44,6 +46,16 @@ def serving(db):
 @pytest.fixture(scope="module")
 def site(competition):
     with serving(competition.db) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory, workers):
+    folder = tmp_path_factory.mktemp("crowd")
+    with (
+        contextlib.closing(open_database(str(folder / "arena.db"), writing=True)) as db,
+        serving(Competition(db, folder, workers).crowd().db) as address,
+    ):
         yield address
 
 
@@ -63,7 +75,11 @@ def page(tab):
     """A test fails if its pages log an error, open a dialog, or ask anything of another host."""
     troubles = []
     listeners = {
-        "console": lambda message: message.type == "error" and troubles.append(message.text),
+        "console": lambda message: (
+            message.type == "error"
+            and "ERR_CONNECTION" not in message.text
+            and troubles.append(message.text)
+        ),
         "pageerror": lambda error: troubles.append(error),
         "dialog": lambda dialog: (troubles.append(dialog.message), dialog.dismiss()),
         "request": lambda request: (
@@ -197,12 +213,77 @@ def test_a_bots_games_are_filtered_by_the_form(page, site):
     assert rows and all(HTML in row and "Won" in row for row in rows)
 
 
-def test_a_tournaments_page_follows_it_to_its_end(page, competition, tmp_path):
-    with competition.copy(tmp_path) as own, serving(own.db) as address:
-        page.goto(f"{address}/tournaments/3")
-        expect(page.locator(".progress")).to_contain_text("4 of 8 games played")
-        assert page.locator(".games li").count() == 0
+def test_a_live_page_admits_a_lost_server_and_follows_until_its_seal_lifts(
+    page, competition, tmp_path
+):
+    with competition.copy(tmp_path) as own:
+        with serving(own.db) as address:
+            page.goto(f"{address}/tournaments/2")
+            expect(page.locator(".facts")).to_contain_text("Sealed")
+            expect(page.locator("body")).to_contain_text("keeps itself up to date")
+        expect(page.get_by_role("status")).to_contain_text("The server is not answering")
+        expect(page.locator("body")).not_to_contain_text("keeps itself up to date")
         own.finish(3)
-        expect(page.locator("h1")).to_contain_text("Finished")
-        expect(page.locator(".games li")).to_have_count(8)
-        assert page.locator("[data-live]").count() == 0
+        with serving(own.db, int(address.rpartition(":")[2])):
+            expect(page.locator(".facts")).to_contain_text(SEALED_SEED)
+            expect(page.locator(".games li")).to_have_count(4)
+            expect(page.locator(".live")).to_be_empty()
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 720), (1280, 800)])
+@pytest.mark.parametrize("path", ["/games/1", "/games/2?seat=5"])
+def test_six_seats_the_caption_and_the_controls_share_a_screen(page, crowded, path, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto(crowded + path)
+    assert page.evaluate(layout.STEP_THROUGH) == []
+
+
+def test_on_a_phone_seats_are_in_turn_order_and_one_that_is_out_shrinks(page, crowded):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(f"{crowded}/games/1#end-1")
+    boxes = [page.locator(f".now [data-seat='{seat}']").bounding_box() for seat in range(6)]
+    assert [box["y"] for box in boxes] == sorted({box["y"] for box in boxes})
+    out, winner = (page.locator(f".now .{state}").first for state in ("out", "winner"))
+    assert out.bounding_box()["height"] < 0.7 * winner.bounding_box()["height"]
+
+
+def test_twenty_five_bots_can_be_read_on_a_phone(page, crowded):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(f"{crowded}/tournaments/2")
+    page.locator(".heat tbody td").last.scroll_into_view_if_needed()
+    page.locator(".scroll").scroll_into_view_if_needed()
+    for heading in (".heat thead th", ".heat tbody th"):
+        expect(page.locator(heading).last).to_be_in_viewport(ratio=0.9)
+        assert len(set(page.locator(f"{heading} bdi").all_inner_texts())) == 25
+    page.goto(f"{crowded}/bots/{TEAM}-1")
+    panel, rows = page.locator(".panel:has(.bars)").first, page.locator(".bars").first
+    assert rows.locator("tr").count() == 24
+    assert panel.bounding_box()["height"] >= rows.bounding_box()["height"]
+
+
+@pytest.mark.parametrize("path", ["/", "/tournaments/1", f"/bots/{TEAM}-1", "/games", "/games/1"])
+def test_with_large_text_no_figure_is_written_over_another(page, crowded, path):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(crowded + path)
+    for size in ("100%", "130%", "200%"):
+        page.evaluate("size => document.documentElement.style.fontSize = size", size)
+        assert page.evaluate(layout.OVERLAPS) == [], size
+
+
+def test_a_double_click_chooses_one_move_and_a_missing_move_is_pointed_out(page, crowded):
+    page.goto(f"{crowded}/games/1#move-999")
+    expect(page.get_by_role("status")).to_contain_text("This game has no such move")
+    page.locator(".moves a[href='#move-10']").dblclick()
+    expect_frame(page, "move-10")
+    expect(page.get_by_role("status")).to_be_hidden()
+
+
+def test_a_forfeit_is_marked_in_the_heading_the_moves_and_the_ending(page, site, client):
+    game = client.get("/api/games?faults=true").json()["games"][0]
+    page.goto(f"{site}/games/{game['id']}")
+    page.locator("h1").get_by_role("link", name="forfeit").click()
+    expect_frame(page, f"move-{game['faults'][0]['move']}")
+    expect(page.locator(".caption:visible")).to_contain_text("It raised an exception")
+    expect(page.locator(".moves [aria-current] .flag")).to_have_text("forfeit")
+    page.keyboard.press("End")
+    expect(page.locator(".caption:visible")).to_contain_text("wins the game by forfeit")

@@ -334,10 +334,24 @@ def test_a_report_is_brought_up_to_date_and_other_files_are_left_alone(competiti
     (tmp_path / "game-999.html").write_text("mine")
     arena("report", tmp_path, "--replays", 1)
     (tmp_path / "copy.html").write_bytes((tmp_path / "index.html").read_bytes())
-    assert len(list(tmp_path.glob("game-*"))) == 4
+    replays = set(tmp_path.glob("game-*"))
+    assert "Kept 1 earlier replay" in arena("report", tmp_path, "--replays", 0).stdout
+    assert len(replays) == 4 and set(tmp_path.glob("game-*")) == replays
+    min(replays - {tmp_path / "game-999.html"}, key=lambda path: len(path.name)).unlink()
     arena("report", tmp_path, "--replays", 0)
     assert [path.read_text() for path in tmp_path.glob("game-*")] == ["mine"]
     assert (tmp_path / "copy.html").exists() and not list(tmp_path.glob(".*"))
+    listing = (tmp_path / "games.html").read_text()
+    assert "holds no replays" in listing and "None yet" not in listing
+
+
+def test_a_report_says_which_replays_it_can_no_longer_show(own):
+    arena = Arena(own.folder)
+    arena("report", "site", "--replays", 1)
+    with own.db.write() as session:
+        session.connection().execute(text("UPDATE tournament SET finished = NULL WHERE id = 1"))
+    assert "Removed the earlier replays" in arena("report", "site").stderr
+    assert not list(own.folder.glob("site/game-*"))
 
 
 def test_a_database_with_no_tournament_does_not_wipe_a_report(competition, arena, db):

@@ -30,7 +30,7 @@ from arena.results.export.verify import verify as verify_export
 from arena.results.export.write import export_lines
 from arena.results.standings import ladder_standings
 from arena.store import tournaments
-from arena.text import counted, listed, one_line
+from arena.text import counted, listed, one_line, some
 from arena.web.report import write_report
 from arena_sdk.rules import Rules
 
@@ -131,20 +131,30 @@ def _lines(found: Findings) -> Iterator[str]:
 def report(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write it.")],
     replays: Annotated[
-        int, Option(metavar="N", min=0, max=5000, help="The most games to include as replays.")
+        int, Option(metavar="N", min=0, max=5000, help="The most games to choose as replays.")
     ] = 30,
     db: Db = DEFAULT_DB,
 ) -> None:
     """They open from disk or any web host.
 
     The replays are taken in turn for each bot: its latest loss, win and forfeit, then the ones
-    before. Running it again brings the folder up to date, and touches only the files it wrote.
+    before. Running it again brings the folder up to date, keeps its earlier replays, and touches
+    only the files it wrote.
     """
 
     with opened(db) as database, database.read() as session:
         written = write_report(session, folder, replays)
+    which = "each bot's latest losses, wins and forfeits, in turn " * bool(written.replays)
     print(
-        f"Wrote {counted(written.files, 'file')}, with {counted(written.replays, 'replay')}: "
-        "each bot's latest losses, wins and forfeits, in turn (--replays sets how many)."
+        f"Wrote {counted(written.files, 'file')}, with {counted(written.replays, 'replay')}"
+        f"{': ' if which else ' '}{which}(--replays sets how many)."
     )
+    if written.kept:
+        print(
+            f"Kept {counted(written.kept, 'earlier replay')} too, so that links still work. To "
+            "drop them, delete the game-*.html files and run this again."
+        )
+    if written.lost:
+        games = some([str(number) for number in written.lost], 5)
+        note(f"Removed the earlier replays of games that this database does not show: {games}.")
     say(f"Open {written.index}")
