@@ -1,4 +1,4 @@
-"""One process of a bot or a build, under its keeper, and how long it has run and waited."""
+"""One process of a bot or a build, under its keeper."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import errno
 import os
+import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -14,11 +15,11 @@ from typing import Any, cast
 import psutil
 
 from arena.errors import Failure
+from arena.launch.meter import Meter
 from arena.launch.output import Output, Reader
 from arena.launch.sandbox import keeper
 from arena.launch.sandbox.caps import Caps
 from arena.launch.sandbox.invocation import Invocation
-from arena.launch.sandbox.keeper import Tree, read_proc
 from arena.model import CannotStart, Cause, reasons
 from arena.referee.clock import Usage
 from arena.text import one_line
@@ -63,10 +64,12 @@ class Process(asyncio.SubprocessProtocol):
         `streams` become the bot's standard input and output, and leave its errors for `output`.
         """
         process, strangers = cls(caps, how.kept, output), keeper.all_pids()
+        if how.private:
+            process.end.add_done_callback(lambda _: shutil.rmtree(how.folder, ignore_errors=True))
         wiring: dict[str, Any] = {"stderr": subprocess.STDOUT, "env": how.environment}
         if how.kept:
             named = {**how.environment, keeper.STREAMS: " ".join(map(str, streams))}
-            wiring.update(stderr=subprocess.PIPE, env=named, pass_fds=streams)
+            wiring.update(stderr=subprocess.PIPE, env=named, pass_fds=[*streams, *how.descriptors])
         elif streams:
             wiring.update(stdin=streams[0], stdout=streams[1], stderr=subprocess.PIPE)
             process._printed = _REPORT
@@ -76,6 +79,7 @@ class Process(asyncio.SubprocessProtocol):
                 lambda: process, *how.words, cwd=how.folder, start_new_session=True, **wiring
             )
         except (OSError, ValueError) as error:
+            process.end.set_result(None)
             # Under a keeper, only the bot's own words can make this the bot's fault.
             if how.kept and isinstance(error, OSError) and error.errno != errno.E2BIG:
                 raise NotSetUp(str(error)) from None
@@ -105,7 +109,8 @@ class Process(asyncio.SubprocessProtocol):
         self._reader.drain()
 
     def usage(self) -> Usage | None:
-        return self._meter.usage()
+        # Until then a forked bot has another parent, and would be taken for a stranger.
+        return self._meter.usage() if self.beginning.done() else None
 
     async def ended(self, within: float) -> bool:
         """Wait for it to end by itself, and say whether it did."""
@@ -169,39 +174,3 @@ def _kill_tree(pid: int) -> None:
         for process in [*root.children(recursive=True), root]:
             with contextlib.suppress(psutil.Error):
                 process.kill()
-
-
-class Meter:
-    """The first `wrappers` generations from `pid` are ours: bubblewrap and the keeper.
-
-    They count only while the bot has no process of its own, as it starts and as it ends. Otherwise
-    a keeper that waits for a CPU would make a sleeping bot look as if it did. `strangers` are the
-    processes that were there before it.
-    """
-
-    def __init__(self, pid: int, strangers: set[int], wrappers: int) -> None:
-        self._tree = Tree(pid, strangers)
-        self._wrappers = wrappers
-        self._threads: dict[str, tuple[int, int]] = {}
-        self._running = self._waiting = 0
-
-    def usage(self) -> Usage | None:
-        depths = self._tree.depths()
-        threads, runnable = {}, False
-        for pid in [pid for pid, depth in depths.items() if depth >= self._wrappers] or depths:
-            with contextlib.suppress(OSError, ValueError):  # it has just ended
-                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-                    folder = f"{pid}/task/{thread}"
-                    if times := read_proc(f"{folder}/schedstat").split():
-                        threads[thread] = (int(times[0]), int(times[1]))
-                    state = read_proc(f"{folder}/stat").rpartition(b") ")[2]
-                    runnable |= state.startswith(b"R")
-        if not threads:
-            return None
-        # Summed as steps, so that the totals do not fall when a thread ends.
-        for thread, (ran, waited) in threads.items():
-            ran_before, waited_before = self._threads.get(thread, (0, 0))
-            self._running += max(ran - ran_before, 0)
-            self._waiting += max(waited - waited_before, 0)
-        self._threads = threads
-        return Usage(self._running / 1e9, self._waiting / 1e9, runnable)

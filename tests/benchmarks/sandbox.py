@@ -6,6 +6,7 @@ import statistics
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -35,12 +36,14 @@ def spent(processes):
 
 
 async def launch(program, limits, lobby):
-    """The arena's time and the new processes', until the bot has said Hello."""
-    bot, began = Launched(program, limits, lobby), time.process_time()
+    """The time of the arena and all its processes until the bot has said Hello, and their PSS."""
+    before = family()
+    bot, began = Launched(program, limits, lobby), time.process_time() + spent(before)
     await bot.connect()
-    cost = time.process_time() - began + spent(family())
+    cost = time.process_time() + spent(family()) - began
+    memory = sum(each.memory_full_info().pss for each in family() if each not in before)
     await bot.close()
-    return cost
+    return cost, memory
 
 
 async def load(command, folder, lobby, measure):
@@ -60,12 +63,19 @@ async def main(scratch):
     lobby = Lobby()
     await lobby.open(scratch)
     program = install(snapshot.built_in("random"), scratch / "bots", Limits())
-    costs = {False: [], True: []}
+    anew = replace(program, command=(sys.executable, "-B", *program.command[1:]))
+    ways = {
+        "without the sandbox": (program, Limits(sandbox=False)),
+        "in the sandbox, started anew": (anew, Limits(sandbox=True)),
+        "in the sandbox, forked": (program, Limits(sandbox=True)),
+    }
+    costs = {name: [] for name in ways}
     for _ in range(LAUNCHES):
-        for sandbox, each in costs.items():
-            each.append(await launch(program, Limits(sandbox=sandbox), lobby))
-    off, on = map(statistics.median, costs.values())
-    print(f"a launch: {off * 1e3:.0f} ms without, {on * 1e3:.0f} ms with, {on / off:.2f} times")
+        for name, way in ways.items():
+            costs[name].append(await launch(*way, lobby))
+    for name, each in costs.items():
+        seconds, memory = map(statistics.median, zip(*each, strict=True))
+        print(f"a launch {name}: {seconds * 1e3:.0f} ms, {memory / 2**20:.1f} MB")
     idle = await load(("sleep", "100"), program.folder, lobby, lambda: spent(family()))
     print(f"watching an idle bot: {idle:.2%} of a core")
     for name, command in {

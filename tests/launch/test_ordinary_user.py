@@ -10,6 +10,14 @@ from tests.launch.boxes import CONFINED, need_sandbox
 from tests.support import ARENA, ROOT, write_bot
 
 NOBODY = 65534
+FORKED_AND_POWERLESS = """
+    assert "grpc" in sys.modules
+    status = open("/proc/self/status").read()
+    assert {line.split()[1] for line in status.splitlines() if line[:3] == "Cap"} == {"0" * 16}
+    assert "NoNewPrivs:\\t1" in status and "Seccomp:\\t2" in status
+    assert os.statvfs("/proc/self/exe").f_flag & os.ST_RDONLY
+    open("bot.log", "x")
+"""
 
 
 def as_an_ordinary_user(folder):
@@ -32,7 +40,10 @@ def test_an_ordinary_users_bots_are_confined_and_capped(arena):
     need_sandbox()
     database = arena.folder / "arena.db"
     play = f"assert not os.path.exists({str(database)!r})\nreturn view.legal_moves[0]"
-    bots = [write_bot(arena.folder / "nosy.py", play), CONFINED / "processes.py"]
+    bots = [
+        write_bot(arena.folder / "nosy.py", play, FORKED_AND_POWERLESS),
+        CONFINED / "processes.py",
+    ]
     flags = ["--sandbox", "on", "--games", "2", "--workers", "1", "--format", "json"]
     done = subprocess.run(
         [*as_an_ordinary_user(arena.folder), *ARENA, "tournament", "run", *bots, *flags],

@@ -60,13 +60,15 @@ def test_a_bot_reads_its_own_files_and_nobody_elses(home):
     assert refusals(attempts, home) == ["done", *["ENOENT"] * 5]
 
 
-def test_a_bot_writes_only_to_temporary_folders_that_end_with_it(home):
+def test_a_bot_writes_only_to_folders_that_end_with_it(home):
     ours = f"{home.parent}/written"
-    read_only = ["open('new', 'w')", "open('/new', 'w')", "open('/dev/new', 'w')"]
-    kept = [f"open('{folder}/{home.parent.name}.state', 'x')" for folder in ("/tmp", "/dev/shm")]
+    read_only = [f"open('{folder}/new', 'w')" for folder in ("/.installed", "", "/dev")]
+    kept = [
+        f"open('{folder}/{home.parent.name}.state', 'x')" for folder in (".", "/tmp", "/dev/shm")
+    ]
     for _launch in range(2):
         met = refusals([*read_only, *kept, f"open({ours!r}, 'w')"], home)
-        assert met[:5] == [*["EROFS"] * 3, "done", "done"]
+        assert met[:6] == ["EROFS"] * 3 + ["done"] * 3
     assert list(home.parent.rglob("*")) == [home]
 
 
@@ -105,10 +107,10 @@ def test_channels_between_boxes_and_uncounted_memory_are_closed(home):
 def test_a_bots_file_locks_succeed_but_hold_nothing(home):
     import fcntl
 
-    (home / "shared").touch()
+    (home / "shared").write_bytes(bytes(5 << 20))  # too large to be copied
     flags = "fcntl.LOCK_SH | fcntl.LOCK_NB"
     attempts = [f"fcntl.{lock}(open('shared'), {flags})" for lock in ("flock", "lockf")]
-    with (home / "shared").open("w") as held:
+    with (home / "shared").open("a") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
         fcntl.lockf(held, fcntl.LOCK_EX)
         assert refusals(attempts, home, UNSANDBOXED) == [errno.errorcode[errno.EAGAIN]] * 2
@@ -218,14 +220,27 @@ def test_a_child_that_is_still_being_spawned_does_not_double_its_parents_memory(
     assert cause.message == "exited with status 0"
 
 
-@pytest.mark.parametrize("limits", [SANDBOXED, UNSANDBOXED], ids=["on", "off"])
-def test_the_meter_counts_the_time_of_a_bots_children(home, limits):
-    code = """
-        import os, time
-        if not os.fork():
-            while time.process_time() < 0.2:
+@pytest.mark.parametrize(
+    ("limits", "work"),
+    [
+        (SANDBOXED, "os.fork() or (spend(0.2), print('spent'))"),
+        (UNSANDBOXED, "os.fork() or (spend(0.2), print('spent'))"),
+        (SANDBOXED, "[in_a_thread(0.001) for _ in range(200)], print('spent')"),
+        (SANDBOXED, "[in_a_process(0.005) for _ in range(44)], print('spent')"),
+    ],
+)
+def test_the_meter_counts_a_bots_children_and_threads_however_short_their_lives(home, limits, work):
+    code = f"""
+        import os, threading, time
+        def spend(seconds):
+            while time.thread_time() < seconds:
                 pass
-            print("spent")
+        def in_a_thread(seconds):
+            thread = threading.Thread(target=spend, args=[seconds])
+            thread.start(), thread.join()
+        def in_a_process(seconds):
+            os.wait() if os.fork() else (spend(seconds), os._exit(0))
+        {work}
         time.sleep(60)
     """
 
@@ -235,7 +250,7 @@ def test_the_meter_counts_the_time_of_a_bots_children(home, limits):
             await asyncio.sleep(0.01)
         return usage.running
 
-    assert 0.2 <= asyncio.run(launched(Program(home, python(code)), limits, measure)) < 0.4
+    assert 0.2 <= asyncio.run(launched(Program(home, python(code)), limits, measure)) < 0.5
 
 
 def test_a_sandbox_that_fails_to_set_up_is_not_the_bots_fault(home, monkeypatch):
@@ -254,7 +269,7 @@ def test_a_sandbox_that_fails_to_set_up_is_not_the_bots_fault(home, monkeypatch)
 def test_a_detached_child_ends_with_the_bot_that_left_it(home, limits):
     cause = run(("sh", "-c", "setsid sleep 100 & echo left; exit 3"), home, limits)
     assert cause.message == "exited with status 3: left"
-    left = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(home)]
+    left = [each for each in psutil.process_iter(["cwd"]) if str(home) in str(each.info["cwd"])]
     assert left == []
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from arena.errors import Failure
 from arena.launch.output import Output
 from arena.launch.process import Process
-from arena.launch.sandbox import invocation
+from arena.launch.sandbox import invocation, own_folder
 from arena.launch.sandbox.caps import Caps
 from arena.launch.sandbox.invocation import Invocation
 from arena.model import CannotStart, Limits, Reason, reasons
@@ -66,4 +66,4 @@ async def _supervise(
 
 
 def _disk_use(folder: Path) -> int:
-    return sum(max(status.st_size, _BLOCK) for _, status in invocation.contents(folder))
+    return sum(max(status.st_size, _BLOCK) for _, status in own_folder.contents(folder))

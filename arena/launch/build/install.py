@@ -21,11 +21,11 @@ from arena.intake.manifest import Manifest, manifest_of, spelled
 from arena.intake.snapshot import check_paths
 from arena.launch.build import node_packages, python_packages
 from arena.launch.build.command import run_build
+from arena.launch.sandbox.forking import LOADER
+from arena.launch.sandbox.own_folder import NODE_PACKAGES, PYTHON_PACKAGES, link
 from arena.model import CannotStart, Limits, Snapshot, reasons
 from arena.model.bots import Notice, Protocol
 
-_WHEELS = ".arena-packages"
-_LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")
 _PYTHON = re.compile(r"(/usr/(local/)?bin/)?(py|python(3(\.\d+)?)?)(\.exe)?")
 _SHEBANGS = (b"#!", b"\xef\xbb\xbf#!")
 _EXECUTABLES = (*_SHEBANGS, b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
@@ -75,7 +75,7 @@ def _record(root: Path, digest: str, limits: Limits) -> Path:
 
 def _made(files: Mapping[str, bytes], folder: Path, limits: Limits) -> Program:
     manifest = manifest_of(files)
-    environment = {"PYTHONPATH": str(folder / _WHEELS)} if _requirements(files) else {}
+    environment = {"PYTHONPATH": str(folder / PYTHON_PACKAGES)} if _requirements(files) else {}
     shutil.rmtree(folder, ignore_errors=True)
     _lay_out(files, folder)
     _add_dependencies(files, folder, shared=not manifest.build)
@@ -129,31 +129,24 @@ def _add_dependencies(files: Mapping[str, bytes], folder: Path, *, shared: bool)
     """The sandbox shows a bot only its own folder. Files are `shared` unless a build may write."""
     fetched = {}
     if wanted := _requirements(files):
-        fetched[_WHEELS] = python_packages.fetch(wanted)
+        fetched[PYTHON_PACKAGES] = python_packages.fetch(wanted)
     if "package-lock.json" in files:
-        fetched["node_modules"] = node_packages.fetch(files)
+        fetched[NODE_PACKAGES] = node_packages.fetch(files)
     for name, cached in fetched.items():
         if (folder / name).is_file():
             raise CannotStart(reasons.IN_THE_WAY(path=name))
         shutil.rmtree(folder / name, ignore_errors=True)
-        copy = _link if shared else shutil.copy2
+        copy = link if shared else shutil.copy2
         shutil.copytree(cached, folder / name, symlinks=True, copy_function=copy)
-
-
-def _link(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy2(source, target)
 
 
 def _command(manifest: Manifest, files: Mapping[str, bytes]) -> tuple[str, ...]:
     if manifest.script:
-        return (*_LOADER, manifest.script)
+        return (*LOADER, manifest.script)
     program, *arguments = command = _resolved(manifest.command, files)
     source = files.get(normpath(arguments[0]), b"") if arguments else b""
     if program == sys.executable and scripts.uses_sdk(source):
-        return (*_LOADER, *arguments)
+        return (*LOADER, *arguments)
     return command
 
 

@@ -1,7 +1,6 @@
 """The command line and the environment that start a bot or a build, under its keeper."""
 
 import compileall
-import contextlib
 import os
 import platform
 import re
@@ -11,21 +10,26 @@ import site
 import stat
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
 import arena
-from arena.launch.sandbox import keeper, seccomp, visible
+from arena.launch.sandbox import forking, keeper, own_folder, seccomp, visible
 from arena.launch.sandbox.caps import Caps
 
-_KEEPER = Path(keeper.__file__)
+_KEEPERS_FOLDER = Path(keeper.__file__).parent
+# A module is read as bytecode, and a script would be compiled at every launch.
+_KEEP = (
+    "import os, sys; sys.path += sys.argv[1:2]; import keeper; os._exit(keeper.main(sys.argv[2:]))"
+)
 _SETTINGS = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",  # so that a bot which iterates over a set is reproducible
     "GRPC_VERBOSITY": "NONE",
+    "GRPC_ENABLE_FORK_SUPPORT": "0",
     # Pools of threads grow with the machine's cores, and the cap on threads does not.
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -36,7 +40,7 @@ _SETTINGS = {
 _SANDBOX_SETTINGS = {"HOME": "/tmp", "TMPDIR": "/tmp", "USER": "bot", "LANG": "C.UTF-8"}
 # Without the sandbox, programs must still find themselves. Nothing else of the user's is passed.
 _INHERITED = re.compile(
-    r"HOME|USER|LANG|LC_\w+|TZ|TMPDIR|TE?MP|(DY)?LD_LIBRARY_PATH|GOROOT|DOTNET_ROOT"
+    r"HOME|USER(NAME)?|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|TE?MP|(DY)?LD_LIBRARY_PATH|GOROOT|DOTNET_ROOT"
     r"|(JAVA|CARGO|RUSTUP|VOLTA)_HOME|SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|USERPROFILE"
     r"|(LOCAL)?APPDATA"
 )
@@ -45,12 +49,17 @@ _SPARE_USERS = range(0x7000_0000, 0x7FFE_0000)  # above accounts, and above cont
 
 @dataclass(frozen=True)
 class Invocation:
-    """What to spawn. If it is `kept`, its standard input and error are the keeper's."""
+    """What to spawn. If it is `kept`, its standard input and error are the keeper's.
+
+    It inherits `descriptors`. If its folder is `private`, that is to be removed when it ends.
+    """
 
     words: Sequence[str]
     environment: Mapping[str, str]
     folder: Path
     kept: bool = True
+    descriptors: tuple[int, ...] = ()
+    private: bool = False
 
 
 def for_bot(
@@ -58,7 +67,9 @@ def for_bot(
 ) -> Invocation:
     """How to start a bot that is to reach the `ARENA_ADDRESS` in its `environment`, if any."""
     if not caps.sandbox:
-        return unconfined(command, folder, caps, environment)
+        own = folder.with_name(f"{folder.name}-{secrets.token_hex(4)}")
+        own_folder.copy(folder, own)
+        return replace(unconfined(command, own, caps, environment), private=True)
     _compile_sdk()
     address = environment.get("ARENA_ADDRESS")
     socket = Path(address.removeprefix("unix:")) if address else None
@@ -91,7 +102,7 @@ def confined(
     socket: Path | None = None,
     building: bool = False,
 ) -> Invocation:
-    """In the sandbox, as `user`. `folder` keeps its path, and is writable only when `building`."""
+    """In the sandbox, as `user`. `folder` keeps its path, and changes only when `building`."""
     bwrap = shutil.which("bwrap") or "bwrap"
     folder = folder.absolute()
     programs, mounts = _runtime(command[0], os.environ.get("PATH"))
@@ -114,39 +125,66 @@ def confined(
     if user or _counts_processes_by_namespace():
         options["processes"] = caps.tasks
     words += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
+    size = ["--size", str(caps.space)] if _sizes_folders(bwrap) else []
     for temporary in keeper.TEMPORARY_FOLDERS:
-        words += ["--size", str(caps.space)] if _sizes_folders(bwrap) else []
-        words += ["--perms", "1777", "--tmpfs", temporary]
+        words += [*size, "--perms", "1777", "--tmpfs", temporary]
     words += mounts
     for own in filter(None, (folder, socket)):
         words += [word for above in reversed(own.parents[:-1]) for word in ("--dir", str(above))]
-        words += ["--bind" if building else "--ro-bind", str(own), str(own)]
+    words += ["--ro-bind", str(socket), str(socket)] if socket else []
+    if building:
+        words += ["--bind", str(folder), str(folder)]
+    else:
+        shared = own_folder.shared(folder)
+        if folder not in shared:
+            options["fill"] = True
+            words += ["--ro-bind", str(folder), keeper.INSTALLED]
+            words += [*size, "--perms", "0777", "--tmpfs", str(folder)]
+        words += own_folder.mounts(folder, shared)
     words += ["--remount-ro", "/dev", "--remount-ro", "/"]
     path = [*(str(program.parent) for program in programs), *visible.SYSTEM_PATH]
     variables = _variables(command[0], _SANDBOX_SETTINGS, path, caps, environment)
-    return Invocation(
-        [*words, "--", *_under_keeper(command, options)], _marked(variables), Path("/")
-    )
+    descriptors: tuple[int, ...] = ()
+    if socket and tuple(command[: len(forking.LOADER)]) == forking.LOADER:
+        descriptors = forking.template(bwrap, _for_python(_SANDBOX_SETTINGS, command[0]))
+    if descriptors:
+        (options["template"],) = descriptors
+    words += ["--", *_under_keeper(command, options)]
+    return Invocation(words, _marked(variables), Path("/"), descriptors=descriptors)
 
 
 def _under_keeper(command: Sequence[str], options: Mapping[str, object]) -> list[str]:
     settings = (f"{name}={value}" for name, value in options.items())
-    return [sys.executable, "-I", "-S", str(_KEEPER), *settings, "--", *command]
+    return [
+        sys.executable,
+        "-I",
+        "-S",
+        "-c",
+        _KEEP,
+        str(_KEEPERS_FOLDER),
+        *settings,
+        "--",
+        *command,
+    ]
 
 
 def _variables(
     program: str, base: Mapping[str, str], path: Sequence[str], caps: Caps, own: Mapping[str, str]
 ) -> dict[str, str]:
-    variables = {**base, **_SETTINGS}
+    variables = {**_for_python(base, program), **own}
     variables["PATH"] = os.pathsep.join(dict.fromkeys([str(Path(sys.executable).parent), *path]))
     # The JVM sizes its heap by the machine, and would let garbage grow past the cap.
     heap = caps.memory * 3 // 5 >> 20
     variables["JAVA_TOOL_OPTIONS"] = f"-Xmx{heap}m -XX:ActiveProcessorCount=2"
-    if site.ENABLE_USER_SITE:
-        variables["PYTHONUSERBASE"] = site.getuserbase()
-    variables.update(own)
     python_path = [*filter(None, [own.get("PYTHONPATH")]), *_python_path(program)]
     variables["PYTHONPATH"] = os.pathsep.join(python_path)
+    return variables
+
+
+def _for_python(base: Mapping[str, str], program: str) -> dict[str, str]:
+    variables = {**base, **_SETTINGS, "PYTHONPATH": os.pathsep.join(_python_path(program))}
+    if site.ENABLE_USER_SITE:
+        variables["PYTHONUSERBASE"] = site.getuserbase()
     return variables
 
 
@@ -167,7 +205,7 @@ def _marked(variables: Mapping[str, str]) -> dict[str, str]:
 def _runtime(name: str, _path: str | None) -> tuple[list[Path], list[str]]:
     programs = visible.programs(name)
     installed = [path for program in programs for path in visible.installation(program)]
-    return programs, visible.mounts([*visible.system_and_python(), _KEEPER, *installed])
+    return programs, visible.mounts([*visible.system_and_python(), _KEEPERS_FOLDER, *installed])
 
 
 def _counts_processes_by_namespace() -> bool:
@@ -201,7 +239,7 @@ def spare_user() -> int | None:
 
 @lru_cache(maxsize=1024)
 def let_others_read(folder: Path, _inode: int) -> None:
-    for path, status in contents(folder):
+    for path, status in own_folder.contents(folder):
         runs = stat.S_ISDIR(status.st_mode) or status.st_mode & stat.S_IXUSR
         mode = status.st_mode | stat.S_IROTH | (stat.S_IXOTH if runs else 0)
         if mode != status.st_mode and not stat.S_ISLNK(mode):
@@ -209,17 +247,5 @@ def let_others_read(folder: Path, _inode: int) -> None:
 
 
 def give(folder: Path, user: int, group: int) -> None:
-    for path, _ in contents(folder):
+    for path, _ in own_folder.contents(folder):
         os.chown(path, user, group, follow_symlinks=False)
-
-
-def contents(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
-    """`folder` and all within it, following no link. A build may be changing it meanwhile."""
-    waiting = [folder]
-    while waiting:
-        path = waiting.pop()
-        with contextlib.suppress(OSError):
-            status = path.lstat()
-            yield path, status
-            if stat.S_ISDIR(status.st_mode):
-                waiting += path.iterdir()

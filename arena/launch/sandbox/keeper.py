@@ -1,6 +1,6 @@
 """The parent of one bot, which holds it to its caps and lets nothing of it outlive the arena.
 
-    python -I -S keeper.py [NAME=VALUE...] -- COMMAND...
+Its arguments are `[NAME=VALUE...] -- COMMAND...`.
 
 The arena holds the other end of standard input, which closes however the arena ends. Then, or when
 the command exits or passes a cap, every descendant is killed. A death by signal n is reported as
@@ -8,17 +8,26 @@ status 128 + n. All that the bot prints goes to standard output, so standard err
 alone: it says `started` there, and later `signalled`, or the name of a cap that was reached.
 
 In the sandbox the keeper is process 1, which the bot cannot signal, and whose end is the end of
-all. It runs as a script, and imports little, since every launch waits for it.
+all. It imports little, and nothing of the arena's, since every launch waits for it.
 """
 
-# ruff: noqa: PTH123, PTH208, SIM105 (pathlib and contextlib would double the time to start)
+# pathlib and contextlib would double the time to start.
+# ruff: noqa: PTH101, PTH103, PTH110, PTH115, PTH116, PTH123, PTH208, PTH211, SIM105
 
 import ctypes
+import marshal
 import os
 import select
-import signal
 import sys
 from time import monotonic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    import socket
+else:  # the same without their enums, which take a third of the time to start
+    import _signal as signal
+    import _socket as socket
 
 STARTED, SIGNALLED, MEMORY, TASKS, SPACE = "started", "signalled", "memory", "tasks", "space"
 BOT_VARIABLE = "BOT_"
@@ -26,10 +35,12 @@ BOT_VARIABLE = "BOT_"
 STREAMS = "STREAMS"
 """A variable that names two descriptors, if the bot plays over its standard input and output."""
 TEMPORARY_FOLDERS = ("/tmp", "/dev/shm")
+INSTALLED = "/.installed"
+"""Where the sandbox shows the bot's files, from which its own folder is filled."""
 
 _NOT_FOUND = 127
 _KILLED = 128 + 9
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER = 1, 4, 22, 36
+_PR_SET_PDEATHSIG, PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER = 1, 4, 22, 36
 _SECCOMP_MODE_FILTER, _KCMP_VM = 2, 1
 _FASTEST_GROWTH = 4 << 30  # bytes a second: the nearer a bot is to its cap, the sooner we look
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.02, 0.25
@@ -92,6 +103,8 @@ class _Watch:
         self._memory = int(options[MEMORY])
         self._tasks = int(options.get(TASKS, 0))
         self._space = int(options.get(SPACE, 0))
+        self._folders = [*TEMPORARY_FOLDERS] if self._space else []
+        self._folders += [options["folder"]] if "fill" in options else []
         self._tree = Tree(os.getpid(), all_pids())
         self._layout: dict[int, int] = {}
         self._shared: dict[bytes, int] = {}
@@ -102,7 +115,7 @@ class _Watch:
         statuses = {pid: _status(pid) for pid, depth in self._tree.depths().items() if depth}
         tasks = 1 + sum(_sum(status, b"Threads") for status in statuses.values())
         stored = 0
-        for folder in TEMPORARY_FOLDERS if self._space else ():
+        for folder in self._folders:
             disk = os.statvfs(folder)
             used = (disk.f_blocks - disk.f_bfree) * disk.f_frsize
             if used + or_reached > self._space:
@@ -176,18 +189,22 @@ def _fair_share(pid: int, status: bytes) -> int:
     return (_sum(rollup, b"Pss_Anon", b"SwapPss") + _sum(status, b"VmPTE")) << 10
 
 
-def _prctl(option: int, value: int, pointer: object = None) -> None:
+def call(name: str, *arguments: object) -> None:
+    """Call the C library."""
+    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments):
+        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
+
+
+def prctl(option: int, value: int, pointer: object = None) -> None:
     if sys.platform == "linux":
-        libc = ctypes.CDLL(None, use_errno=True)
-        if libc.prctl(option, ctypes.c_ulong(value), pointer, None, None):
-            raise OSError(ctypes.get_errno(), f"prctl {option}: {os.strerror(ctypes.get_errno())}")
+        call("prctl", option, ctypes.c_ulong(value), pointer, None, None)
 
 
 class _Filter(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("program", ctypes.c_char_p))
 
 
-def _confine(options: dict[str, str]) -> None:
+def confine(options: dict[str, str]) -> None:
     """Put on ourselves what the bot is to inherit, so that a failure here is not taken for its."""
     import resource
 
@@ -216,33 +233,89 @@ def _confine(options: dict[str, str]) -> None:
         if name in options:
             lower(limit, int(options[name]))
     if "seccomp" in options:
-        _prctl(_PR_SET_DUMPABLE, 0)  # shuts the bot out of our memory and our descriptors
+        prctl(PR_SET_DUMPABLE, 0)  # shuts the bot out of our memory and our descriptors
         program = bytes.fromhex(options["seccomp"])
         described = _Filter(len(program) // 8, program)
-        _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(described))
+        prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(described))
 
 
-def _become(command: list[str], streams: list[int]) -> None:
-    environment = {
-        name.removeprefix(BOT_VARIABLE): value
-        for name, value in os.environ.items()
-        if name.startswith(BOT_VARIABLE)
-    }
+def _fill(source: str, target: str) -> None:
+    """Copy all that is not mounted there."""
+    for entry in os.scandir(source):
+        copy, status = f"{target}/{entry.name}", entry.stat(follow_symlinks=False)
+        if entry.is_symlink():
+            os.symlink(os.readlink(entry), copy)
+        elif os.path.exists(copy) and os.stat(copy).st_dev != os.stat(target).st_dev:
+            continue
+        elif entry.is_dir():
+            os.makedirs(copy, exist_ok=True)
+            _fill(entry.path, copy)
+        elif entry.is_file():
+            with open(entry, "rb") as original, open(copy, "wb") as file:
+                file.write(original.read())
+            os.chmod(copy, status.st_mode & 0o777 | 0o600)
+            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def detach() -> None:
+    """Leave a bot's process nothing of the keeper's but its standard output."""
+    os.dup2(1, 2)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.setsid()
+
+
+def execute(command: list[str], variables: dict[str, str]) -> None:
     try:
-        os.dup2(1, 2)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        for standard, stream in enumerate(streams):
-            os.dup2(stream, standard)
-            os.close(stream)
-        os.setsid()
-        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
-        os.execvpe(command[0], command, environment)
+        os.execvpe(command[0], command, variables)
     except OSError as error:
         os.write(2, os.fsencode(f"cannot run {command[0]}: {error.strerror}\n"))
     finally:
         os._exit(_NOT_FOUND)
+
+
+def _start(options: dict[str, str], command: list[str]) -> int:
+    variables = {
+        name.removeprefix(BOT_VARIABLE): value
+        for name, value in os.environ.items()
+        if name.startswith(BOT_VARIABLE)
+    }
+    if "template" in options and (bot := _adopt(options, command, variables)):
+        return bot
+    streams = [int(number) for number in os.environ.get(STREAMS, "").split()]
+    if bot := os.fork():
+        for stream in streams:
+            os.close(stream)
+        return bot
+    try:
+        detach()
+        for standard, stream in enumerate(streams):
+            os.dup2(stream, standard)
+            os.close(stream)
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        execute(command, variables)
+    finally:
+        os._exit(_NOT_FOUND)
+
+
+def _adopt(options: dict[str, str], command: list[str], variables: dict[str, str]) -> int:
+    """Have the template fork the bot. 0 if it cannot, as before Linux 5.8."""
+    template = socket.socket(fileno=int(options["template"]))
+    line, far_end = socket.socketpair()
+    try:
+        descriptors = (os.pidfd_open(os.getpid()), 1, far_end.fileno())
+        packed = b"".join(each.to_bytes(4, sys.byteorder) for each in descriptors)
+        template.sendmsg([b"?"], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, packed)])
+        far_end.close()
+        line.sendall(marshal.dumps((options, command, variables)))
+        line.shutdown(socket.SHUT_WR)
+        return int(line.recv(64, socket.MSG_WAITALL) or 0)
+    except (OSError, AttributeError):  # some builds of Python have no pidfd_open
+        return 0
+    finally:
+        for each in (template, line, far_end):
+            each.close()
 
 
 def _report(word: str) -> None:
@@ -295,28 +368,21 @@ def _kill_descendants(bot: int) -> None:
 def main(words: list[str]) -> int:
     split = words.index("--")
     options = dict(word.split("=", 1) for word in words[:split])
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans, detached ones too, become our children
+    prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans, detached ones too, become our children
     signals, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    _confine(options)
+    confine(options)
+    if "fill" in options:
+        _fill(INSTALLED, options["folder"])
     watch = _Watch(options)
-    streams = [int(number) for number in os.environ.get(STREAMS, "").split()]
-    bot = os.fork()
-    if bot == 0:
-        _become(words[split + 1 :], streams)
+    bot = _start(options, words[split + 1 :])
     try:
-        for stream in streams:
-            os.close(stream)
         _report(STARTED)
         return _wait(bot, signals, watch)
     finally:
         if os.getpid() != 1:
             _kill_descendants(bot)
-
-
-if __name__ == "__main__":
-    os._exit(main(sys.argv[1:]))
