@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.errors import BadInput, did_you_mean
-from arena.intake import snapshot, tree
+from arena.intake import snapshot, tree, variants
 from arena.intake.course import Student
 from arena.intake.names import free_name as free_name
 from arena.intake.submissions import Intake
@@ -23,18 +23,25 @@ class Field:
     """`bots` are keyed by their names in the tournament, in order. `notes` are for the user.
 
     `students` are keyed alike. One who sent no file is neither a bot nor `unreadable`.
+    `variants` are the digests of the bots to which the user has just given parameters.
     """
 
     bots: Mapping[str, Snapshot]
     unreadable: tuple[Withdrawal, ...] = ()
     notes: tuple[str, ...] = ()
     students: Mapping[str, Student] = field(default_factory=dict)
+    variants: frozenset[str] = frozenset()
 
 
 def find_field(words: Sequence[str], stored: StoredBots, intake: Intake | None = None) -> Field:
     """The bots that `words` name, or the built-in field if there are none."""
     intake = intake or Intake()
+    varied = set()
     for word in words or snapshot.DEFAULT_FIELD:
+        if variants.split(word, stored)[1]:
+            intake.bots.append(find_bot(word, stored))
+            varied.add(intake.bots[-1].digest)
+            continue
         found = _look_up(word, stored)
         if isinstance(found, Snapshot):
             intake.bots.append(found)
@@ -47,16 +54,20 @@ def find_field(words: Sequence[str], stored: StoredBots, intake: Intake | None =
     for each in sorted(intake.unreadable, key=lambda each: (each.bot, str(each.reason))):
         name = free_name(each.bot, {*bots, *unreadable})
         unreadable[name] = replace(each, bot=name)
-    return Field(bots, tuple(unreadable.values()), tuple(intake.notes), intake.students)
+    return Field(
+        bots, tuple(unreadable.values()), tuple(intake.notes), intake.students, frozenset(varied)
+    )
 
 
 def find_bot(word: str, stored: StoredBots) -> Snapshot:
     """The one bot that `word` names: a built-in, or else a path, or else a stored bot."""
+    word, values = variants.split(word, stored)
     found = _look_up(word, stored)
     try:
-        return found if isinstance(found, Snapshot) else read_bot(found, [])
+        bot = found if isinstance(found, Snapshot) else read_bot(found, [])
     except CannotStart as error:
         raise BadInput(f"{one_line(word)} {error}") from None
+    return variants.variant(bot, values) if values else bot
 
 
 def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
@@ -87,6 +98,8 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
         known += [str(each) for each in path.parent.iterdir() if each.suffix in ("", ".py", ".zip")]
     bare = word.removesuffix(".py")
     hint = did_you_mean(bare if bare in known else word[:500], known)
+    if "," in word or "=" in word:
+        hint += " Parameters are written with no spaces, like mine.py,care=0.3,depth=2."
     raise BadInput(
         f"There is no bot '{one_line(word)}'.{hint} "
         f"Name a .py file, a folder, a zip, or one of {', '.join(snapshot.BUILT_IN)}."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 
-from arena.errors import Failure
+from arena.errors import BadInput, Failure
 from arena.intake.find import Field
 from arena.model import Entrant, Purpose, Settings, Withdrawal, schedule
 from arena.model.schedule import new_seed
@@ -54,6 +54,10 @@ def play(
     """Play whatever is left of a stored tournament, from its stored bots, and rate it."""
     with writer.claim(db, tournament_id) as claimed:
         tournament = claimed.tournament
+        if tournament.purpose is Purpose.COMPARISON:
+            raise BadInput(
+                f"Tournament {tournament_id} is a comparison: run `arena compare` again."
+            )
         withdrawn = {withdrawal.bot for withdrawal in tournament.withdrawn}
         _readmit(db, tournament, withdrawn, workers)
         with db.read() as session:
