@@ -16,6 +16,7 @@ from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 from arena.model import Board, Tally
+from arena_sdk._win_rate import win_interval
 
 _CONFIDENCE = 0.95
 _NORMAL = NormalDist()
@@ -89,9 +90,7 @@ def win_intervals(board: Board) -> dict[int, tuple[float, float]]:
     intervals = dict.fromkeys(board.scores, (0.0, 1.0))
     for bot, count in deals.items():
         rate = board.scores[bot].wins / board.scores[bot].games
-        # Two imagined deals, one won and one lost, keep a few alike from looking certain.
-        worth = (rate * (1 - rate) * count + 0.5) / (spread[bot] + 0.5) * count
-        intervals[bot] = _wilson(rate, worth)
+        intervals[bot] = win_interval(rate, count, spread[bot])
     return intervals
 
 
@@ -234,9 +233,3 @@ def _tukey(bots: int) -> float:
 def _sidak(pairs: int) -> float:
     """The same for so many gaps, however they are correlated."""
     return _NORMAL.inv_cdf((1 + _CONFIDENCE ** (1 / max(1, pairs))) / 2)
-
-
-def _wilson(rate: float, games: float) -> tuple[float, float]:
-    centre = (rate + _Z**2 / (2 * games)) / (1 + _Z**2 / games)
-    half = _Z * math.sqrt(rate * (1 - rate) / games + _Z**2 / (4 * games**2)) / (1 + _Z**2 / games)
-    return max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))

@@ -4,10 +4,14 @@ import math
 import random
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from arena_sdk.rules import GameResult, Move, RoundResult, View
+
+_SEED_IN_FACTORY = ContextVar[int]("seed")
 
 
 class Bot(ABC):
@@ -43,7 +47,7 @@ class Bot(ABC):
     @cached_property
     def rng(self) -> random.Random:
         """This game's random numbers. Use no others, and your games can be played again."""
-        return random.Random(self._seed)
+        return random.Random(_SEED_IN_FACTORY.get(self._seed))
 
     @property
     def time_left(self) -> float:
@@ -54,11 +58,21 @@ class Bot(ABC):
 B = TypeVar("B", bound=Bot)
 
 
-def seated(bot_class: type[B], seed: int) -> B:
+def seated(factory: Callable[[], B], seed: int) -> B:
     """An instance for one game, whose `rng` already works in its `__init__`."""
-    bot = bot_class.__new__(bot_class)
+    if isinstance(factory, type):
+        bot: B = factory.__new__(factory)  # type: ignore[call-overload]
+        bot._seed = seed
+        bot.__init__()  # type: ignore[misc]
+        return bot
+    earlier = _SEED_IN_FACTORY.set(seed)
+    try:
+        bot = factory()
+    finally:
+        _SEED_IN_FACTORY.reset(earlier)
+    if not isinstance(bot, Bot):
+        raise TypeError(f"a factory must return an instance of Bot, not {bot!r:.80}")
     bot._seed = seed
-    bot.__init__()  # type: ignore[misc]
     return bot
 
 

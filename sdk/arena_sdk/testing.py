@@ -3,13 +3,18 @@
 import math
 import secrets
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from statistics import variance
 
-from arena_sdk.bot import Bot, seated
-from arena_sdk.rules import Card, GameResult, IllegalMove, Rules, View
-from arena_sdk.rules.engine import Dealer, Game, why_illegal
+from arena_sdk._seats import Factory, Seat, is_factory
+from arena_sdk._win_rate import WinRate, win_interval
+from arena_sdk.rules import Card, GameResult, Rules, View
+from arena_sdk.rules.engine import Dealer, Game
 from arena_sdk.rules.staging import Scene, stage
 
-__all__ = ["make_view", "play_games"]
+__all__ = ["make_view", "play_games", "win_rate"]
+
+_SHARES_A_WORKER = 4  # so that a slow core holds up little
 
 
 def make_view(
@@ -52,14 +57,18 @@ def make_view(
 
 
 def play_games(
-    bots: Mapping[str, type[Bot]],
+    bots: Mapping[str, Factory],
     games: int = 200,
     *,
     seed: str | None = None,
     edition: str = "classic",
     tokens: int | None = None,
+    workers: int | None = 1,
 ) -> list[dict[str, GameResult]]:
     """Seat `bots` at one table, and return each game's results by name.
+
+    Each bot is a class, or a function that makes one for each game. More than one of `workers`
+    play in other processes, and `None` means one for each core.
 
     These are the games of `arena tournament run` with the same names, seed and rules, in the
     order of its export, so `games` is rounded up to whole rotations. There is no clock, and no
@@ -72,17 +81,35 @@ def play_games(
     >>> sum(game["one"].won for game in games)
     5
     """
-    if not isinstance(bots, Mapping) or not all(
-        isinstance(each, type) and issubclass(each, Bot) for each in bots.values()
-    ):
-        raise TypeError('give each bot as a name and a class: {"mine": Mine, "greedy": Greedy}')
+    if not isinstance(bots, Mapping) or not all(map(is_factory, bots.values())):
+        raise TypeError(
+            "give each bot as a name and a class, or a function that makes the bot: "
+            '{"mine": lambda: Mine(care=0.3), "greedy": Greedy}'
+        )
+    if workers is not None and workers < 1:
+        raise ValueError(f"workers must be at least 1, or None for every core, not {workers}")
     rules = Rules(len(bots), edition, tokens)
-    dealer = Dealer(secrets.token_hex(16) if seed is None else str(seed), rules, bots)
-    results = []
-    for deal in range(math.ceil(games / rules.players)):
+    play = partial(_play, dict(bots), rules, secrets.token_hex(16) if seed is None else str(seed))
+    deals = range(math.ceil(games / rules.players))
+    if workers == 1:
+        return play(deals)
+    # Unlike multiprocessing, joblib can send a lambda, or a class from a notebook.
+    import joblib
+
+    workers = workers or joblib.cpu_count()
+    size = max(1, math.ceil(len(deals) / (workers * _SHARES_A_WORKER)))
+    shares = (joblib.delayed(play)(deals[at : at + size]) for at in deals[::size])
+    return [game for share in joblib.Parallel(workers)(shares) for game in share]
+
+
+def _play(
+    bots: Mapping[str, Factory], rules: Rules, seed: str, deals: range
+) -> list[dict[str, GameResult]]:
+    dealer, results = Dealer(seed, rules, bots), []
+    for deal in deals:
         for rotation in range(rules.players):
             seats = [
-                _Seat(name, seat, seated(bots[name], dealer.bot_seed(deal, seat)))
+                Seat(name, seat, bots[name], dealer.bot_seed(deal, seat))
                 for seat, name in enumerate(dealer.seating(sorted(bots), deal, rotation))
             ]
             game = Game(rules, dealer.decks(deal))
@@ -92,35 +119,28 @@ def play_games(
     return results
 
 
-class _Seat:
-    """Calls a bot's methods in the order that it would hear from the referee."""
+def win_rate(games: Sequence[Mapping[str, GameResult]], name: str) -> WinRate:
+    """The share of `play_games`' games that `name` won, with the 95% interval of the standings.
 
-    def __init__(self, name: str, number: int, bot: Bot) -> None:
-        self.name, self._number, self._bot = name, number, bot
-        self._rounds_told = 0
-
-    def move(self, game: Game) -> None:
-        self._tell_rounds(game)
-        view = game.round.view(self._number)
-        move = self._bot.play(view)
-        try:
-            index = view.legal_moves.index(move)
-        except ValueError:
-            why = why_illegal(move, view.hand, view.legal_moves)
-            raise IllegalMove(f"{self.name} {why}") from None
-        game.choose(index)
-
-    def leave(self, game: Game) -> GameResult:
-        self._tell_rounds(game)
-        result = game.result(self._number)
-        self._bot.game_over(result)
-        return result
-
-    def _tell_rounds(self, game: Game) -> None:
-        if type(self._bot).round_over is not Bot.round_over:
-            for number in range(self._rounds_told, len(game.ended)):
-                self._bot.round_over(game.round_result(number, self._number))
-            self._rounds_told = len(game.ended)
+    >>> class First(Bot):
+    ...     def play(self, view):
+    ...         return view.legal_moves[0]
+    >>> print(win_rate(play_games({"one": First, "other": First}, 100, seed="docs"), "one"))
+    50.0% (47.3% to 52.7%)
+    """
+    if not games or name not in games[0]:
+        played = f"the bots are {', '.join(map(repr, games[0]))}" if games else "there are none"
+        raise ValueError(f"{name!r} played none of these games; {played}")
+    players = len(games[0])
+    deals = [
+        [game[name] for game in games[at : at + players]] for at in range(0, len(games), players)
+    ]
+    if any(len({result.seat for result in deal}) < players for deal in deals):
+        raise ValueError("a win rate needs each deal from every seat, in the order of play_games")
+    shares = [sum(result.won for result in deal) / players for deal in deals]
+    rate = sum(game[name].won for game in games) / len(games)
+    spread = variance(shares) if len(deals) > 1 else (rate - 1 / players) ** 2
+    return WinRate(rate, *win_interval(rate, len(deals), len(deals) * spread))
 
 
 def _cards(names: str, rules: Rules) -> tuple[Card, ...]:

@@ -1,11 +1,14 @@
 """Views from a few words, and games in this process."""
 
+from functools import partial
+
 import pytest
 
 from arena_sdk import Bot, Card, Move
 from arena_sdk.rules import IllegalMove
-from arena_sdk.testing import make_view, play_games
+from arena_sdk.testing import make_view, play_games, win_rate
 from example_bots.cautious_bot import Cautious
+from example_bots.random_bot import Random
 from tests.support import write_bot
 
 
@@ -116,3 +119,58 @@ def test_an_illegal_move_is_raised_with_the_bots_name_and_the_rule():
 def test_bots_must_be_named_classes(bots):
     with pytest.raises(TypeError, match="a name and a class"):
         play_games(bots)
+
+
+class Biased(Bot):
+    def __init__(self, most=5):
+        self.bias = self.rng.randrange(most)
+
+    def play(self, view):
+        return view.legal_moves[(self.bias + self.rng.randrange(2)) % len(view.legal_moves)]
+
+
+def test_a_factory_plays_the_games_of_its_class_even_if_it_draws_numbers_at_once():
+    def games(factory):
+        return play_games({"biased": factory, "cautious": Cautious}, 10, seed="made", tokens=3)
+
+    assert games(Biased) == games(lambda: Biased()) == games(partial(Biased, 5))
+    assert games(Biased) != games(partial(Biased, 2))
+
+
+def test_a_factory_must_return_a_bot():
+    with pytest.raises(TypeError, match="must return an instance of Bot, not <class"):
+        play_games({"mine": lambda: Cautious, "cautious": Cautious})
+
+
+def test_workers_play_the_same_games_and_pass_on_a_bots_error():
+    class Local(Cautious):
+        def play(self, view):
+            return Move(Card.SPY) if view.rules.tokens == 1 else super().play(view)
+
+    bots = {"local": Local, "made": lambda: Local(), "random": Random}
+    alone = play_games(bots, 40, seed="cores", tokens=2)
+    assert play_games(bots, 40, seed="cores", tokens=2, workers=2) == alone
+    with pytest.raises(IllegalMove, match="played the Spy"):
+        play_games(bots, tokens=1, workers=2)
+    with pytest.raises(ValueError, match="None for every core"):
+        play_games(bots, workers=0)
+
+
+@pytest.mark.parametrize("games", [3, 60])
+def test_a_win_rate_and_its_interval_are_those_of_the_standings(tournament, games):
+    bots = {"cautious": Cautious, "random": Random, "random#2": Random}
+    seed = f"{games} games"
+    table = tournament("cautious", "random", "random", players=3, games=games, tokens=2, seed=seed)
+    played = play_games(bots, games, seed=seed, tokens=2)
+    for row in table["standings"]:
+        expected = row["win_rate"], *row["win_rate_interval"]
+        assert win_rate(played, row["bot"]) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_win_rate_needs_a_bot_that_played_and_whole_deals():
+    games = play_games({"one": Random, "two": Random}, 4, seed="whole", tokens=1)
+    with pytest.raises(ValueError, match="the bots are 'one', 'two'"):
+        win_rate(games, "mine")
+    for some in games[:3], games[::2]:
+        with pytest.raises(ValueError, match="each deal from every seat"):
+            win_rate(some, "one")
