@@ -1,4 +1,4 @@
-"""The owners in a class list: a CSV file, as spreadsheets really save it."""
+"""The people in a class list: a CSV file, as spreadsheets really save it."""
 
 import csv
 import io
@@ -14,20 +14,31 @@ MAX_BYTES = 5 << 20
 _LONGEST_NAME = 100
 _SEPARATORS = ",;\t|"
 _HEADING_ROWS = 30
-# Each is one way to name a person, and the first that a file has is used.
-_HEADINGS = (
-    *[(word,) for word in ("owner", "username", "user", "login", "loginid", "userid", "netid")],
+_LOGINS = ("username", "user", "login", "loginid", "userid", "netid")
+NAMES = (
     ("firstname", "lastname"),
     ("firstname", "surname"),
     ("forename", "surname"),
     ("givenname", "familyname"),
     *[(word,) for word in ("name", "fullname", "studentname", "student", "entrant", "participant")],
-    *[(word,) for word in ("team", "teamname", "group", "email", "emailaddress", "mail")],
-    *[(word,) for word in ("studentid", "studentnumber", "idnumber", "id")],
 )
 _SHARED = ("team", "teamname", "group")
+EMAILS = ("email", "emailaddress", "mail")
+_NUMBERS = ("studentid", "studentnumber", "idnumber", "id")
+_SITES_IDS = ("identifier", "sisuserid", "sisloginid", "rosteridentifier", "githubusername")
+IDS = (*_NUMBERS, *_SITES_IDS, *_LOGINS)
+# Each is one way to name a person, and the first that a file has is used.
+_HEADINGS = (
+    *[(word,) for word in ("owner", *_LOGINS)],
+    *NAMES,
+    *[(word,) for word in (*_SHARED, *EMAILS, *_NUMBERS, *_SITES_IDS)],
+)
 _REMARK = re.compile(
     r"(?i)# |```|(grand |sub)?totals?(:|$| \d)|(generated|exported|printed) |(source|notes?):"
+)
+# Canvas lists these among the students.
+_NOBODY = re.compile(
+    r"(?i)(points possible|manual posting|muted|student, test|test student)(,| \(|$)"
 )
 _SPOILED = re.compile(r"(?i)\d([.,]\d+)?e\+\d+|#(n/a|ref!|name\?|value!|div/0!)|#+")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([\d=+@-].*)')
@@ -42,13 +53,44 @@ class ClassList:
 
 
 @dataclass(frozen=True)
-class _Row:
+class Row:
     line: int
     cells: tuple[str, ...]
 
     @property
     def filled(self) -> int:
         return sum(map(bool, self.cells))
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if 0 <= index < len(self.cells) else ""
+
+    def name(self, columns: list[int]) -> str:
+        """What stands in `columns`, as one name. Raises `Misread`."""
+        text = " ".join(map(self.cell, columns)).strip()
+        if not text:
+            raise Misread(f"line {self.line} has no name. Fill it in, or remove the line.")
+        if _SPOILED.fullmatch(text):
+            raise Misread(f"line {self.line}: a spreadsheet has turned a name or id into '{text}'.")
+        try:
+            return owner_name(text)
+        except Misread as error:
+            raise Misread(f"line {self.line}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A row for each person, who is `named_in` some columns. `origin` says which, in words."""
+
+    headings: tuple[str, ...]
+    rows: list[Row]
+    named_in: list[int]
+    origin: str
+    notes: list[str]
+
+    def columns(self, *words: str) -> list[int]:
+        """Those with these headings, in this order. Case, spaces and plurals do not count."""
+        plain = [_plain(heading) for heading in self.headings]
+        return [plain.index(word) for word in map(_plain, words) if word in plain]
 
 
 def owner_name(text: str) -> str:
@@ -64,6 +106,31 @@ def owner_name(text: str) -> str:
 
 def read_class_list(data: bytes, column: str | None = None, source: str = "") -> ClassList:
     """`column` is a heading, or a number from 1. Raises `Misread`."""
+    sheet = read_sheet(data, column, source)
+    shared = bool(set(sheet.named_in) & set(sheet.columns(*_SHARED)))
+    namesakes: dict[str, list[tuple[str, Row]]] = {}
+    for row in sheet.rows:
+        name = row.name(sheet.named_in)
+        namesakes.setdefault(key_of(name), []).append((name, row))
+    owners, notes = [], [f"The owners are from {sheet.origin}.", *sheet.notes]
+    for same in namesakes.values():
+        (name, first), *others = same
+        if shared or not others:
+            owners.append(name)
+            continue
+        ids = [i for i in sheet.columns(*IDS) if _tells_apart([row.cell(i) for _, row in same])]
+        if not ids:
+            raise Misread(
+                f"has '{name}' on lines {first.line} and {others[0][1].line}, who would share a "
+                "token. Tell them apart, or choose another --column."
+            )
+        owners += [owner_name(f"{name} ({row.name(ids[:1])})") for name, row in same]
+        notes.append(f"Those called {name} are told apart by '{sheet.headings[ids[0]]}'.")
+    return ClassList(tuple(owners), tuple(notes))
+
+
+def read_sheet(data: bytes, column: str | None, source: str) -> Sheet:
+    """`column` is a heading, or a number from 1. Raises `Misread`."""
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")):
         raise Misread("is a workbook or a document. Save it as CSV.")
     if len(data) > MAX_BYTES:
@@ -75,14 +142,15 @@ def read_class_list(data: bytes, column: str | None = None, source: str = "") ->
     if heading:
         words = [_plain(cell) for cell in heading.cells]
         rows = [row for row in rows if row.line > heading.line and row.cells != heading.cells]
-    if not rows:
+    people, notes = _people(rows)
+    if not people:
         raise Misread("has no names in it.")
     if column and numbered:
         columns, origin = [int(column) - 1], f"column {column}"
     elif heading:
         columns = [words.index(word) for word in next(w for w in wanted if set(w) <= set(words))]
         origin = listed([f"the column '{heading.cells[index]}'" for index in columns])
-    elif column is None and len(used := _used_columns(rows)) == 1:
+    elif column is None and len(used := _used_columns(people)) == 1:
         columns, origin = [*used], "every row, as there is no heading"
     else:
         cells = [cell for cell in max(rows, key=lambda row: row.filled).cells if cell]
@@ -90,48 +158,31 @@ def read_class_list(data: bytes, column: str | None = None, source: str = "") ->
             f"has no column called '{column or 'owner'}'.{did_you_mean(column or '', cells)} Give "
             f"--column a heading, or a number, from: {one_line(', '.join(cells), 200)}"
         )
-    shared = heading is not None and _plain(_cell(heading, columns[0])) in _SHARED
-    owners, notes = _owners(rows, columns, shared)
-    return ClassList(owners, (f"The owners are from {origin}.", *notes))
+    return Sheet(heading.cells if heading else (), people, columns, origin, notes)
 
 
-def _owners(
-    rows: list[_Row], columns: list[int], shared: bool
-) -> tuple[tuple[str, ...], list[str]]:
-    found: dict[str, tuple[str, _Row]] = {}
+def _people(rows: list[Row]) -> tuple[list[Row], list[str]]:
+    """The rows that are somebody's, and why each other is left out."""
+    found: dict[tuple[str, ...], Row] = {}
     notes = []
     for row in rows:
-        first = next(filter(None, row.cells))
-        if _REMARK.match(first):
-            notes.append(f"Line {row.line} is left out, as a remark: {one_line(first, 60)}")
-            continue
-        text = " ".join(_cell(row, index) for index in columns).strip()
-        if not text:
-            raise Misread(f"line {row.line} has no name. Fill it in, or remove the line.")
-        if _SPOILED.fullmatch(text):
-            raise Misread(f"line {row.line}: a spreadsheet has turned the name into '{text}'.")
-        try:
-            name = owner_name(text)
-        except Misread as error:
-            raise Misread(f"line {row.line}: {error}") from None
-        earlier = found.setdefault(key_of(name), (name, row))[1]
-        if not shared and (earlier.cells != row.cells):
-            raise Misread(
-                f"has '{name}' on lines {earlier.line} and {row.line}, who would share a token. "
-                "Tell them apart, or choose another --column."
-            )
-        if earlier is not row and not shared:
+        filled = list(filter(None, row.cells))
+        if _REMARK.match(filled[0]) or _NOBODY.match(", ".join(filled)):
+            notes.append(f"Line {row.line} is left out, as nobody's: {one_line(filled[0], 60)}")
+        elif (earlier := found.setdefault(row.cells, row)) is not row:
             notes.append(f"Line {row.line} is left out, as it repeats line {earlier.line}.")
-    if not found:
-        raise Misread("has no names in it.")
-    return tuple(name for name, _ in found.values()), notes
+    return list(found.values()), notes
 
 
-def _best_reading(text: str, wanted: tuple[tuple[str, ...], ...]) -> list[_Row]:
+def _tells_apart(cells: list[str]) -> bool:
+    return all(cells) and len(set(map(key_of, cells))) == len(cells)
+
+
+def _best_reading(text: str, wanted: tuple[tuple[str, ...], ...]) -> list[Row]:
     if declared := re.match(r'(?i)"?sep=(.)"?\n', text):
         return _rows("\n" + text[declared.end() :], declared[1])
 
-    def merit(rows: list[_Row]) -> tuple[int, float]:
+    def merit(rows: list[Row]) -> tuple[int, float]:
         if heading := _heading(rows, wanted):
             # Under a lone heading, the comma in "Lovelace, Ada" separates nothing.
             return len(heading.cells), -sum(len(row.cells) > len(heading.cells) for row in rows)
@@ -140,13 +191,13 @@ def _best_reading(text: str, wanted: tuple[tuple[str, ...], ...]) -> list[_Row]:
     return max((_rows(text, separator) for separator in _SEPARATORS), key=merit)
 
 
-def _rows(text: str, separator: str) -> list[_Row]:
+def _rows(text: str, separator: str) -> list[Row]:
     """Those with something in them."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
         for cells in reader:
-            rows.append(_Row(line, tuple(map(_tidied, cells))))
+            rows.append(Row(line, tuple(map(_tidied, cells))))
             line = reader.line_num + 1
     except csv.Error:
         raise Misread(f"line {line} is not CSV. Is a quotation mark left open?") from None
@@ -162,7 +213,7 @@ def _tidied(cell: str) -> str:
     return (kept[1] or kept[2] or "") if kept else cell
 
 
-def _heading(rows: list[_Row], wanted: tuple[tuple[str, ...], ...]) -> _Row | None:
+def _heading(rows: list[Row], wanted: tuple[tuple[str, ...], ...]) -> Row | None:
     """A title may look like a heading, but the heading is at least as wide, and comes after it."""
     found = [
         row
@@ -176,12 +227,8 @@ def _heading(rows: list[_Row], wanted: tuple[tuple[str, ...], ...]) -> _Row | No
     return after[0] if widest.filled == 1 and after and after[0] in found else widest
 
 
-def _used_columns(rows: list[_Row]) -> set[int]:
+def _used_columns(rows: list[Row]) -> set[int]:
     return {index for row in rows for index, cell in enumerate(row.cells) if cell}
-
-
-def _cell(row: _Row, index: int) -> str:
-    return row.cells[index] if 0 <= index < len(row.cells) else ""
 
 
 def _plain(heading: str) -> str:

@@ -2,6 +2,7 @@ import pytest
 
 from arena.intake.class_list import read_class_list
 from arena.intake.decoding import Misread
+from tests.intake.classes import GRADEBOOK
 
 CLASS = ("Ada Lovelace", "Zoë Müller", "Ng, Wei")
 COMMAS = 'Name,Email\nAda Lovelace,a@x.org\nZoë Müller,z@x.org\n"Ng, Wei",w@x.org\n'
@@ -60,3 +61,12 @@ def test_the_owners_column_is_found_or_chosen(text, column, owners):
 def test_a_doubtful_list_is_refused_with_its_line(data, words):
     with pytest.raises(Misread, match=words):
         read_class_list(data)
+
+
+def test_canvas_rows_that_are_nobodys_get_no_token_and_namesakes_get_one_each():
+    assert read_class_list(GRADEBOOK.encode()).owners == (
+        *("Lovelace, Ada", "Müller, Zoë", "Ng, Wei (340941)", "Ng, Wei (340940)"),
+        *("O'Brien, Sam", "Okafor, Chi", "Rossi, Max"),
+    )
+    logins = read_class_list(GRADEBOOK.encode(), "SIS Login ID").owners
+    assert (logins[0], logins[-1], len(logins)) == ("alovelace", "mrossi", 7)
