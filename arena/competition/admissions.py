@@ -6,6 +6,7 @@ Everything here waits on the database, so none of it may run on the referee thre
 import math
 import time
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlmodel import Session
 
@@ -14,6 +15,7 @@ from arena.errors import BadInput
 from arena.intake.find import Field, named
 from arena.intake.snapshot import BUILT_IN, bot_name
 from arena.model import Entrant, Refused, Snapshot, reasons
+from arena.model.moments import show_moment
 from arena.model.reasons import Rejection
 from arena.store import bots, competition, owners
 from arena.store.database import Database
@@ -40,6 +42,10 @@ class Admissions:
             raise Refused(reasons.NO_SANDBOX)
         with self._db.write() as session:
             return self._attempt(session, owner, pending=True)
+
+    def closing_time(self, owner: Owner) -> datetime | None:
+        with self._db.read() as session:
+            return competition.closing_time(session, owner)
 
     def announce(self, attempt: int, owner: Owner, wanted: str) -> None:
         """Show an upload on the page of its name, or on the owner's own if that is another's."""
@@ -84,9 +90,9 @@ class Admissions:
             return entrant, competition.place(session, owner, bot, self._hosting.bots_per_owner)
 
     def _attempt(self, session: Session, owner: Owner, pending: bool) -> int:
-        if competition.is_closed(session, owner):
-            raise Refused(reasons.CLOSED)
         now, most = time.time(), self._hosting.max_per_hour
+        if (closing := competition.closing_time(session, owner)) and closing.timestamp() <= now:
+            raise Refused(reasons.CLOSED(time=show_moment(closing)))
         recent = competition.attempts(session, owner, now - _HOUR)
         if len(recent) >= most:
             wait = math.ceil((recent[-most] + _HOUR - now) / 60)

@@ -4,12 +4,16 @@ import csv
 import io
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
 
-from arena.errors import did_you_mean
+from arena.errors import BadInput, did_you_mean
 from arena.intake.decoding import TEXT, Misread, decode
 from arena.text import key_of, listed, one_line
 
+T = TypeVar("T")
 MAX_BYTES = 5 << 20
 _LONGEST_NAME = 100
 _SEPARATORS = ",;\t|"
@@ -38,7 +42,7 @@ _REMARK = re.compile(
 )
 # Canvas lists these among the students.
 _NOBODY = re.compile(
-    r"(?i)(points possible|manual posting|muted|student, test|test student)(,| \(|$)"
+    r"(?i)(points possible|manual posting( \(.*)?|muted|student, test|test student)(,|$)"
 )
 _SPOILED = re.compile(r"(?i)\d([.,]\d+)?e\+\d+|#(n/a|ref!|name\?|value!|div/0!)|#+")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([\d=+@-].*)')
@@ -102,6 +106,17 @@ def owner_name(text: str) -> str:
             "printable characters."
         )
     return name
+
+
+def from_file(read: Callable[[bytes, str | None, str], T], path: Path, column: str | None) -> T:
+    """What `read` makes of the class list at `path`. Raises `BadInput`."""
+    try:
+        with path.open("rb") as file:
+            return read(file.read(MAX_BYTES + 1), column, str(path))
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except Misread as error:
+        raise BadInput(f"{path} {error}") from None
 
 
 def read_class_list(data: bytes, column: str | None = None, source: str = "") -> ClassList:

@@ -53,7 +53,7 @@ def _code_cells(data: bytes) -> list[str]:
         cells = json.loads(decode(data))["cells"]
         return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise CannotStart(reasons.NOTEBOOK) from None
+        raise CannotStart(reasons.DAMAGED_NOTEBOOK) from None
 
 
 def _without_magics(cell: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from arena.intake.class_list import EMAILS, IDS, NAMES, Row, Sheet, read_sheet
 from arena.intake.course import Student
@@ -49,9 +50,7 @@ def read_roster(data: bytes, column: str | None = None, source: str = "") -> Ros
     ids = sheet.columns(*IDS)
     names = [found for words in NAMES if len(found := sheet.columns(*words)) == len(words)]
     naming = [sheet.named_in] * bool(column) + names + [sheet.named_in] + [[i] for i in ids]
-    kept = sorted(
-        {index for each in naming for index in each} | {*sheet.columns(*EMAILS, *_NEEDED)}
-    )
+    kept = sorted({*chain(*naming), *sheet.columns(*EMAILS, *_NEEDED)})
     return Roster(
         tuple(Row(0, sheet.headings).cell(index) or "student" for index in kept),
         tuple(_enrolment(sheet, row, naming, kept) for row in sheet.rows),

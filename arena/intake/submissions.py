@@ -133,7 +133,7 @@ class Intake:
             choice = Choice(renumbered)
             try:
                 if (entries := files()) is None:
-                    self.notes.append(f"{name} sent only text or a link, and no file.")
+                    self.notes.append(f"{name} {reasons.ONLY_TEXT}.")
                     continue
                 self._keep(replace(choice.read(name, entries), name=name))
                 late = ", sent late" * (self.students[name].late and not self.anonymous)

@@ -166,7 +166,8 @@ UNREADABLE = Reason(_W.UNREADABLE, "cannot be read: {path:500}: {error}")
 SPECIAL_FILE = Reason(_W.UNREADABLE, "cannot be read: {path:500} is not an ordinary file")
 BAD_MANIFEST = Reason(_W.UNREADABLE, "cannot be read: {path} {problem}")
 OTHER_ARCHIVE = Reason(_W.OTHER_ARCHIVE, "is an archive that the arena cannot open. Send a .zip")
-NOTEBOOK = Reason(_W.DOCUMENT, "is a notebook. Export it as a .py file")
+NOTEBOOK = Reason(_W.DOCUMENT, "is a notebook in which no code cell defines a bot")
+DAMAGED_NOTEBOOK = Reason(_W.DOCUMENT, "is a notebook that cannot be read. Save it again")
 DOCUMENT = Reason(_W.DOCUMENT, "was saved as a document. Save it as plain text, ending in .py")
 LOCKED_ZIP = Reason(_W.LOCKED_ZIP, "is a zip with a password. Zip it again without one")
 NOT_A_ZIP = Reason(_W.DAMAGED_ZIP, "is not a zip, or was cut short. Zip or download it again")
@@ -195,6 +196,7 @@ LINK_OUTSIDE = Reason(
 LINK_BROKEN = Reason(_W.BAD_FILES, "has a link, {path}, that leads to no file. Remove it")
 NOT_UNPACKED = Reason(_W.BAD_FILES, "has a file that cannot be unpacked here: {path!a:500}")
 EMPTY = Reason(_W.NO_BOT, "is empty")
+ONLY_TEXT = Reason(_W.NO_BOT, "sent only text or a link, and no file")
 NOT_A_BOT = Reason(_W.NO_BOT, "is not a bot: name a .py file, a folder or a zip")
 NO_BOTS = Reason(_W.NO_BOT, "holds no bot, only {names:700}")
 NO_MAIN_FILE = Reason(_W.NO_BOT, "holds no bot.py or bot.toml, only {names:200}")
@@ -328,7 +330,7 @@ OTHER_PROTOCOL = Reason(
 )
 CLOSED = Reason(
     _R.FAILED_PRECONDITION,
-    "submissions are closed. The version that was accepted last stays in play",
+    "submissions are closed, since {time}. The version that was accepted last stays in play",
 )
 RETIRED = Reason(
     _R.FAILED_PRECONDITION, "the organiser has retired it. Only a new version can take its place"

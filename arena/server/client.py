@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import grpc
+from pydantic import AwareDatetime
 
 from arena.errors import BadInput, Failure
 from arena.model import Snapshot, StoredGame
@@ -34,13 +35,17 @@ class Receipt(Document):
     replaced: list[str]
     steps: list[Step]
     page: str
+    closes: AwareDatetime | None
 
 
 def submit(server: str, bot: Snapshot) -> Receipt:
     reply = _call(server, "Submit", _parts(bot), pb.SubmitResponse)
     steps = [Step.of(step) for step in reply.steps]
     page = page_from_here(one_line(reply.page), server)
-    return Receipt.of(reply, bot=reply.name, replaced=list(reply.replaced), steps=steps, page=page)
+    replaced, closes = list(reply.replaced), reply.closes or None
+    return Receipt.of(
+        reply, bot=reply.name, replaced=replaced, steps=steps, page=page, closes=closes
+    )
 
 
 def page_from_here(page: str, server: str) -> str:

@@ -84,6 +84,7 @@ class Uploads:
         version, outcome = short_version(bot.digest), "accepted" if report.passed else "failed"
         log.info("%s submitted %s, version %s: %s.", owner.name, bot.name, version, outcome)
         steps = [pb.CheckStep(**step.model_dump()) for step in report.steps]
+        closes = await asyncio.to_thread(self._admissions.closing_time, owner)
         return pb.SubmitResponse(
             accepted=report.passed,
             name=bot.name,
@@ -91,6 +92,7 @@ class Uploads:
             steps=steps,
             replaced=replaced,
             page=self._links.bot(bot.name),
+            closes=closes.isoformat() if closes else "",
         )
 
     async def _receive(

@@ -22,6 +22,14 @@ def find(session: Session, name: str) -> Owner | None:
     return session.exec(select(Owner).filter_by(key=key_of(name))).first()
 
 
+def named(session: Session, name: str) -> Owner:
+    """Raises `BadInput` if there is none."""
+    if owner := find(session, name):
+        return owner
+    hint = did_you_mean(name, [each.name for each in everyone(session)])
+    raise BadInput(f"There is no owner '{name}'.{hint} See: arena token list")
+
+
 def issue(session: Session, name: str) -> str:
     """A new token for the owner, who is added if need be. It cannot be read back."""
     now = time.time()
@@ -35,10 +43,7 @@ def issue(session: Session, name: str) -> str:
 
 def revoke(session: Session, name: str) -> int:
     """End all of an owner's tokens, and return how many there were."""
-    owner = find(session, name)
-    if owner is None:
-        hint = did_you_mean(name, [each.name for each in everyone(session)])
-        raise BadInput(f"There is no owner '{name}'.{hint} See: arena token list")
+    owner = named(session, name)
     tokens = session.exec(select(schema.Token).filter_by(owner_id=owner.id, revoked=None)).all()
     for token in tokens:
         token.revoked = time.time()

@@ -42,7 +42,7 @@ def test_a_cell_that_writes_a_file_is_that_file(read):
 
 
 def test_a_notebook_with_no_bot_is_not_run(read):
-    with pytest.raises(BadInput, match="is a notebook"):
+    with pytest.raises(BadInput, match="no code cell defines a bot"):
         read("import pandas")
 
 

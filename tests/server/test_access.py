@@ -215,6 +215,10 @@ def test_closed_submissions_take_no_upload_and_no_new_remote_version(site):
     try:
         assert "submissions are closed" in as_owner(site, "wei", "submit", "weis.py", code=1).stderr
         assert Puppet(site.address, site.tokens["wei"]).ended() is StatusCode.FAILED_PRECONDITION
+        site.arena("submissions", "open", "--owner", "eve", "--until", "2999-01-15 23:59 +01:00")
+        (site.arena.folder / "late.py").write_text("exit()")
+        told = as_owner(site, "eve", "submit", "late.py", code=1).stdout
+        assert "Submissions close at 15 Jan 2999, 23:59 UTC+01:00." in told
     finally:
         site.arena("submissions", "open")
 

@@ -1,6 +1,7 @@
-"""`arena bot list`, `logs` and `retire`: the bots that are stored."""
+"""`arena bot list`, `logs`, `source` and `retire`: the bots that are stored."""
 
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -19,11 +20,14 @@ from arena.cli.options import (
     reading,
 )
 from arena.cli.render.output import Grid, note, print_json, print_result, say
+from arena.competition.sources import stored_source, write_source
 from arena.errors import BadInput, did_you_mean
 from arena.intake.snapshot import BUILT_IN, built_in
+from arena.model import short_version
 from arena.results.profiles import Log, StoredBot
 from arena.server import client
 from arena.store import bots, competition
+from arena.text import counted
 
 BotName = Annotated[str, Argument(metavar="NAME", help="From `arena bot list`.")]
 
@@ -66,6 +70,23 @@ def logs(
         say(text.rstrip("\n"))
     else:
         note(f"{name} printed nothing in tournament {number}.")
+
+
+def source(
+    name: BotName,
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
+    version: Annotated[
+        str | None,
+        Option(metavar="V", help="The start of a version's hash.  [default: the current one]"),
+    ] = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Nothing is run."""
+    with opened(db) as database, database.read() as session:
+        bot = stored_source(session, name, version)
+    write_source(bot, folder)
+    count = counted(len(bot.files), "file")
+    say(f"Wrote version {short_version(bot.digest)} of {bot.name} to {folder}: {count}.")
 
 
 def retire(

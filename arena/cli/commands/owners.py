@@ -1,20 +1,28 @@
 """`arena token …` and `arena submissions …`: who may enter a hosted competition, and when."""
 
+import contextlib
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+from sqlmodel import Session
 from typer import Argument, Option
 
 from arena.cli.options import DEFAULT_DB, Db, Format, Style, command, opened, reading
 from arena.cli.render.output import Grid, note, print_result
 from arena.errors import BadInput
-from arena.intake.class_list import MAX_BYTES, owner_name, read_class_list
+from arena.intake.class_list import from_file, owner_name, read_class_list
 from arena.intake.decoding import Misread
+from arena.model.moments import parse_moment, show_moment
 from arena.results.documents import Document, Timestamp
 from arena.store import competition, owners
+from arena.store.schema import Owner
 from arena.text import counted
+
+_TIMES = "Such as '2027-01-15 23:59', in this machine's zone unless +01:00 or Europe/Rome follows."
 
 
 class Holder(Document):
@@ -97,13 +105,7 @@ def _create_one(text: str, place: str) -> None:
 
 
 def _create_many(path: Path, column: str | None, place: str) -> None:
-    try:
-        with path.open("rb") as file:
-            found = read_class_list(file.read(MAX_BYTES + 1), column, str(path))
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
-    except Misread as error:
-        raise BadInput(f"{path} {error}") from None
+    found = from_file(read_class_list, path, column)
     for line in found.notes:
         note(line)
     with opened(place, writing=True) as db, db.write() as session:
@@ -116,25 +118,69 @@ def _create_many(path: Path, column: str | None, place: str) -> None:
     note(f"Made {counted(len(new), 'token')}." + f" Owners already known: {known}." * bool(known))
 
 
-def close(db: Db = DEFAULT_DB) -> None:
-    pending = _set_closed(db, True)
-    if pending:
-        note(
-            f"Sent in time, and still being checked: {counted(pending, 'upload')}. "
-            "Before the final, run this again until there is none."
+def close(
+    at: Annotated[
+        str | None, Option(metavar="TIME", help=f"Close them then, not now. {_TIMES}")
+    ] = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    when = None if at is None else _moment("--at", at)
+    with _hosted(db) as (session, place):
+        competition.set_closed(session, True, when)
+        lines = [f"Submissions {_state(session)} in {place}"]
+        for owner, until in competition.extensions(session).items():
+            lines.append(f"{owner} has an extension until {show_moment(until)}.")
+        if (pending := competition.pending(session)) and competition.is_closed(session):
+            lines.append(
+                f"Sent in time, and still being checked: {counted(pending, 'upload')}. "
+                "Before the final, run this again until there is none."
+            )
+    note("\n".join(lines))
+
+
+def open_(
+    owner: Annotated[
+        str | None, Option(metavar="NAME", help="Give only this owner an extension.")
+    ] = None,
+    until: Annotated[
+        str | None, Option(metavar="TIME", help=f"When the extension ends. {_TIMES}")
+    ] = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    if (owner is None) != (until is None):
+        raise BadInput(
+            "An extension needs both --owner NAME and --until TIME. To move the closing time for "
+            "everybody: arena submissions close --at TIME"
         )
+    with _hosted(db) as (session, place):
+        if owner is None or until is None:
+            competition.set_closed(session, False)
+            line = f"Submissions {_state(session)} in {place}"
+        else:
+            found = owners.named(session, owner)
+            competition.extend(session, found, _moment("--until", until))
+            line = f"For {found.name}, submissions {_state(session, found)} in {place}"
+    note(line)
 
 
-def open_(db: Db = DEFAULT_DB) -> None:
-    _set_closed(db, False)
-
-
-def _set_closed(place: str, closed: bool) -> int:
-    """Returns how many uploads are being checked."""
+@contextlib.contextmanager
+def _hosted(place: str) -> Iterator[tuple[Session, str]]:
+    """A transaction on the database of a competition, and where that is."""
     with opened(place) as db, db.write() as session:
         if not owners.everyone(session):
             raise BadInput("This database has no owners. Is --db the one that `arena serve` uses?")
-        competition.set_closed(session, closed)
-        pending = competition.pending(session)
-    note(f"Submissions are {'closed' if closed else 'open'} in {db.location}")
-    return pending
+        yield session, db.location
+
+
+def _state(session: Session, owner: Owner | None = None) -> str:
+    if (when := competition.closing_time(session, owner)) is None:
+        return "are open, with no closing time,"
+    closed = competition.is_closed(session, owner)
+    return f"{'are closed, since' if closed else 'close at'} {show_moment(when)},"
+
+
+def _moment(flag: str, text: str) -> datetime:
+    try:
+        return parse_moment(text)
+    except ValueError as error:
+        raise BadInput(f"{flag} {error}.") from None

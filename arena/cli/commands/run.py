@@ -18,12 +18,14 @@ from arena.cli.options import (
     stored_bots,
     takes,
 )
+from arena.cli.render.key import write_key
 from arena.cli.render.output import note
 from arena.cli.render.progress import watching
 from arena.cli.render.standings import print_tournament
 from arena.competition.admissions import submitted_field
 from arena.errors import BadInput, Failure
 from arena.intake.find import Field, find_bot, find_field
+from arena.intake.submissions import Intake
 from arena.launch import probe
 from arena.model import Settings, schedule
 from arena.model.settings import Chosen, Identity, Machines
@@ -52,6 +54,10 @@ def run(
     submitted: Annotated[
         bool, Option("--submitted", help="Play the final: every owner's active uploaded bot.")
     ] = False,
+    anonymous: Annotated[
+        bool,
+        Option("--anonymous", help="Enter students under made-up names, and write you the key."),
+    ] = False,
     db: Db = DEFAULT_DB,
     style: Format = Style.TABLE,
 ) -> None:
@@ -67,12 +73,18 @@ def run(
         chosen["sandbox"] = chosen.get("sandbox") is not False  # off only if that is asked for
     settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
     with open_workers(machines) as workers:
-        field = _final(words, db) if submitted else find_field(words, stored_bots(db))
+        stored = stored_bots(db)
+        intake = Intake(by_student=True, anonymous=True, taken=stored) if anonymous else None
+        field = _final(words, db) if submitted else find_field(words, stored, intake)
+        if anonymous and not field.students:
+            raise BadInput("--anonymous is for students: name a download, or a folder of bots.")
         for line in field.notes:
             note(line)
         schedule.check_field(len(field.bots) + len(field.unreadable), settings)
         with opened(db, writing=True) as database:
             number = create(database, field, settings, workers, **asdict(identity))
+            if anonymous:
+                write_key(number, field.students)
             tournament = _play(database, number, workers, db)
             with database.read() as session:
                 print_tournament(session, number, style, db)

@@ -11,6 +11,7 @@ from arena.cli.render.steps import print_step
 from arena.errors import BadInput, Failure
 from arena.intake.find import find_bot
 from arena.intake.snapshot import bot_name
+from arena.model.moments import show_moment
 from arena.quantities import size
 from arena.server import client
 from arena.text import counted, listed
@@ -51,6 +52,8 @@ def submit(
             if receipt.page:
                 where = " on the competition's site" * receipt.page.startswith("/")
                 say(f"Follow it at {receipt.page}{where}")
+        if receipt.closes:
+            say(f"Submissions close at {show_moment(receipt.closes)}.")
     if not receipt.accepted:
         raise Failure(
             f"{receipt.bot} failed the check, so whatever you had in play stays there. To try it "

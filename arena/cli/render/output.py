@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sys
+from collections import UserString
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -121,6 +122,11 @@ _READ_AS_VALUE = re.compile(
     | \d+[-/\ ]? (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}
     """
 )
+
+
+def verbatim(text: str) -> object:
+    """An id as a cell that gets no apostrophe, unless it is a formula: a gradebook must know it."""
+    return text if re.match(r"\s*[=+\-@].", text) else UserString(one_line(text))
 
 
 def _csv_cell(cell: object) -> object:

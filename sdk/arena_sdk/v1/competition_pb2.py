@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61rena_sdk/v1/competition.proto\x12\x0c\x61rena_sdk.v1\"T\n\rSubmitRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x06pieces\x18\x02 \x03(\x0b\x32\x17.arena_sdk.v1.FilePiece\x12\x0c\n\x04last\x18\x03 \x01(\x08\"*\n\tFilePiece\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\x89\x01\n\x0eSubmitResponse\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\x08\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12&\n\x05steps\x18\x04 \x03(\x0b\x32\x17.arena_sdk.v1.CheckStep\x12\x10\n\x08replaced\x18\x05 \x03(\t\x12\x0c\n\x04page\x18\x06 \x01(\t\"K\n\tCheckStep\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\"f\n\x10ListGamesRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06\x66\x61ults\x18\x03 \x01(\x08\x12\r\n\x05limit\x18\x04 \x01(\rB\r\n\x0b_tournament\"J\n\x11ListGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedGame\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x1c\n\x0eGetGameRequest\x12\n\n\x02id\x18\x01 \x01(\x04\"9\n\x0fGetGameResponse\x12&\n\x04game\x18\x01 \x01(\x0b\x32\x18.arena_sdk.v1.PlayedGame\"\xd9\x01\n\nPlayedGame\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x12\n\ntournament\x18\x02 \x01(\r\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\t\x12\x15\n\rtokens_to_win\x18\x04 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\x04\x12\r\n\x05rated\x18\x06 \x01(\x08\x12\'\n\x05seats\x18\x07 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedSeat\x12)\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x19.arena_sdk.v1.PlayedFault\x12\x12\n\ntranscript\x18\t \x01(\x0c\"S\n\nPlayedSeat\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\r\x12\x0e\n\x06tokens\x18\x03 \x01(\r\x12\x11\n\x04seed\x18\x04 \x01(\x06H\x00\x88\x01\x01\x42\x07\n\x05_seed\"X\n\x0bPlayedFault\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\r\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\"D\n\rGetLogRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\r\n\x0b_tournament\"4\n\x0eGetLogResponse\x12\x12\n\ntournament\x18\x01 \x01(\r\x12\x0e\n\x06output\x18\x02 \x01(\t2\xb6\x02\n\x12\x43ompetitionService\x12\x45\n\x06Submit\x12\x1b.arena_sdk.v1.SubmitRequest\x1a\x1c.arena_sdk.v1.SubmitResponse(\x01\x12L\n\tListGames\x12\x1e.arena_sdk.v1.ListGamesRequest\x1a\x1f.arena_sdk.v1.ListGamesResponse\x12\x46\n\x07GetGame\x12\x1c.arena_sdk.v1.GetGameRequest\x1a\x1d.arena_sdk.v1.GetGameResponse\x12\x43\n\x06GetLog\x12\x1b.arena_sdk.v1.GetLogRequest\x1a\x1c.arena_sdk.v1.GetLogResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61rena_sdk/v1/competition.proto\x12\x0c\x61rena_sdk.v1\"T\n\rSubmitRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x06pieces\x18\x02 \x03(\x0b\x32\x17.arena_sdk.v1.FilePiece\x12\x0c\n\x04last\x18\x03 \x01(\x08\"*\n\tFilePiece\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\x99\x01\n\x0eSubmitResponse\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\x08\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12&\n\x05steps\x18\x04 \x03(\x0b\x32\x17.arena_sdk.v1.CheckStep\x12\x10\n\x08replaced\x18\x05 \x03(\t\x12\x0c\n\x04page\x18\x06 \x01(\t\x12\x0e\n\x06\x63loses\x18\x07 \x01(\t\"K\n\tCheckStep\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\"f\n\x10ListGamesRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06\x66\x61ults\x18\x03 \x01(\x08\x12\r\n\x05limit\x18\x04 \x01(\rB\r\n\x0b_tournament\"J\n\x11ListGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedGame\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x1c\n\x0eGetGameRequest\x12\n\n\x02id\x18\x01 \x01(\x04\"9\n\x0fGetGameResponse\x12&\n\x04game\x18\x01 \x01(\x0b\x32\x18.arena_sdk.v1.PlayedGame\"\xd9\x01\n\nPlayedGame\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x12\n\ntournament\x18\x02 \x01(\r\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\t\x12\x15\n\rtokens_to_win\x18\x04 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\x04\x12\r\n\x05rated\x18\x06 \x01(\x08\x12\'\n\x05seats\x18\x07 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedSeat\x12)\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x19.arena_sdk.v1.PlayedFault\x12\x12\n\ntranscript\x18\t \x01(\x0c\"S\n\nPlayedSeat\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\r\x12\x0e\n\x06tokens\x18\x03 \x01(\r\x12\x11\n\x04seed\x18\x04 \x01(\x06H\x00\x88\x01\x01\x42\x07\n\x05_seed\"X\n\x0bPlayedFault\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\r\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\"D\n\rGetLogRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\r\n\x0b_tournament\"4\n\x0eGetLogResponse\x12\x12\n\ntournament\x18\x01 \x01(\r\x12\x0e\n\x06output\x18\x02 \x01(\t2\xb6\x02\n\x12\x43ompetitionService\x12\x45\n\x06Submit\x12\x1b.arena_sdk.v1.SubmitRequest\x1a\x1c.arena_sdk.v1.SubmitResponse(\x01\x12L\n\tListGames\x12\x1e.arena_sdk.v1.ListGamesRequest\x1a\x1f.arena_sdk.v1.ListGamesResponse\x12\x46\n\x07GetGame\x12\x1c.arena_sdk.v1.GetGameRequest\x1a\x1d.arena_sdk.v1.GetGameResponse\x12\x43\n\x06GetLog\x12\x1b.arena_sdk.v1.GetLogRequest\x1a\x1c.arena_sdk.v1.GetLogResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,27 +36,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FILEPIECE']._serialized_start=134
   _globals['_FILEPIECE']._serialized_end=176
   _globals['_SUBMITRESPONSE']._serialized_start=179
-  _globals['_SUBMITRESPONSE']._serialized_end=316
-  _globals['_CHECKSTEP']._serialized_start=318
-  _globals['_CHECKSTEP']._serialized_end=393
-  _globals['_LISTGAMESREQUEST']._serialized_start=395
-  _globals['_LISTGAMESREQUEST']._serialized_end=497
-  _globals['_LISTGAMESRESPONSE']._serialized_start=499
-  _globals['_LISTGAMESRESPONSE']._serialized_end=573
-  _globals['_GETGAMEREQUEST']._serialized_start=575
-  _globals['_GETGAMEREQUEST']._serialized_end=603
-  _globals['_GETGAMERESPONSE']._serialized_start=605
-  _globals['_GETGAMERESPONSE']._serialized_end=662
-  _globals['_PLAYEDGAME']._serialized_start=665
-  _globals['_PLAYEDGAME']._serialized_end=882
-  _globals['_PLAYEDSEAT']._serialized_start=884
-  _globals['_PLAYEDSEAT']._serialized_end=967
-  _globals['_PLAYEDFAULT']._serialized_start=969
-  _globals['_PLAYEDFAULT']._serialized_end=1057
-  _globals['_GETLOGREQUEST']._serialized_start=1059
-  _globals['_GETLOGREQUEST']._serialized_end=1127
-  _globals['_GETLOGRESPONSE']._serialized_start=1129
-  _globals['_GETLOGRESPONSE']._serialized_end=1181
-  _globals['_COMPETITIONSERVICE']._serialized_start=1184
-  _globals['_COMPETITIONSERVICE']._serialized_end=1494
+  _globals['_SUBMITRESPONSE']._serialized_end=332
+  _globals['_CHECKSTEP']._serialized_start=334
+  _globals['_CHECKSTEP']._serialized_end=409
+  _globals['_LISTGAMESREQUEST']._serialized_start=411
+  _globals['_LISTGAMESREQUEST']._serialized_end=513
+  _globals['_LISTGAMESRESPONSE']._serialized_start=515
+  _globals['_LISTGAMESRESPONSE']._serialized_end=589
+  _globals['_GETGAMEREQUEST']._serialized_start=591
+  _globals['_GETGAMEREQUEST']._serialized_end=619
+  _globals['_GETGAMERESPONSE']._serialized_start=621
+  _globals['_GETGAMERESPONSE']._serialized_end=678
+  _globals['_PLAYEDGAME']._serialized_start=681
+  _globals['_PLAYEDGAME']._serialized_end=898
+  _globals['_PLAYEDSEAT']._serialized_start=900
+  _globals['_PLAYEDSEAT']._serialized_end=983
+  _globals['_PLAYEDFAULT']._serialized_start=985
+  _globals['_PLAYEDFAULT']._serialized_end=1073
+  _globals['_GETLOGREQUEST']._serialized_start=1075
+  _globals['_GETLOGREQUEST']._serialized_end=1143
+  _globals['_GETLOGRESPONSE']._serialized_start=1145
+  _globals['_GETLOGRESPONSE']._serialized_end=1197
+  _globals['_COMPETITIONSERVICE']._serialized_start=1200
+  _globals['_COMPETITIONSERVICE']._serialized_end=1510
 # @@protoc_insertion_point(module_scope)

@@ -77,6 +77,7 @@ class SubmitResponse(google.protobuf.message.Message):
     STEPS_FIELD_NUMBER: builtins.int
     REPLACED_FIELD_NUMBER: builtins.int
     PAGE_FIELD_NUMBER: builtins.int
+    CLOSES_FIELD_NUMBER: builtins.int
     accepted: builtins.bool
     """Whether this version is now in play. If it is not, nothing has changed."""
     name: builtins.str
@@ -86,6 +87,8 @@ class SubmitResponse(google.protobuf.message.Message):
     """The bot's page on the site. A host of 0.0.0.0 or [::] stands for the one by which you reached
     the server. It is only a path if the server does not know the site's address.
     """
+    closes: builtins.str
+    """When submissions close for you, such as "2027-01-15T23:59:00+01:00". Empty if no time is set."""
     @property
     def steps(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___CheckStep]:
         """What `arena bot check` found."""
@@ -103,8 +106,9 @@ class SubmitResponse(google.protobuf.message.Message):
         steps: collections.abc.Iterable[global___CheckStep] | None = ...,
         replaced: collections.abc.Iterable[builtins.str] | None = ...,
         page: builtins.str = ...,
+        closes: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["accepted", b"accepted", "name", b"name", "page", b"page", "replaced", b"replaced", "steps", b"steps", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["accepted", b"accepted", "closes", b"closes", "name", b"name", "page", b"page", "replaced", b"replaced", "steps", b"steps", "version", b"version"]) -> None: ...
 
 global___SubmitResponse = SubmitResponse
 
