@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from sqlalchemy import insert
+from sqlalchemy import false, insert
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -133,7 +133,10 @@ def entrant_ids(
         query = query.where(col(schema.Tournament.finished).is_not(None), schema.IS_PUBLIC)
     if name is not None:
         query = query.where((schema.Version.name if owner else schema.Entrant.name) == name)
-    return query if tournament is None else query.where(schema.Entrant.tournament_id == tournament)
+    if tournament is None:
+        return query
+    storable = 0 < tournament < 2**31  # PostgreSQL raises at any other
+    return query.where(schema.Entrant.tournament_id == tournament if storable else false())
 
 
 def latest_log(
