@@ -101,6 +101,7 @@ def test_every_command_loads_and_opens_its_help_with_its_summary(arena, words):
 def test_help_gives_each_settings_declared_default(arena):
     said = " ".join(arena("tournament", "run", "--help").stdout.split())
     assert "Time for each move. [default: 1s]" in said and "[default: 1GB]" in said
+    assert "How to print the result. [default: table]" in said
 
 
 def test_listing_the_commands_loads_none_of_them():
