@@ -60,7 +60,8 @@ def crowded(tmp_path_factory, workers):
 
 
 @pytest.fixture(scope="module")
-def tab():
+def tab(competition):
+    """It comes after a tournament, since the sandbox cannot be probed under Playwright's loop."""
     need("chromium", "apt-get install chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
