@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 
 from arena.errors import BadInput, Failure
+from arena.intake import variants
 from arena.intake.find import Field
 from arena.model import Entrant, Purpose, Settings, Withdrawal, schedule
 from arena.model.schedule import new_seed
@@ -35,6 +36,9 @@ def create(
 ) -> int:
     """Start each bot once, draw up the schedule without those that fail, and store it."""
     failed = admit(field.bots, settings.limits, workers)
+    for withdrawal in failed:
+        if field.bots[withdrawal.bot].digest in field.variants:
+            variants.refuse(withdrawal)
     out = {withdrawal.bot for withdrawal in failed}
     entrants = [
         Entrant(name, bot.digest, bot.remote) for name, bot in field.bots.items() if name not in out

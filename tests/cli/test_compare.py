@@ -85,3 +85,34 @@ def test_bad_input_is_refused_before_any_bot_starts(arena, words, message):
     done = arena("compare", "random", *words, code=2)
     assert message in done.stderr
     assert done.stdout == ""
+
+
+@pytest.mark.parametrize("table", [(), ("--players", 3, "--field", "cautious")], ids=str)
+def test_kept_games_replay_and_list_every_deal_that_only_one_version_won(arena, compare, table):
+    result = compare("greedy", "random", "--games", 60, "--keep", *table)
+    games = {game["id"]: game for game in arena.json("games", "--tournament", result["tournament"])}
+    assert len(games) == result["games"]
+    unkept = compare("greedy", "random", "--games", 60, *table)
+    assert {**result, "tournament": None, "split_deals": []} == unkept
+    lead = 0
+    for deal in result["split_deals"]:
+        new, old, seat = games[deal["new_game"]], games[deal["old_game"]], deal["seat"]
+        assert (new["seats"][seat], old["seats"][seat]) == ("greedy", "random")
+        assert new["deal"] == old["deal"] == deal["deal"]
+        won = deal["winner"] == "new"
+        assert (new["ranks"][seat] == 1, old["ranks"][seat] == 1) == (won, not won)
+        lead += 1 if won else -1
+    assert lead * (1 if table else 2) == result["new"]["wins"] - result["old"]["wins"] > 0
+
+    told = [arena.json("replay", deal[game]) for game in ("new_game", "old_game")]
+    one, other = ([event for each in game["rounds"] for event in each["events"]] for game in told)
+    assert next(a for a, b in zip(one, other, strict=False) if a != b)["move"] == deal["move"]
+    assert "parts from" not in arena("bot", "debug", "random", deal["old_game"]).stdout
+    assert arena.json("ratings")["standings"] == []
+
+
+def test_the_games_that_led_to_a_withdrawal_are_kept(arena, compare):
+    write_bot(arena.folder / "broken.py", "1 / 0")
+    done = arena("compare", "random", "broken.py", "--field", "greedy", "--keep", *SHORT, code=1)
+    assert "arena games --tournament 1 --faults" in done.stderr
+    assert "arena bot debug broken" in arena("games", "--tournament", 1, "--faults").stdout

@@ -1,0 +1,36 @@
+"""The lines of JSON are the protocol's own JSON form."""
+
+import json
+import random
+
+import pytest
+from google.protobuf import json_format
+
+from arena_sdk._wire import codec, lines
+from arena_sdk.rules import Rules
+from arena_sdk.rules.engine import Dealer, Game
+from arena_sdk.v1 import referee_pb2 as pb
+
+
+def own_form(message):
+    return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+
+
+@pytest.mark.parametrize("edition", ["classic", "2019"])
+@pytest.mark.parametrize("players", range(2, 7))
+def test_a_line_is_what_protobuf_makes_of_the_same_message(edition, players):
+    rules, rng = Rules(players, edition, 2), random.Random(players)
+    game, told = Game(rules, Dealer("lines", rules, "ab").decks(0), keep_rounds=True), 0
+    while not game.over:
+        turn = (2**32 - 1, 7, 2**64 - 1, 0.25, game.round, game.ended[told:])
+        (message,) = pb.Batch.FromString(codec.pack_turn(*turn)).turns
+        assert json.loads(lines.turn_line(*turn)) == own_form(message)
+        told = len(game.ended)
+        if rng.random() < 0.02:
+            game.forfeit()
+        else:
+            game.choose(rng.randrange(len(game.round.legal_moves)))
+    over = (7, 0, game.result(0), game.ended)
+    batch = pb.Batch.FromString(codec.pack_game_over(*over))
+    assert {**json.loads(lines.game_over_line(*over)), "turns": []} == own_form(batch)
+    assert lines.time_up_line(0) == '{"timeUp":{"turn":0}}\n'
