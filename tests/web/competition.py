@@ -70,13 +70,16 @@ class Competition:
 
     def crowd(self):
         """Tournament 1 has six seats, and 2 has 25 bots. Their long names all start alike."""
-        field = [
-            replace(snapshot.built_in(("random", "greedy")[number % 2]), name=f"{TEAM}-{number}")
-            for number in range(25)
-        ]
-        self.finish(self.create(field[:6], "six", games=6, players=6, edition="2019"))
-        self.finish(self.create(field, "many", games=2, tokens=1))
+        self.finish(self.create(self.teams(6), "six", games=6, players=6, edition="2019"))
+        self.finish(self.create(self.teams(25), "many", games=2, tokens=1))
         return self
+
+    @staticmethod
+    def teams(count):
+        return [
+            replace(snapshot.built_in(("random", "greedy")[number % 2]), name=f"{TEAM}-{number}")
+            for number in range(count)
+        ]
 
     def create(self, field, seed, name="", purpose=Purpose.TOURNAMENT, **flags):
         settings = configured(**flags)
