@@ -4,7 +4,10 @@ import os
 import sys
 from pathlib import Path
 
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC reads it once, as it is imported
+# gRPC reads these once, as it is imported. With its support for forks, it would start its threads
+# again in the child of every launch on macOS, which has no vfork.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
 # The SDK that came with the arena, in a wheel or in a checkout, goes before any other. An earlier
 # one may be installed by itself, and Python skips a .pth file that macOS has flagged as hidden.

@@ -74,6 +74,9 @@ class DirectWorkers:
         with contextlib.redirect_stdout(None):
             return _done(on_referee_thread(Referee().play(unit, players)).result())
 
+    def last_words(self, seed):
+        return []
+
 
 def _done(result):
     future = Future()

@@ -80,6 +80,9 @@ class Router:
             return self._here.start(self._play_here(unit))
         return self._pool.play(unit)
 
+    def last_words(self, seed: str) -> list[tuple[str, str]]:
+        return self._pool.last_words(seed) + self._here.last_words(seed)
+
     async def _play_here(self, unit: Unit) -> UnitResult:
         remote = {entrant for entrant in unit.entrants if entrant.remote}
         launches = len(remote) < len(unit.entrants)

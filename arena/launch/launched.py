@@ -67,7 +67,8 @@ class Launched(Contestant):
         if self._transport and grace:
             self._transport.close()
         if self._process:
-            await self._process.ended(grace)
+            if grace:
+                await self._wait(self._process, self._process.end, grace)
             await self._process.kill()
         if self._transport:
             self._transport.close()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import shutil
-from collections.abc import Coroutine, Iterator, Mapping
+from collections.abc import Coroutine, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from arena.launch.build.install import Program, install, installed
 from arena.launch.launched import Lag
 from arena.launch.lobby import Lobby
 from arena.launch.pool import GOODBYE_SECONDS, Pool, cpu_count, free_memory
-from arena.launch.scratch import scratch_folder
+from arena.launch.scratch import scratch_folder, tampered_with
 from arena.launch.threads import in_background, on_referee_thread
 from arena.model import CannotStart, Entrant, Limits, Snapshot, Unit, UnitResult
 from arena.referee.transport import Contestant
@@ -69,6 +69,12 @@ class Launcher:
         """
         return self.start(self._play(unit, guests, watch))
 
+    def dismiss(self, seed: str) -> Future[list[tuple[str, str]]]:
+        return self.start(self._pool.dismiss(seed))
+
+    def last_words(self, seed: str) -> list[tuple[str, str]]:
+        return self.dismiss(seed).result()
+
     def start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         """Run `work` on the referee thread, until it ends or this launcher does."""
 
@@ -95,17 +101,24 @@ class Launcher:
             return None
         if limits.sandbox and (cause := probe.missing()):
             raise Failure(f"These bots must run in the sandbox, and it is not available. {cause}")
+        programs = {}
         try:
             async with self._admitting:
                 installing = in_background(lambda: self._install(snapshot, limits))
-                program = await asyncio.wrap_future(installing)
                 entrant = Entrant(snapshot.name, snapshot.digest)
-                async with self._pool.seating({entrant: program}, limits) as ours:
+                programs[entrant] = await asyncio.wrap_future(installing)
+                async with self._pool.seating(programs, limits) as ours:
                     await ours[entrant].connect()
         except CannotStart as error:
+            self._check_files(programs.values())
             return error
         self.admitted.add((snapshot.digest, limits))
         return None
+
+    def _check_files(self, programs: Iterable[Program]) -> None:
+        """Before any bot is blamed."""
+        if not (self._lobby.is_reachable() and all(program.is_whole() for program in programs)):
+            raise tampered_with(self._folder.parent)
 
     def _install(self, snapshot: Snapshot, limits: Limits) -> Program:
         try:
@@ -125,7 +138,13 @@ class Launcher:
         }
         async with self._pool.seating(programs, limits, unit) as ours:
             seated = [ours.get(entrant) or guests[entrant] for entrant in unit.entrants]
-            result = await self._referee.play(unit, seated, watch)
+            try:
+                result = await self._referee.play(unit, seated, watch)
+            except Failure:
+                self._check_files(programs.values())
+                raise
+            if result.withdrawals or any(game.faults for game in result.games):
+                self._check_files(programs.values())
             withdrawn = {withdrawal.bot for withdrawal in result.withdrawals}
             for entrant, activity in zip(unit.entrants, result.activities, strict=True):
                 if bot := ours.get(entrant):

@@ -30,6 +30,9 @@ class Lobby:
             self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
         await self._server.start()
 
+    def is_reachable(self) -> bool:
+        return os.name != "posix" or Path(self.address.removeprefix("unix:")).exists()
+
     async def close(self) -> None:
         await self._server.stop(None)
 

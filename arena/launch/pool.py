@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+from collections import deque
 from collections.abc import AsyncIterator, Iterable, Mapping
 from time import monotonic
 
@@ -22,12 +23,13 @@ _QUICK_MOVE_SECONDS = 0.00025
 _IDLE_SECONDS = 60
 _WEIGHING_SECONDS = 1
 _SMALL_POOL = 24
+_MOST_LAST_WORDS = 1000  # nobody collects those of a check or a comparison
 # Each process holds several of our descriptors, of which macOS allows 256.
 _LARGE_POOL = min(os.sysconf("SC_OPEN_MAX") // 8, 256) if hasattr(os, "sysconf") else 64
 
 
 class Pooled(Launched):
-    """It sits at so many `tables`, where it was last seated under this `name` and `rotation`.
+    """It sits at so many `tables`, and was last seated with this `name`, `seed` and `rotation`.
 
     It is `spent` if its tournament has no more deals for it.
     """
@@ -42,7 +44,7 @@ class Pooled(Launched):
     ) -> None:
         super().__init__(program, limits, lobby, lag)
         self.tables = self.games = self.rotation = 0
-        self.name = ""
+        self.name = self.seed = ""
         self.deals_seen: set[int] = set()
         self.quick = self.spent = self.withdrawn = False
         self.silent: bool | None = None
@@ -80,6 +82,7 @@ class Pool:
         self._starts = asyncio.Semaphore(2 * cores)
         self._vacancy = asyncio.Event()
         self._ending: set[asyncio.Task[None]] = set()
+        self._last_words: deque[tuple[str, str, str]] = deque(maxlen=_MOST_LAST_WORDS)
 
     @contextlib.asynccontextmanager
     async def seating(
@@ -92,6 +95,16 @@ class Pool:
             yield seated
         finally:
             self._give_back(seated.values(), len(unit.deals) if unit else 0)
+
+    async def dismiss(self, seed: str) -> list[tuple[str, str]]:
+        """End the processes that last played from `seed`. See `Workers.last_words`."""
+        for bot in [bot for bot in self._bots if bot.seed == seed and not bot.tables]:
+            self._end(bot)
+        await self._settle()
+        theirs = [each for each in self._last_words if each[0] == seed]
+        for each in theirs:
+            self._last_words.remove(each)
+        return [(name, text) for _, name, text in theirs]
 
     async def close(self) -> None:
         for bot in self._bots[:]:
@@ -121,6 +134,7 @@ class Pool:
             bot.tables, bot.name = bot.tables + 1, entrant.name
             if unit:
                 bot.games, bot.rotation = bot.games + len(unit.deals), unit.rotation
+                bot.seed = unit.seed
                 bot.deals_seen.add(_deals(unit))
         self._trim()
         return seated
@@ -201,8 +215,13 @@ class Pool:
                 self._end(bot)
 
     def _end(self, bot: Pooled, grace: float = GOODBYE_SECONDS) -> None:
+        async def close() -> None:
+            await bot.close(grace)
+            if text := bot.take_output():
+                self._last_words.append((bot.seed, bot.name, text))
+
         self._bots.remove(bot)
-        task = asyncio.create_task(bot.close(grace))
+        task = asyncio.create_task(close())
         self._ending.add(task)
         task.add_done_callback(self._ending.discard)
 

@@ -3,25 +3,25 @@
 import logging
 import os
 import platform
+import shlex
 import shutil
 import sys
-import tempfile
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 from arena.errors import BadInput
 from arena.launch.build.command import run_build
 from arena.launch.process import NotSetUp
 from arena.launch.sandbox import keeper, seccomp
+from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Settings
 
 _PROBE = "import importlib.util as u; assert u.find_spec('grpc') and u.find_spec('arena_sdk')"
 _RESTRICTIONS = (
-    ("kernel.apparmor_restrict_unprivileged_userns", b"1", 0),
     ("kernel.unprivileged_userns_clone", b"0", 1),
     ("user.max_user_namespaces", b"0", 15000),
 )
+_APPARMOR_PROFILE = "abi <abi/4.0>, profile arena-bwrap {} flags=(unconfined) {{ userns, }}"
 _log = logging.getLogger(__name__)
 
 
@@ -61,8 +61,9 @@ def missing() -> str | None:
 @cache
 def _try(_bwrap: str | None) -> str | None:
     try:
-        with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-            run_build([sys.executable, "-c", _PROBE], Path(folder), Limits(sandbox=True), {})
+        with scratch_folder() as scratch:
+            (folder := scratch / "probe").mkdir()
+            run_build([sys.executable, "-c", _PROBE], folder, Limits(sandbox=True), {})
     except OSError as error:
         return f"The sandbox could not be tried: {error}. Check TMPDIR."
     except NotSetUp as error:
@@ -76,10 +77,20 @@ def _try(_bwrap: str | None) -> str | None:
 
 
 def _cure() -> str:
+    if os.geteuid() and _setting("kernel.apparmor_restrict_unprivileged_userns") == b"1":
+        profile = _APPARMOR_PROFILE.format(os.path.realpath(shutil.which("bwrap") or "bwrap"))
+        return (
+            f"Give it an AppArmor profile that allows user namespaces: echo {shlex.quote(profile)} "
+            "| sudo tee /etc/apparmor.d/arena-bwrap && sudo systemctl reload apparmor"
+        )
     for setting, refusing, allowing in _RESTRICTIONS if os.geteuid() else ():
-        if keeper.read_proc(f"sys/{setting.replace('.', '/')}").strip() == refusing:
+        if _setting(setting) == refusing:
             return f"Allow it user namespaces: sudo sysctl -w {setting}={allowing}"
     return (
         "It needs version 0.5 or later, and the right to make namespaces, which a container "
         "has only if it is started with --privileged."
     )
+
+
+def _setting(name: str) -> bytes:
+    return keeper.read_proc(f"sys/{name.replace('.', '/')}").strip()

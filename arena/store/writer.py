@@ -135,6 +135,14 @@ class Claim:
         self._queue.append((unit, result, withdrawals, skipped))
         self.flush_if_due()
 
+    def log(self, printed: Sequence[tuple[str, str]]) -> None:
+        """Add to the logs of bots, by name."""
+        ids = self.tournament.entrant_ids
+        with self.write() as session:
+            for name, output in printed:
+                if name in ids:  # or it played another tournament with the same seed
+                    _log(session, ids[name], output)
+
     def flush_if_due(self) -> None:
         if time.monotonic() - self._flushed > _QUEUE_SECONDS:
             self.flush()

@@ -6,6 +6,7 @@ import sqlite3
 
 import pytest
 
+from arena.launch.build.command import run_build
 from arena.launch.sandbox import own_folder
 from arena.model import FaultKind, Limits
 from tests.launch.boxes import need_sandbox, python, run
@@ -62,6 +63,17 @@ def test_a_link_that_a_build_left_opens_nothing_outside_the_sandbox(tmp_path):
     (tmp_path / "secret").write_bytes(bytes(LARGE))
     (tmp_path / "bot" / "link").symlink_to(tmp_path / "secret")
     assert "No such file" in run(("cat", "link"), tmp_path / "bot").message
+
+
+def test_a_build_leaves_no_pipe_between_processes_and_nothing_unreadable(tmp_path):
+    build = [
+        "sh",
+        "-c",
+        "mkdir shut && mkfifo shut/pipe && : > shut/file && chmod 0 shut/file shut",
+    ]
+    run_build(build, tmp_path, Limits(sandbox=False), {})
+    modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.rglob("*")}
+    assert modes == {"shut": 0o700, "file": 0o400}
 
 
 def test_a_folder_of_very_many_files_is_shared_whole(tmp_path):

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import stat
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,18 @@ def run_build(
             invocation.give(folder, os.geteuid(), os.getegid())
     if trouble:
         raise CannotStart(reasons.BUILD_FAILED(how=trouble), output.take())
+    _leave_plain_files(folder)
+
+
+def _leave_plain_files(folder: Path) -> None:
+    """A named pipe would join the bot's processes, and a file that we cannot read stop us."""
+    for path, status in own_folder.contents(folder):
+        if stat.S_ISDIR(status.st_mode):
+            path.chmod(status.st_mode | stat.S_IRWXU)
+        elif stat.S_ISREG(status.st_mode):
+            path.chmod(status.st_mode | stat.S_IRUSR)
+        elif not stat.S_ISLNK(status.st_mode):
+            path.unlink()
 
 
 async def _supervise(

@@ -22,7 +22,8 @@ from arena.intake.snapshot import check_paths
 from arena.launch.build import node_packages, python_packages
 from arena.launch.build.command import run_build
 from arena.launch.sandbox.forking import LOADER
-from arena.launch.sandbox.own_folder import NODE_PACKAGES, PYTHON_PACKAGES, link
+from arena.launch.sandbox.own_folder import NODE_PACKAGES, PYTHON_PACKAGES, contents, link
+from arena.launch.scratch import tampered_with
 from arena.model import CannotStart, Limits, Snapshot, reasons
 from arena.model.bots import Notice, Protocol
 
@@ -42,6 +43,11 @@ class Program:
     environment: tuple[tuple[str, str], ...] = ()
     protocol: Protocol = Protocol.GRPC
     notices: frozenset[Notice] = frozenset()
+    entries: int = 0
+
+    def is_whole(self) -> bool:
+        """Whether all the `entries` that were installed in its folder are still there."""
+        return _count(self.folder) >= self.entries
 
 
 def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:
@@ -63,6 +69,8 @@ def installed(root: Path, digest: str, limits: Limits) -> Program:
     """What `install` returned, in this process or in another."""
     try:
         program: Program = pickle.loads(_record(root, digest, limits).read_bytes())
+    except FileNotFoundError:
+        raise tampered_with(root.parent) from None
     except OSError as error:
         raise Failure(f"The bots' folder, {root}, cannot be read: {error.strerror}.") from None
     return program
@@ -84,9 +92,12 @@ def _made(files: Mapping[str, bytes], folder: Path, limits: Limits) -> Program:
         run_build(build, folder, limits, environment)
     command = tuple(map(_in_utf8, _command(manifest, files)))
     variables = (*environment.items(), *variants.variables(files))
-    return Program(
-        folder, command, manifest.concurrency, variables, manifest.protocol, manifest.notices
-    )
+    speech = (manifest.protocol, manifest.notices)
+    return Program(folder, command, manifest.concurrency, variables, *speech, _count(folder))
+
+
+def _count(folder: Path) -> int:
+    return sum(1 for _ in contents(folder))
 
 
 def _in_utf8(text: str) -> str:

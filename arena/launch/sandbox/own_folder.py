@@ -14,6 +14,7 @@ from pathlib import Path
 PYTHON_PACKAGES, NODE_PACKAGES = ".arena-packages", "node_modules"
 _COPIED_BYTES = 4 << 20
 _BLOCK = 4096
+_LONGEST_PATH = 800
 _MOST_SHARED = 64  # each is a mount, which slows a launch
 
 
@@ -47,13 +48,16 @@ def _plan(folder: Path, room: int) -> tuple[list[Path], int]:
     for status, path in entries:
         left -= _BLOCK
         if stat.S_ISDIR(status.st_mode):
-            whole = left < 0 or path.name in (PYTHON_PACKAGES, NODE_PACKAGES)
+            whole = left < 0 or len(bytes(path)) > _LONGEST_PATH
+            whole |= path.name in (PYTHON_PACKAGES, NODE_PACKAGES)
             within, left = ([path], left) if whole else _plan(path, left)
             found += within
         elif status.st_size <= left:
             left -= status.st_size
-        elif stat.S_ISREG(status.st_mode):  # never a link, which bubblewrap would follow
+        elif stat.S_ISREG(status.st_mode):
             found.append(path)
+        else:  # a link, which bubblewrap would follow
+            return [folder], room
     return ([folder], room) if len(found) > _MOST_SHARED else (found, left)
 
 

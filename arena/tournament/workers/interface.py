@@ -27,6 +27,12 @@ class Workers(Protocol):
     def play(self, unit: Unit) -> Future[UnitResult]:
         """Play a unit, all of whose bots were admitted. Cancelling the future breaks it off."""
 
+    def last_words(self, seed: str) -> list[tuple[str, str]]:
+        """End a tournament's processes. Returns each bot's name, and what no unit's result had.
+
+        That is what it printed as it heard of its last games, and as it ended.
+        """
+
 
 def open_workers(machines: Machines) -> AbstractContextManager[Workers]:
     if machines.cluster is None:

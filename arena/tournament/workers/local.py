@@ -63,6 +63,10 @@ class LocalWorkers:
         worker.seats |= seats
         return worker.call("play", unit)
 
+    def last_words(self, seed: str) -> list[tuple[str, str]]:
+        calls = [worker.call("dismiss", seed) for worker in self._workers]
+        return [each for call in calls for each in call.result()]
+
     def dismiss(self) -> None:
         """Let the bots hear of their last games, unless there is work that nobody waits for."""
         if not any(worker.load for worker in self._workers):

@@ -1,6 +1,7 @@
 """One Dask worker, as the arena sees it: what it may be given, and calls that it alone runs."""
 
 import asyncio
+import contextlib
 import pickle
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
@@ -122,6 +123,11 @@ class Member:
         result = await self._work(tasks.play, self._key, unit)
         self._quick = monotonic() - started < _QUICK_UNIT_SECONDS * (2 if ahead else 1)
         return result
+
+    async def last_words(self, seed: str) -> list[tuple[str, str]]:
+        with contextlib.suppress(Lost):
+            return await self._work(tasks.dismiss, self._key, seed) if self._prepared else []
+        return []
 
     async def _work(self, function: Callable[..., T], *arguments: Any) -> T:
         try:

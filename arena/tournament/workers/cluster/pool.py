@@ -76,6 +76,9 @@ class ClusterWorkers:
     def play(self, unit: Unit) -> Future[UnitResult]:
         return self._begin(self._play(unit))
 
+    def last_words(self, seed: str) -> list[tuple[str, str]]:
+        return self._begin(self._last_words(seed)).result()
+
     def close(self) -> None:
         with self._lock:
             closing, self._closed = self._begin(self._close()), True
@@ -129,6 +132,10 @@ class ClusterWorkers:
                         member.bar(digest, _only_there(name, error))
                         raise Lost
                 return await member.play(unit)
+
+    async def _last_words(self, seed: str) -> list[tuple[str, str]]:
+        heard = await asyncio.gather(*(each.last_words(seed) for each in self._members.values()))
+        return [each for words in heard for each in words]
 
     @contextlib.contextmanager
     def _giving(self, member: Member) -> Iterator[None]:

@@ -59,6 +59,10 @@ def play(key: str, unit: Unit) -> UnitResult:
     return _wait(key, lambda launcher: launcher.play(unit))
 
 
+def dismiss(key: str, seed: str) -> list[tuple[str, str]]:
+    return _wait(key, lambda launcher: launcher.dismiss(seed))
+
+
 def _wait(key: str, call: Callable[[Launcher], Future[T]]) -> T:
     if launcher := _launchers.get(key):
         with contextlib.suppress(CancelledError):
