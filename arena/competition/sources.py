@@ -17,7 +17,11 @@ def stored_source(session: Session, name: str, version: str | None) -> Snapshot:
     if not own:
         hint = did_you_mean(name, {each.name for each in stored})
         raise BadInput(f"There is no stored bot '{name}'.{hint} See: arena bot list")
-    found = [v for v in own if (v.digest.startswith(version.lower()) if version else v.current)]
+    if version:
+        found = [each for each in own if each.digest.startswith(version.lower())]
+    else:  # a bot that has only been graded has no current version, so its newest is meant
+        public = [v for v in bots.versions(session, public=True) if v.name == name and v.current]
+        found = public or [max(own, key=lambda each: each.id)]
     if len(found) != 1:
         raise BadInput(
             f"{name} has {'several versions that start' if found else 'no version'} {version}. "

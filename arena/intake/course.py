@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from arena.intake import clutter
@@ -21,11 +21,12 @@ _DATE = re.compile(r"20\d\d([01]\d[0-3]\d)?")
 
 @dataclass(frozen=True)
 class Student:
-    """Who sent a submission, as far as the download tells."""
+    """Who sent a submission, as far as the download tells, and which `file` of it plays."""
 
     name: str
     id: str = ""
     late: bool = False
+    file: str = field(default="", compare=False)
 
 
 Sent = tuple[Student, Callable[[], list[Entry] | None]]

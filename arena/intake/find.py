@@ -2,14 +2,14 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.errors import BadInput, did_you_mean
 from arena.intake import snapshot, tree, variants
 from arena.intake.course import Student
-from arena.intake.names import free_name as free_name
+from arena.intake.names import free_name
 from arena.intake.submissions import Intake
 from arena.intake.unwrapping import read_bot
 from arena.model import CannotStart, Snapshot, Withdrawal
@@ -57,6 +57,22 @@ def find_field(words: Sequence[str], stored: StoredBots, intake: Intake | None =
     return Field(
         bots, tuple(unreadable.values()), tuple(intake.notes), intake.students, frozenset(varied)
     )
+
+
+def find_students(words: Sequence[str], stored: StoredBots, taken: Collection[str]) -> Field:
+    """Every bot that `words` name is a student's, under a name that is not `taken`."""
+    intake = Intake(by_student=True, taken=taken)
+    for word in words:
+        found, before = _look_up(word, stored), len(intake.students)
+        if not isinstance(found, Snapshot):
+            intake.add(word, found, alone=len(words) == 1)
+        if intake.refusals:
+            raise BadInput(intake.refusals[0])
+        if len(intake.students) == before:
+            lone = found if isinstance(found, Snapshot) else intake.bots.pop()
+            intake.bots.append(replace(lone, name=intake.enrol(Student(lone.name))))
+    bots = {bot.name: bot for bot in intake.bots}
+    return Field(bots, tuple(intake.unreadable), tuple(intake.notes), intake.students)
 
 
 def find_bot(word: str, stored: StoredBots) -> Snapshot:

@@ -29,6 +29,7 @@ class Enrolment:
     cells: tuple[str, ...]
     late: bool = False
     bot: str | None = None
+    file: str | None = None
     on_roster: bool = True
     maybe: tuple[str, ...] = ()
 
@@ -74,7 +75,7 @@ def _enrolment(sheet: Sheet, row: Row, naming: list[list[int]], kept: list[int])
 def roster_of(students: Mapping[str, Student]) -> Roster:
     """For want of a roster: everybody who sent something."""
     ordered = sorted(students.items(), key=lambda pair: (key_of(pair[1].name), pair[1].id))
-    rows = [Enrolment(s.name, s.id or None, (s.name, s.id), s.late, bot) for bot, s in ordered]
+    rows = [_with(Enrolment(s.name, None, (s.name, s.id)), bot, s) for bot, s in ordered]
     return Roster(("student", "id"), tuple(rows))
 
 
@@ -103,16 +104,17 @@ def match(roster: Roster, students: Mapping[str, Student]) -> Roster:
         rows = [replace(row, id=_id(row.cells[column]) or row.id) for row in rows]
     for bot, student in sorted(students.items()):
         if bot in owners:
-            row = rows[owners[bot]]
-            late, id_ = row.late or student.late, row.id or student.id or None
-            rows[owners[bot]] = replace(row, bot=bot, late=late, id=id_)
+            rows[owners[bot]] = _with(rows[owners[bot]], bot, student)
         else:
             known = {roster.named_in: student.name, column: student.id}
             cells = tuple(known.get(index, "") for index in range(len(roster.headings)))
-            rows.append(
-                Enrolment(student.name, student.id or None, cells, student.late, bot, False)
-            )
+            rows.append(_with(Enrolment(student.name, None, cells, on_roster=False), bot, student))
     return replace(roster, students=tuple(rows))
+
+
+def _with(row: Enrolment, bot: str, sender: Student) -> Enrolment:
+    late, id_ = row.late or sender.late, row.id or sender.id or None
+    return replace(row, bot=bot, file=sender.file or None, late=late, id=id_)
 
 
 def _by_id(

@@ -128,7 +128,7 @@ class Intake:
     def _add_students(self, sent: list[Sent], skipped: list[str], renumbered: bool) -> None:
         namesakes = Counter(student.name for student, _ in sent)
         # In their own order, the notes would tell whose each made-up name is.
-        named = [(self._enrol(student, namesakes[student.name]), files) for student, files in sent]
+        named = [(self.enrol(student, namesakes[student.name]), files) for student, files in sent]
         for name, files in sorted(named, key=lambda pair: pair[0]):
             choice = Choice(renumbered)
             try:
@@ -136,6 +136,7 @@ class Intake:
                     self.notes.append(f"{name} {reasons.ONLY_TEXT}.")
                     continue
                 self._keep(replace(choice.read(name, entries), name=name))
+                self.students[name] = replace(self.students[name], file=choice.main)
                 late = ", sent late" * (self.students[name].late and not self.anonymous)
                 self.notes.append(f"{name} plays {one_line(choice.main, 200)}{late}.")
             except CannotStart as error:
@@ -143,7 +144,7 @@ class Intake:
             skipped += [f"{name}/{path}" for path in choice.skipped]
             self._warn(name, choice)
 
-    def _enrol(self, student: Student, namesakes: int) -> str:
+    def enrol(self, student: Student, namesakes: int = 1) -> str:
         """Returns the name that the student plays under."""
         taken = {*self.taken, *self.students}
         name = snapshot.bot_name(student.name)

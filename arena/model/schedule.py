@@ -126,10 +126,14 @@ def draw_up(
         len(ordered), players, settings.max_tables, wanted if newcomers else None
     )
     deals = math.ceil(settings.games / players)
-    longest = deals * len(tables) * players // _UNITS_WANTED
-    blocks = math.ceil(deals / min(max(longest, _SHORTEST_BLOCK), _LONGEST_BLOCK))
-    block = math.ceil(deals / blocks)
+    block = block_length(deals, len(tables) * players)
     return Plan(settings.rules, ordered, tables, deals, block, tuple(sorted(newcomers)))
+
+
+def block_length(deals: int, games_a_deal: int) -> int:
+    longest = deals * games_a_deal // _UNITS_WANTED
+    blocks = math.ceil(deals / min(max(longest, _SHORTEST_BLOCK), _LONGEST_BLOCK))
+    return math.ceil(deals / blocks)
 
 
 def choose_tables(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from arena.intake.find import free_name
+from arena.intake.names import free_name
 from arena.model import Entrant, GameRecord, Plan, Purpose
 from arena.model.transcript import Replay
 from arena.ratings.skill import Parameters

@@ -63,6 +63,12 @@ def stored_case(session: Session, game_id: int) -> Case:
     seats, dealt = range(len(game.seats)), game
     if tournament.purpose is Purpose.COMPARISON:  # its decks are keyed on places, not on names
         dealt = replace(game, seats=tuple(map(str, seats)))
+    if tournament.purpose is Purpose.GRADING:  # and its decks on the reference alone
+        plan = tournament.plan
+        _, table, _ = plan.locate(game.id - tournament.first_game)
+        dealt = replace(
+            game, seats=tuple(plan.entrants[bot].name for bot in plan.tables[table][1:])
+        )
     seeds = {seat: dealt.bot_seed(tournament.seed, seat) for seat in seats}
     return Case(game, seeds, tournament.settings.limits, bots.snapshots(session, seated))
 

@@ -5,7 +5,8 @@ from queue import SimpleQueue
 
 from arena.errors import BadInput, Failure
 from arena.intake import variants
-from arena.intake.find import StoredBots, find_bot, free_name
+from arena.intake.find import StoredBots, find_bot
+from arena.intake.names import free_name
 from arena.launch.launcher import launching
 from arena.model import Cause, Entrant, Settings, Snapshot, Unit, Withdrawal
 from arena.referee.transport import Answers, Contestant, GameOver, Transport, Turn

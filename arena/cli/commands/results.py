@@ -20,14 +20,17 @@ from arena.cli.options import (
     reading,
     takes,
 )
+from arena.cli.render.grades import print_grades
 from arena.cli.render.output import Grid, note, print_json, print_result, say
 from arena.cli.render.standings import print_ladder, print_tournament
 from arena.errors import BadInput, Failure
+from arena.model import Purpose
 from arena.model.settings import Chosen
 from arena.results.documents import TournamentSummary
 from arena.results.export.verify import Findings
 from arena.results.export.verify import verify as verify_export
 from arena.results.export.write import export_lines
+from arena.results.grades import grades
 from arena.results.standings import ladder_standings
 from arena.store import tournaments
 from arena.text import counted, listed, one_line, some
@@ -57,7 +60,10 @@ def show(
     style: Format = Style.TABLE,
 ) -> None:
     with reading(db) as session:
-        print_tournament(session, tournament, style, db, matrix=True)
+        if (stored := tournaments.load(session, tournament)).purpose is Purpose.GRADING:
+            print_grades(grades(session, stored), style, db)
+        else:
+            print_tournament(session, tournament, style, db, matrix=True)
 
 
 def export(tournament: TournamentId, db: Db = DEFAULT_DB) -> None:

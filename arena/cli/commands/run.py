@@ -20,18 +20,18 @@ from arena.cli.options import (
 )
 from arena.cli.render.key import write_key
 from arena.cli.render.output import note
-from arena.cli.render.progress import watching
+from arena.cli.render.progress import resumable, watching
 from arena.cli.render.standings import print_tournament
 from arena.competition.admissions import submitted_field
 from arena.errors import BadInput, Failure
 from arena.intake.find import Field, find_bot, find_field
 from arena.intake.submissions import Intake
 from arena.launch import probe
-from arena.model import Settings, schedule
+from arena.model import Purpose, Settings, schedule
 from arena.model.settings import Chosen, Identity, Machines
 from arena.store import tournaments
 from arena.store.database import Database
-from arena.store.tournaments import Status, StoredTournament
+from arena.store.tournaments import StoredTournament
 from arena.tournament.run import create, play
 from arena.tournament.workers.interface import Workers, open_workers
 
@@ -102,8 +102,13 @@ def resume(
 ) -> None:
     with opened(db) as database:
         with database.read() as session:
-            finished = tournaments.load(session, tournament).finished
-        if finished:
+            stored = tournaments.load(session, tournament)
+        if stored.purpose is Purpose.GRADING:
+            from arena.cli.commands import grade
+
+            grade.resume(database, stored, chosen.build(Machines), style, db)
+            return
+        if stored.finished:
             note(f"Tournament {tournament} has finished already.")
         else:
             with open_workers(chosen.build(Machines)) as workers:
@@ -125,15 +130,6 @@ def _final(guests: list[str], db: str) -> Field:
 def _play(database: Database, number: int, workers: Workers, db: str) -> StoredTournament:
     with database.read() as session:
         tournament = tournaments.load(session, number)
-    how = f"To continue: {command('tournament', 'resume', number, db=db)}"
-    try:
-        with watching(tournament) as progress:
-            play(database, number, workers, progress)
-    except KeyboardInterrupt:
-        note(f"Stopped. {how}")
-        raise
-    except Failure as error:
-        if tournament.status is Status.RUNNING:
-            raise
-        raise Failure(f"{error}\n{how}") from None
+    with resumable(tournament, db), watching(tournament) as progress:
+        play(database, number, workers, progress)
     return tournament

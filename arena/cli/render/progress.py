@@ -10,20 +10,42 @@ from time import monotonic
 
 from rich import progress
 
+from arena.cli.options import command
 from arena.cli.render.output import console, note
+from arena.errors import BadInput, Failure
 from arena.model import Withdrawal
-from arena.store.tournaments import StoredTournament
+from arena.store.tournaments import Status, StoredTournament
 from arena.text import counted
-from arena.tournament.run import Progress
+from arena.tournament.player import Progress
 
 _LINE_SECONDS = 10
 
 
 @contextlib.contextmanager
 def watching(tournament: StoredTournament) -> Iterator[Progress]:
-    """A bar on a terminal; elsewhere, a plain line now and then."""
     _announce(tournament)
-    games = tournament.plan.games
+    with counting(tournament.plan.games) as progress:
+        yield progress
+
+
+@contextlib.contextmanager
+def resumable(tournament: StoredTournament, db: str) -> Iterator[None]:
+    """Says how to go on, if the block is cut short."""
+    how = f"To continue: {command('tournament', 'resume', tournament.id, db=db)}"
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"Stopped. {how}")
+        raise
+    except Failure as error:
+        if tournament.status is Status.RUNNING or isinstance(error, BadInput):
+            raise
+        raise Failure(f"{error}\n{how}") from None
+
+
+@contextlib.contextmanager
+def counting(games: int) -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere, a plain line now and then."""
     if not sys.stderr.isatty():
         yield partial(_tell, _lines(games))
         return
