@@ -5,12 +5,13 @@ from collections import Counter
 from itertools import combinations
 from statistics import NormalDist
 
-from arena.model import Board, Entrant, Outcome
+from arena.model import Entrant, Outcome
 from arena.ratings import sequential
 from arena.ratings.intervals import Contrast
-from arena.ratings.scorer import Scorer
+from arena.ratings.scorer import rated
 from arena.ratings.sequential import Verdict
 from arena.ratings.skill import Parameters
+from arena.ratings.tallies import tallied
 from arena.results.standings import Standings
 from arena.tournament.compare import blocks
 
@@ -24,14 +25,23 @@ def skill_for(win_rate):
     return NormalDist().inv_cdf(win_rate) * 2**0.5
 
 
+def board_from(deals, names=None):
+    tallies = tallied(deals)
+    names = names or {bot: f"bot{bot}" for table in tallies for bot in table}
+    return rated(tallies, names, Parameters.for_table(len(next(iter(tallies)))))
+
+
 def played(rng, skills, design, cards=0.3):
-    """A board, from `design`'s deals at each table.
+    return board_from(deals_of(rng, skills, design, cards))
+
+
+def deals_of(rng, skills, design, cards=0.3):
+    """`design`'s deals at each table.
 
     A bot performs at its skill plus luck of variance 1, of which the share `cards` stays with the
     seat through a deal's rotations.
     """
     players = len(next(iter(design)))
-    scorer = Scorer(Board(), players, Parameters.for_table(players))
     dealt, own, gauss = cards**0.5, (1 - cards) ** 0.5, rng.gauss
     for deal in range(max(design.values())):
         for table in (table for table, deals in design.items() if deal < deals):
@@ -41,8 +51,7 @@ def played(rng, skills, design, cards=0.3):
                 forms = [skills[bot] + gauss(hands[seat], own) for seat, bot in enumerate(bots)]
                 order = sorted(forms, reverse=True)
                 games.append(Outcome(0, bots, tuple([order.index(form) + 1 for form in forms])))
-            scorer.add(games)
-    return scorer.close()
+            yield games
 
 
 def table_of(board, contrast=Contrast.MEAN_SCORE):

@@ -25,6 +25,8 @@ GROUPS = {
 COMMANDS = {
     "tournament run": ("run.run", "Play a round-robin and print its ratings."),
     "tournament resume": ("run.resume", "Finish a stopped tournament, with its bots as they were."),
+    "tournament exclude": ("corrections.exclude", "Stop a tournament counting for the ladder."),
+    "tournament disqualify": ("corrections.disqualify", "Take a bot out of a tournament's table."),
     "tournament list": ("results.list_", "List the tournaments."),
     "tournament show": ("results.show", "Show a tournament's standings, and who beat whom."),
     "tournament export": ("results.export", "Print a finished tournament, with every move."),

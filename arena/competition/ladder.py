@@ -1,6 +1,5 @@
 """Keeps the ladder going: one ordinary tournament after another, while there is more to learn."""
 
-import contextlib
 import logging
 import time
 from collections import Counter
@@ -9,20 +8,22 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from typing import NoReturn
 
+from sqlmodel import Session
+
 from arena.competition.hosting import Hosting
 from arena.competition.matchmaking import Candidate, Lineup, next_lineup
 from arena.competition.routing import Online, Router
-from arena.errors import BadInput, Failure
+from arena.errors import Failure
 from arena.intake.find import Field
 from arena.intake.snapshot import BUILT_IN, built_in
 from arena.launch.launched import Lag
 from arena.launch.launcher import launching
-from arena.model import Entrant, Score, short_version
+from arena.model import Entrant
 from arena.model.schedule import new_seed
-from arena.results.documents import Standing
 from arena.results.standings import ladder_standings
-from arena.store import bots, competition, tournaments
+from arena.store import boards, bots, competition, corrections, owners, tournaments
 from arena.store.database import Database
+from arena.store.ladders import ENOUGH_GAMES
 from arena.text import counted, some
 from arena.tournament import run
 from arena.tournament.workers.interface import Workers
@@ -105,8 +106,10 @@ class Ladder:
                 if self._resumptions[number] < _STRIKES
                 and tournaments.load(session, number).status is tournaments.Status.INTERRUPTED
             ]
-            entered = {each.bot: each.entered for each in competition.on_ladder(session)}
+            in_play = competition.on_ladder(session)
             retired = bots.retired_names(session, BUILT_IN)
+            corrected = corrections.on_ladder(session, self._hosting.settings.rules)
+        entered = {each.bot: each.entered for each in in_play}
         owned = set(entered)
         entered |= {bot: 0 for bot in self._built_in if bot.name not in retired}
         self._forms = {
@@ -122,31 +125,40 @@ class Ladder:
             if form.withdrawals < _STRIKES
             and (bot in visits if bot.remote else not (bot in owned and self._hosting.unsafe))
         }
-        if owned.isdisjoint(ready) or self._idle_with == (ready, entered):
+        if owned.isdisjoint(ready) or self._idle_with == (ready, entered, corrected):
             return None
-        chosen = next_lineup(self._candidates(ready), self._hosting, self._created)
-        self._idle_with = None if chosen else (ready, entered)
+        with self._db.read() as session:
+            candidates = self._candidates(session, ready)
+            absent = len(owners.everyone(session)) - len({each.owner_id for each in in_play})
+        chosen = next_lineup(candidates, self._hosting, self._created, absent)
+        self._idle_with = None if chosen else (ready, entered, corrected)
         if chosen is None:
             log.info("The ladder is idle: there is nothing left to learn.")
         return chosen
 
-    def _candidates(self, visits: Mapping[Entrant, int]) -> list[Candidate]:
-        rows: dict[tuple[str, str], tuple[Standing, Score]] = {}
-        with self._db.read() as session, contextlib.suppress(BadInput):  # no such ladder yet
-            _, standings = ladder_standings(session, **asdict(self._hosting.settings.rules))
-            rows = {
-                (row.bot, row.version): (row, standings.scores[row.bot]) for row in standings.rows
-            }
+    def _candidates(self, session: Session, visits: Mapping[Entrant, int]) -> list[Candidate]:
+        rules = self._hosting.settings.rules
+        stored = {Entrant(v.name, v.digest, v.remote): v.id for v in bots.versions(session)}
+        ids = {bot: stored[bot] for bot in visits if bot in stored}
+        ladder = next((each.id for each in boards.ladders(session) if each.rules == rules), 0)
+        scores = boards.ladder_scores(session, ids.values())
+        standings = ladder_standings(session, **asdict(rules))[1] if ladder else None
+        rows = {standings.keys[row.bot]: row for row in standings.rows} if standings else {}
         candidates = []
         for bot, visit in visits.items():
-            form = self._forms[bot]
+            form, version = self._forms[bot], ids.get(bot, 0)
             candidate = Candidate(
                 bot, hosted=form.hosted, arrived=visit != form.visit and bot.remote
             )
-            if rated := rows.get((bot.name, short_version(bot.digest))):
-                row, pace = rated[0], rated[1].seconds / max(rated[1].games, 1)
-                placed = row.rank_range[0] == row.rank_range[1]
-                candidate = replace(candidate, games=row.games, placed=placed, pace=pace)
+            if standings and (score := scores.get((version, ladder))):
+                row, lone = rows.get(version), version in standings.board.apart
+                candidate = replace(
+                    candidate,
+                    games=0 if lone else score.games,
+                    placed=row is not None and row.rank_range[0] == row.rank_range[1],
+                    pace=score.seconds / score.games,
+                    waiting=row is None and score.games < ENOUGH_GAMES,
+                )
             candidates.append(candidate)
         return candidates
 

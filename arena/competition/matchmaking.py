@@ -15,6 +15,9 @@ _MOST_HOSTS = 8
 _QUICK_PACE = 0.25
 _REFEREE_PACE = 0.0005
 _MOVES_A_TOKEN = 4
+# In shares of --ladder-games: the least that a small field aims for, and the most that any does.
+_LEAST_GOAL, _MOST_GOAL = 0.25, 2
+_LEVEL = 0.98
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Candidate:
 
     It is `placed` if its rank range is one rank, and `arrived` if it is remote and has yet to host
     a tournament on this connection. `pace` is its seconds a game, and it has `hosted` so many.
+    It is `waiting` if it needs more games to take its row from an older version.
     """
 
     bot: Entrant
@@ -31,6 +35,7 @@ class Candidate:
     pace: float = 0.0
     hosted: int = 0
     arrived: bool = False
+    waiting: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,29 +47,67 @@ class Lineup:
     settings: Settings
 
 
-def next_lineup(field: Sequence[Candidate], hosting: Hosting, number: int) -> Lineup | None:
-    """The `number`th tournament, or `None` if there is nothing left to learn."""
-    settings = hosting.settings
-    wanting = [each for each in field if _wants_games(each, hosting)]
-    if len(field) < settings.rules.players or not wanting:
+def next_lineup(
+    field: Sequence[Candidate], hosting: Hosting, number: int, absent: int = 0
+) -> Lineup | None:
+    """The `number`th tournament, or `None` if there is nothing left to learn.
+
+    More games mean a smaller sigma and so a higher rating. So bots that are close are kept level
+    in games, whenever each came. `absent` owners may yet bring a bot.
+    """
+    settings, players = hosting.settings, hosting.settings.rules.players
+    if len(field) < players:
+        return None
+    goal = _goal(field, hosting, absent)
+    wanting = [
+        each
+        for each in field
+        if each.arrived or each.waiting or (not _known(each, hosting) and each.games < goal)
+    ]
+    if not wanting:
         return None
     if new := [each for each in wanting if not each.games and not each.hosted]:
         return _first_lineup(field, new, hosting)
     # A slow bot shortens every table of its tournament, so every other one goes without them.
     quick = [each for each in field if each.pace < _QUICK_PACE]
-    if number % 2 and len(quick) >= settings.rules.players and set(quick) & set(wanting):
+    if number % 2 and len(quick) >= players and set(quick) & set(wanting):
         field, wanting = quick, [each for each in wanting if each in quick]
-    wanting.sort(key=lambda bot: (bot.games >= settings.games and not bot.arrived, bot.hosted))
-    hosts = wanting[:_MOST_HOSTS]
+    # Only those furthest behind host, and only until they are level. The rest gain as guests.
+    fewest = min((each.games for each in wanting if each.games), default=0)
+    behind = [
+        each for each in wanting if each.arrived or each.waiting or 2 * each.games <= fewest + goal
+    ]
+    behind.sort(key=lambda bot: (bot.games >= settings.games and not bot.arrived, bot.hosted))
+    hosts = behind[:_MOST_HOSTS]
+    if not any(each.arrived or each.waiting for each in hosts):
+        games = math.ceil((goal - max(each.games for each in hosts)) / _tables(len(field), hosting))
+        hosting = replace(hosting, settings=replace(settings, games=min(games, settings.games)))
     guests = [each for each in field if each not in hosts]
     random.Random(number).shuffle(guests)
     return _fitted(hosts, guests, 1, hosting)
 
 
-def _wants_games(bot: Candidate, hosting: Hosting) -> bool:
+def _known(bot: Candidate, hosting: Hosting) -> bool:
     # A remote bot's version is only its word, so a clear rank does not excuse it.
-    known = bot.placed and bot.games >= hosting.settings.games and not bot.bot.remote
-    return bot.arrived or (not known and bot.games < hosting.ladder_games)
+    return bot.placed and bot.games >= hosting.settings.games and not bot.bot.remote
+
+
+def _goal(field: Sequence[Candidate], hosting: Hosting, absent: int) -> float:
+    """The games that a bot whose rank is unclear should have."""
+    players, most = hosting.settings.rules.players, hosting.ladder_games
+    # Bots gain games as guests of each newcomer, so the tables of those to come are left room.
+    share = math.comb(len(field) - 1, players - 1) / math.comb(len(field) + absent - 1, players - 1)
+    goal = max(most * max(share, _LEAST_GOAL), min(most, hosting.settings.games))
+    top = max((each.games for each in field if not each.placed), default=0)
+    # Nearer than one deal at each table, they would only overtake each other in turn.
+    level = min(top * _LEVEL, top - players * _tables(len(field), hosting))
+    return max(goal, min(level, most * _MOST_GOAL))
+
+
+def _tables(bots: int, hosting: Hosting) -> int:
+    """How many a host sits at in one tournament, at most."""
+    settings = hosting.settings
+    return min(math.comb(bots - 1, settings.rules.players - 1), settings.max_tables)
 
 
 def _first_lineup(field: Sequence[Candidate], new: Sequence[Candidate], hosting: Hosting) -> Lineup:

@@ -1,8 +1,9 @@
 """The frozen values that pass between the other packages."""
 
-from arena.model.bots import Entrant, Snapshot, short_version
+from arena.model.bots import Entrant, Snapshot, distinct_names, short_version
+from arena.model.corrections import Correction
 from arena.model.games import Activity, Cause, Fault, GameRecord, StoredGame, UnitResult, Withdrawal
 from arena.model.reasons import CannotStart, FaultKind, Reason, Refused, WithdrawalKind
 from arena.model.schedule import Plan, Purpose, Unit
-from arena.model.scores import Board, Outcome, Score, Tally
+from arena.model.scores import Board, Finish, Order, Outcome, Score, Tallies, Tally
 from arena.model.settings import Limits, Settings

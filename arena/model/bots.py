@@ -1,5 +1,6 @@
 """A version of a bot, and a bot in a tournament."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -50,3 +51,12 @@ class Entrant:
     name: str
     digest: str
     remote: bool = False
+
+
+def distinct_names(bots: Mapping[int, Entrant]) -> dict[int, str]:
+    """Where several versions share a name, each is `name@version`."""
+    uses = Counter(bot.name for bot in bots.values())
+    return {
+        key: bot.name if uses[bot.name] == 1 else f"{bot.name}@{short_version(bot.digest)}"
+        for key, bot in bots.items()
+    }

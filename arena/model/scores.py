@@ -1,10 +1,21 @@
 """What ratings are made from, and what they come to."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import StrEnum
+from operator import itemgetter
+from typing import NamedTuple, Self
 
 from arena.model.reasons import FaultKind
+
+
+class Order(StrEnum):
+    """The order in which a tournament's games are rated."""
+
+    SPREAD = "spread"
+    SCHEDULE = "schedule"
+    """By deal, table and rotation: for tournaments that the first release began."""
 
 
 class Outcome(NamedTuple):
@@ -16,17 +27,33 @@ class Outcome(NamedTuple):
     faults: tuple[tuple[int, FaultKind], ...] = ()
 
 
+class Finish(NamedTuple):
+    """How a game ended: its bots by name, best first, and their ranks.
+
+    Tied bots stay in the order of their seats, since TrueSkill's result depends on that.
+    """
+
+    bots: tuple[str, ...]
+    ranks: tuple[int, ...]
+
+    @classmethod
+    def of(cls, seats: Sequence[str], ranks: Sequence[int]) -> Self:
+        return cls._make(
+            zip(*sorted(zip(seats, ranks, strict=True), key=itemgetter(1)), strict=True)
+        )
+
+
 @dataclass
 class Score:
-    """One bot's running account, in a tournament or on a ladder.
+    """One bot's account, in a tournament or on a ladder.
 
     `history` holds (games, mu, sigma) at ever wider steps.
     """
 
     mu: float
     sigma: float
-    seat_games: list[int]
-    seat_wins: list[int]
+    seat_games: list[int] = field(default_factory=list)
+    seat_wins: list[int] = field(default_factory=list)
     faults: dict[str, int] = field(default_factory=dict)
     history: list[tuple[int, float, float]] = field(default_factory=list)
     moves: int = 0
@@ -51,11 +78,15 @@ class Score:
 
 @dataclass
 class Tally:
-    """One table's running sums over its deals, from which intervals are made.
+    """One table's sums over its deals, from which ratings and intervals are made.
 
     Lists follow the table's bots in ascending order of id. In one game a bot's points are the
     share of its opponents that it placed above, with ties as halves; in one deal, its points and
     its wins are their means over the rotations. `ahead[i][j]` counts games, with ties as halves.
+
+    `finishes` counts games by a key such as `201:113`: the third bot and the first shared first
+    place, and the second came third. `moves` and `seconds` are a bot's totals in the tournament,
+    shared among its tables by their games.
     """
 
     deals: int
@@ -65,22 +96,57 @@ class Tally:
     wins: list[float]
     win_squares: list[float]
     ahead: list[list[float]]
+    finishes: dict[str, int]
+    seat_games: list[list[int]]
+    seat_wins: list[list[int]]
+    faults: list[dict[str, int]]
+    moves: list[float]
+    seconds: list[float]
+
+    @classmethod
+    def empty(cls, players: int) -> Self:
+        bots = range(players)
+        return cls(
+            deals=0,
+            games=0,
+            points=[0.0] * players,
+            products=[[0.0] * players for _ in bots],
+            wins=[0.0] * players,
+            win_squares=[0.0] * players,
+            ahead=[[0.0] * players for _ in bots],
+            finishes={},
+            seat_games=[[0] * players for _ in bots],
+            seat_wins=[[0] * players for _ in bots],
+            faults=[{} for _ in bots],
+            moves=[0.0] * players,
+            seconds=[0.0] * players,
+        )
+
+
+Tallies = dict[tuple[int, ...], Tally]
+"""By table, which is its bots' ids in ascending order."""
 
 
 @dataclass
 class Board:
-    """The scores and tallies of a tournament, by entrant id, or of a ladder, by version id."""
+    """The scores and tallies of a tournament, by entrant id, or of a ladder, by version id.
+
+    A version with no games in a ladder's `tallies` is rated `apart`, from all of its own.
+    """
 
     scores: dict[int, Score] = field(default_factory=dict)
-    tallies: dict[tuple[int, ...], Tally] = field(default_factory=dict)
+    tallies: Tallies = field(default_factory=dict)
+    apart: dict[int, Tallies] = field(default_factory=dict)
+
+    def tallies_of(self, bot: int) -> Tallies:
+        return self.apart.get(bot) or {t: each for t, each in self.tallies.items() if bot in t}
 
     def meetings(self, bot: int) -> dict[int, tuple[int, float]]:
         """By opponent: their games together, and the share in which `bot` placed higher."""
         games: Counter[int] = Counter()
         ahead: dict[int, float] = defaultdict(float)
-        for table, tally in self.tallies.items():
-            if bot in table:
-                for other, count in zip(table, tally.ahead[table.index(bot)], strict=True):
-                    games[other] += tally.games
-                    ahead[other] += count
+        for table, tally in self.tallies_of(bot).items():
+            for other, count in zip(table, tally.ahead[table.index(bot)], strict=True):
+                games[other] += tally.games
+                ahead[other] += count
         return {other: (n, ahead[other] / n) for other, n in games.items() if other != bot}

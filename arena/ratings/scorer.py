@@ -1,101 +1,79 @@
-"""Adds games to a board: each bot's score, and each table's tally."""
+"""Turns tallies into a board: each bot's rating, and its totals."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
 
-from arena.model import Board, Outcome, Score, Tally
+from arena.model import Board, Finish, Outcome, Score, Tallies
+from arena.ratings.order import spread
 from arena.ratings.skill import Parameters, Rater
+from arena.ratings.tallies import finishes
 
-_HISTORY_STEP = 1.15
-_MOST_PATTERNS = 10_000
-
-# One deal at one table: for each of its games, the bots and their ranks, by seat.
-_Pattern = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]
+_HISTORY_STEP = 0.15
 
 
-def by_deal(outcomes: Iterable[Outcome], players: int) -> Iterator[list[Outcome]]:
-    """Games in rating order, gathered into the rotations of one deal at one table."""
-    for _, games in groupby(outcomes, key=lambda outcome: outcome.position // players):
-        yield list(games)
+def rated(
+    tallies: Tallies,
+    names: Mapping[int, str],
+    parameters: Parameters,
+    in_order: Iterable[Outcome] | None = None,
+) -> Board:
+    """A score for each bot in `names`, which must all differ.
+
+    It depends on the tallies alone, unless their games are given `in_order`.
+    """
+    if in_order is None:
+        counts = frozenset(
+            each
+            for table, tally in tallies.items()
+            for each in finishes([names[bot] for bot in table], tally)
+        )
+        skills = _spread_skills(counts, parameters)
+    else:
+        games = (Finish.of([names[bot] for bot in each.bots], each.ranks) for each in in_order)
+        skills = _skills(games, parameters)
+    unrated = Score(parameters.mu, parameters.sigma)
+    board = Board({}, tallies)
+    for bot, name in names.items():
+        own = [(tally, table.index(bot)) for table, tally in board.tallies_of(bot).items()]
+        board.scores[bot] = replace(
+            skills.get(name, unrated),
+            seat_games=_totals(tally.seat_games[place] for tally, place in own),
+            seat_wins=_totals(tally.seat_wins[place] for tally, place in own),
+            faults=dict(sum((Counter(tally.faults[place]) for tally, place in own), Counter())),
+            moves=round(sum(tally.moves[place] for tally, place in own)),
+            seconds=sum(tally.seconds[place] for tally, place in own),
+        )
+    return board
 
 
-class Scorer:
-    """Call `add` for each deal in rating order, and then `close`."""
-
-    def __init__(self, board: Board, players: int, parameters: Parameters) -> None:
-        self._board, self._players, self._parameters = board, players, parameters
-        self._rater = Rater(parameters)
-        self._patterns: Counter[_Pattern] = Counter()  # they recur, so they are summed in bulk
-        self._games: dict[int, int] = {}  # by bot, with those that are yet to be summed
-
-    def score(self, bot: int) -> Score:
-        if bot not in self._board.scores:
-            mu, sigma = self._parameters.mu, self._parameters.sigma
-            self._board.scores[bot] = Score(mu, sigma, [0] * self._players, [0] * self._players)
-        return self._board.scores[bot]
-
-    def add(self, deal: list[Outcome]) -> None:
-        scores, played, table = self._board.scores, self._games, deal[0].bots
-        for bot in table:
-            if bot not in played:
-                played[bot] = self.score(bot).games
-        pattern = []
-        for _, bots, ranks, faults in deal:
-            seated = [scores[bot] for bot in bots]
-            self._rater.rate(seated, ranks)
-            pattern.append((bots, ranks))
-            for seat, kind in faults:
-                seated[seat].faults[kind] = seated[seat].faults.get(kind, 0) + 1
-        for bot in table:
-            score = scores[bot]
-            games = played[bot] = played[bot] + len(deal)
-            if not score.history or games > score.history[-1][0] * _HISTORY_STEP:
-                score.history.append((games, score.mu, score.sigma))
-        self._patterns[tuple(pattern)] += 1
-        if len(self._patterns) > _MOST_PATTERNS:
-            self._sum_patterns()
-
-    def close(self) -> Board:
-        self._sum_patterns()
-        return self._board
-
-    def _sum_patterns(self) -> None:
-        for pattern, count in self._patterns.items():
-            table = tuple(sorted(pattern[0][0]))
-            if table not in self._board.tallies:
-                self._board.tallies[table] = _empty_tally(len(table))
-            rotations = [[ranks[bots.index(bot)] for bot in table] for bots, ranks in pattern]
-            _add(self._board.tallies[table], rotations, count)
-            for bots, ranks in pattern:
-                for seat, bot in enumerate(bots):
-                    score = self._board.scores[bot]
-                    score.seat_games[seat] += count
-                    score.seat_wins[seat] += count * (ranks[seat] == 1)
-        self._patterns.clear()
+# A first tournament is the whole of its ladder, which is rated straight after it.
+@lru_cache(maxsize=1)
+def _spread_skills(
+    counts: frozenset[tuple[Finish, int]], parameters: Parameters
+) -> Mapping[str, Score]:
+    return _skills(spread(dict(counts)), parameters)
 
 
-def _empty_tally(size: int) -> Tally:
-    products, ahead = ([[0.0] * size for _ in range(size)] for _ in range(2))
-    return Tally(0, 0, [0.0] * size, products, [0.0] * size, [0.0] * size, ahead)
+def _skills(games: Iterable[Finish], parameters: Parameters) -> Mapping[str, Score]:
+    scores: dict[str, Score] = defaultdict(lambda: Score(parameters.mu, parameters.sigma))
+    played: Counter[str] = Counter()
+    rate, games, done = Rater(parameters).rate, iter(games), 0
+    while batch := list(islice(games, 2 + int(done * _HISTORY_STEP))):
+        counts = Counter(batch)
+        seated = {finish: [scores[bot] for bot in finish.bots] for finish in counts}
+        for finish in batch:
+            rate(seated[finish], finish.ranks)
+        done += len(batch)
+        for finish, count in counts.items():
+            for bot in finish.bots:
+                played[bot] += count
+        for bot in {bot for finish in counts for bot in finish.bots}:
+            scores[bot].history.append((played[bot], scores[bot].mu, scores[bot].sigma))
+    return scores
 
 
-def _add(tally: Tally, rotations: list[list[int]], count: int) -> None:
-    bots, games = range(len(tally.points)), len(rotations)
-    points, wins = [0.0 for _ in bots], [0.0 for _ in bots]
-    for ranks in rotations:
-        for i in bots:
-            wins[i] += (ranks[i] == 1) / games
-            for j in bots:
-                if i != j and ranks[i] <= ranks[j]:
-                    share = 1 if ranks[i] < ranks[j] else 0.5
-                    tally.ahead[i][j] += share * count
-                    points[i] += share / (len(bots) - 1) / games
-    tally.deals += count
-    tally.games += count * games
-    for i in bots:
-        tally.points[i] += count * points[i]
-        tally.wins[i] += count * wins[i]
-        tally.win_squares[i] += count * wins[i] ** 2
-        for j in bots:
-            tally.products[i][j] += count * points[i] * points[j]
+def _totals(rows: Iterable[list[int]]) -> list[int]:
+    return [sum(column) for column in zip(*rows, strict=True)]

@@ -5,6 +5,7 @@ A key may be added, but never changed or removed. Class names are part of the Op
 
 from collections.abc import Sequence
 from datetime import datetime
+from enum import StrEnum
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, PlainSerializer
@@ -47,16 +48,44 @@ class Figures(Document):
 class Standing(Figures, Placing):
     """One row of the standings."""
 
+    waiting: str | None = Field(
+        None, description="On a ladder, a newer version that has too few games to take this row."
+    )
+
+
+class WarningKind(StrEnum):
+    IDENTICAL = "identical"
+    LOPSIDED = "lopsided"
+    UNCONNECTED = "unconnected"
+
+
+class TableWarning(Document):
+    """Something about the standings to look into."""
+
+    kind: WarningKind
+    bots: list[str]
+    message: str
+
+
+class Correction(Document):
+    tournament: int
+    bot: str | None = Field(description="It was disqualified. Null: the tournament was excluded.")
+    reason: str
+    created: Timestamp
+    undone: Timestamp | None
+
 
 class Rated(Document):
     standings: list[Standing]
     # Times differ from run to run, so they stand apart from the standings, which do not.
     seconds_per_move: dict[str, float | None]
+    warnings: list[TableWarning] = []
 
 
 class Ladder(Rated):
     rules: Rules | None = Field(description="Null until a tournament has finished.")
     other_ladders: list[Rules]
+    corrections: list[Correction] = Field([], description="Those that are in force.")
 
 
 class Meeting(Document):
@@ -69,6 +98,11 @@ class Withdrawal(Document):
     reason: str = Field(description="On the site, in general words: it could quote the bot.")
 
 
+class Disqualification(Document):
+    bot: str
+    reason: str
+
+
 class TournamentSummary(Document):
     id: int
     name: str
@@ -79,12 +113,26 @@ class TournamentSummary(Document):
     games: int
     planned_games: int
     decisions: int
+    excluded: bool = Field(False, description="It does not count for the ladder.")
+    extends: int | None = Field(None, description="The tournament to which it adds games.")
 
 
 class Tournament(Rated, TournamentSummary):
     seed: str | None = Field(description="Null while its deals are in play.")
     head_to_head: dict[str, dict[str, Meeting]]
     withdrawn: list[Withdrawal]
+    disqualified: list[Disqualification] = []
+    corrections: list[Correction] = Field([], description="With those that were undone.")
+
+
+class Combined(Rated):
+    """The standings of several tournaments together."""
+
+    tournaments: list[int]
+    rules: Rules
+    games: int
+    head_to_head: dict[str, dict[str, Meeting]]
+    corrections: list[Correction] = Field(description="The disqualifications that are in force.")
 
 
 class Fault(Document):

@@ -120,7 +120,7 @@ def ladder_ratings(
 def _record(
     session: Session, version: StoredVersion, rules: Rules, everyone: Mapping[int, StoredVersion]
 ) -> Record:
-    _, standings = ladder_standings(session, **asdict(rules))
+    _, standings = ladder_standings(session, **asdict(rules), also=version.id)
     board, score = standings.board, standings.board.scores[version.id]
     unranked = {}
     if standings.keys.get(version.name) != version.id:

@@ -11,8 +11,9 @@ from arena.errors import Missing
 from arena.model import Board, Entrant, FaultKind, Plan, short_version
 from arena.ratings.intervals import Contrast, Evidence, rank_ranges, weigh, win_intervals
 from arena.results import documents, scoring
-from arena.results.documents import Meeting, Standing
-from arena.store import boards, bots
+from arena.results.documents import Meeting, Standing, TableWarning, WarningKind
+from arena.results.warnings import warnings_of
+from arena.store import boards, corrections, servers
 from arena.store.tournaments import StoredTournament
 from arena.text import some
 from arena_sdk.rules import Rules
@@ -36,7 +37,10 @@ class Standings:
         rated = entrants.keys() & board.scores.keys()
         order = sorted(rated, key=lambda key: (-board.scores[key].rating, entrants[key].name))
         ranges, intervals = rank_ranges(board, order, contrast), win_intervals(board)
+        for key, own in board.apart.items():
+            intervals[key] = win_intervals(Board(board.scores, own))[key]
         self.board, self.contrast = board, contrast
+        self._entrants = {key: entrants[key] for key in order}
         self.keys = {entrants[key].name: key for key in order}
         self.scores = {name: board.scores[key] for name, key in self.keys.items()}
         self.rows = [
@@ -59,6 +63,14 @@ class Standings:
     @property
     def seconds_per_move(self) -> dict[str, float | None]:
         return {name: score.seconds_per_move for name, score in self.scores.items()}
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return weigh(self.board, list(self.keys.values()), self.contrast)
+
+    @cached_property
+    def warnings(self) -> list[TableWarning]:
+        return warnings_of(self.board, self._entrants)
 
     @cached_property
     def head_to_head(self) -> dict[str, dict[str, Meeting]]:
@@ -100,6 +112,12 @@ def tournament_document(tournament: StoredTournament, standings: Standings) -> d
         seconds_per_move=standings.seconds_per_move,
         head_to_head=standings.head_to_head,
         withdrawn=withdrawn,
+        warnings=standings.warnings,
+        disqualified=[
+            documents.Disqualification(bot=bot, reason=reason)
+            for bot, reason in tournament.disqualified.items()
+        ],
+        corrections=[documents.Correction.of(each) for each in tournament.corrections],
     )
 
 
@@ -108,8 +126,13 @@ def ladder_standings(
     players: int | None = None,
     edition: str | None = None,
     tokens: int | None = None,
+    *,
+    also: int | None = None,
 ) -> tuple[documents.Ladder, Standings]:
-    """The current versions on the latest ladder that fits. Raises `Missing` if none does."""
+    """The latest ladder that fits. Raises `Missing` if none does.
+
+    Its board `also` holds the version with that id, though it may have no row.
+    """
     ladders, asked = boards.ladders(session), (players, edition, tokens)
     fitting = (
         each
@@ -120,19 +143,32 @@ def ladder_standings(
     if ladders and not ladder:
         choices = "; ".join(rules_flags(each.rules) for each in ladders)
         raise Missing(f"No ladder has those rules. There are: {choices}")
-    current = {
-        version.id: Entrant(version.name, version.digest, version.remote)
-        for version in bots.versions(session)
-        if version.current and not version.retired
-    }
-    board = boards.ladder_board(session, ladder.id) if ladder else Board()
-    standings = Standings(board, current, Contrast.SHARED_OPPONENTS)
-    others = [each.rules for each in ladders if each is not ladder]
-    rules = ladder and ladder.rules
+    if ladder is None:
+        nobody = Standings(Board(), {}, Contrast.SHARED_OPPONENTS)
+        return documents.Ladder.of(nobody, standings=[], rules=None, other_ladders=[]), nobody
+    rows, board = (
+        boards.ladder_rows(session, ladder.id),
+        boards.ladder_board(session, ladder.id, also),
+    )
+    standings = Standings(board, rows.versions, Contrast.SHARED_OPPONENTS)
+    for row in standings.rows:
+        row.waiting = short_version(rows.waiting[row.bot]) if row.bot in rows.waiting else None
+    in_force = corrections.on_ladder(session, ladder.rules)
     document = documents.Ladder.of(
-        standings, standings=standings.rows, rules=rules, other_ladders=others
+        standings,
+        standings=standings.rows,
+        rules=ladder.rules,
+        other_ladders=[each.rules for each in ladders if each is not ladder],
+        corrections=[documents.Correction.of(each) for each in in_force],
     )
     return document, standings
+
+
+def front_ladder(session: Session) -> Rules | None:
+    """The rules of the server's own ladder, once it has games. A site opens on that one."""
+    rules = servers.rules(session)
+    own = (each for each in boards.ladders(session) if each.rules == rules)
+    return rules if any(boards.ladder_rows(session, each.id).versions for each in own) else None
 
 
 def describe_rules(rules: Rules) -> str:
@@ -149,11 +185,15 @@ def verdict(standings: Standings, *, final: bool) -> str:
     if len(rows) < 2 or not rows[0].games:
         return "Too few games were rated to name a winner." if rows else ""
     leader, *others = keys
-    evidence = weigh(standings.board, list(keys.values()), standings.contrast)
+    evidence = standings.evidence
     opening = f"{leader} {'wins' if final else 'leads'}"
     rivals = [bot for bot in others if keys[bot] not in evidence.worse[keys[leader]]]
     if not rivals:
-        return f"{opening}, and is better than every other bot with 95% confidence."
+        clear = f"{opening}, and is better than every other bot with 95% confidence."
+        odd = [each.bots for each in standings.warnings if each.kind is WarningKind.LOPSIDED]
+        if losers := [loser for winner, loser in odd if winner == leader]:
+            return f"{clear} But that counts its odd result against {some(losers, _NAMED)}."
+        return clear
     if betters := [bot for bot in rivals if keys[leader] in evidence.worse[keys[bot]]]:
         return (
             f"{opening} on rating, but {some(betters, _NAMED)} scored better, with 95% confidence."
@@ -161,17 +201,25 @@ def verdict(standings: Standings, *, final: bool) -> str:
     doubt = f"{opening} on rating, but the games cannot tell it from {some(rivals, _NAMED)}."
     if standings.provisional:
         return f"{doubt} More are still to be played."
-    contenders = [keys[bot] for bot in (leader, *rivals)]
     if any((keys[leader], keys[bot]) not in evidence.leads for bot in rivals):
         return f"{doubt} To settle the top, play them in one tournament, at every table."
-    more = _games_to_settle(standings, evidence, contenders)
+    more = games_to_settle(standings)
     if more is None:
         return f"{doubt} Too little separates them to say how many more games would."
     return f"{doubt} If the gap is real, about {more:,} more games a table should settle the top."
 
 
-def _games_to_settle(standings: Standings, evidence: Evidence, contenders: list[int]) -> int | None:
-    """Until the best scorer's narrowest lead would clear the bar. Leads grow as sqrt(games)."""
+def games_to_settle(standings: Standings) -> int | None:
+    """How many more at each table, if the top is open and more would settle it.
+
+    That is until the best scorer's narrowest lead would clear the bar. Leads grow as sqrt(games).
+    """
+    keys, evidence = list(standings.keys.values()), standings.evidence
+    contenders = [bot for bot in keys if bot not in evidence.worse[keys[0]]]
+    if len(contenders) < 2 or any(keys[0] in evidence.worse[bot] for bot in contenders):
+        return None
+    if any((keys[0], bot) not in evidence.leads for bot in contenders[1:]):
+        return None
     narrowest, best = max(
         (min(evidence.leads.get((bot, other), 0.0) for other in contenders if other != bot), bot)
         for bot in contenders

@@ -23,7 +23,7 @@ from arena.server.messages import SERVICE
 from arena.server.remotes import Remotes
 from arena.server.site import running_site
 from arena.server.uploads import Uploads
-from arena.store import competition, owners
+from arena.store import competition, owners, servers
 from arena.store.database import Database
 from arena.text import printable
 from arena_sdk._runtime.client import TOKEN_PREFIX
@@ -57,6 +57,7 @@ def serving(
     Streams end with the block, after the ladder has stopped, so that it stores no forfeit for them.
     """
     _allow_many_descriptors()
+    servers.check_free(db)  # before the ports, which the same server may well hold too
     with db.read() as session:
         has_owners, pending = bool(owners.everyone(session)), competition.pending(session)
     with contextlib.ExitStack() as stack:
@@ -65,6 +66,7 @@ def serving(
         admissions, address = Admissions(db, hosting), None
         scheme = "https" if listening.tls_cert else "http"
         site = f"{scheme}://{listening.address(listener.getsockname()[1])}/"
+        stack.enter_context(servers.claim(db, site, hosting.settings.rules))
         for_entrants = listening.site_url or ("" if listening.behind_proxy else site)
         remotes = Remotes(db, admissions, lag)
         uploads = Uploads(admissions, hosting, lag, for_entrants)

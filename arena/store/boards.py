@@ -1,16 +1,27 @@
-"""Reads and writes the scores and tallies of tournaments and ladders."""
+"""Reads the scores and tallies of tournaments and ladders, and writes those of a tournament."""
 
-import time
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, fields
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import delete, insert
+from sqlalchemy import Text, cast, delete, insert
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, SQLModel, col, select
 
-from arena.model import Board, Score, Tally
-from arena.store import schema
-from arena_sdk.rules import Rules
+from arena.model import Board, Entrant, Score, Tallies, Tally
+from arena.ratings.tallies import by_deal, tallied
+from arena.store import games, schema
+from arena.store.tournaments import StoredTournament
+
+
+@dataclass(frozen=True)
+class LadderRows:
+    """The versions that have a row, by id, and by name the digest of a newer one that has not."""
+
+    versions: dict[int, Entrant]
+    waiting: dict[str, str]
 
 
 def activities(session: Session, tournament_id: int) -> dict[int, tuple[int, float]]:
@@ -20,22 +31,46 @@ def activities(session: Session, tournament_id: int) -> dict[int, tuple[int, flo
     return {row.entrant_id: (row.moves, row.seconds) for row in rows}
 
 
+def count_games(
+    session: Session, tournament: StoredTournament, planned: int | None = None
+) -> Tallies:
+    """The tallies of its rated games, or of those among the first so many `planned`."""
+    outcomes = games.outcomes(session, tournament, planned)
+    tallies = tallied(by_deal(outcomes, tournament.rules.players))
+    played: Counter[int] = Counter()
+    for table, tally in tallies.items():
+        played.update(dict.fromkeys(table, tally.games))
+    timed = activities(session, tournament.id)
+    for table, tally in tallies.items():
+        tally.moves = [timed[bot][0] * tally.games / played[bot] for bot in table]
+        tally.seconds = [timed[bot][1] * tally.games / played[bot] for bot in table]
+    return tallies
+
+
 def tournament_board(session: Session, tournament_id: int) -> Board:
-    standings = select(schema.Standing).join(schema.Entrant).order_by(col(schema.Entrant.id))
-    tallies = select(schema.TournamentTally).filter_by(tournament_id=tournament_id)
-    return Board(
-        {
-            row.entrant_id: _score(row)
-            for row in session.exec(standings.where(schema.Entrant.tournament_id == tournament_id))
-        },
-        _tallies(session.exec(tallies)),
-    )
+    query = select(schema.Standing).join(schema.Entrant).order_by(col(schema.Entrant.id))
+    rows = session.exec(query.where(schema.Entrant.tournament_id == tournament_id))
+    scores = {row.entrant_id: _score(row) for row in rows}
+    return Board(scores, tournament_tallies(session, tournament_id))
 
 
-def save_tournament_board(session: Session, tournament_id: int, board: Board) -> None:
-    scores = [{"entrant_id": bot, **asdict(score)} for bot, score in board.scores.items()]
-    _insert(session, schema.Standing, scores)
-    _insert(session, schema.TournamentTally, _tally_rows(board, tournament_id=tournament_id))
+def tournament_tallies(session: Session, tournament_id: int) -> Tallies:
+    return _tallies(session, schema.TournamentTally, None, tournament_id=tournament_id)
+
+
+def save_tournament_board(session: Session, tournament: StoredTournament, board: Board) -> None:
+    own = col(schema.Standing.entrant_id).in_(tournament.entrant_ids.values())
+    session.connection().execute(delete(schema.Standing).where(own))
+    scores = [{"entrant_id": bot, **vars(score)} for bot, score in board.scores.items()]
+    insert_all(session, schema.Standing, scores)
+    save_tournament_tallies(session, tournament.id, board.tallies)
+
+
+def save_tournament_tallies(session: Session, tournament_id: int, tallies: Tallies) -> None:
+    own = {"tournament_id": tournament_id}
+    session.connection().execute(delete(schema.TournamentTally).filter_by(**own))
+    rows = [{**own, "bots": key_of(table), "sums": vars(each)} for table, each in tallies.items()]
+    insert_all(session, schema.TournamentTally, rows)
 
 
 def ladders(session: Session) -> list[schema.Ladder]:
@@ -43,89 +78,89 @@ def ladders(session: Session) -> list[schema.Ladder]:
     return list(session.exec(select(schema.Ladder).order_by(col(schema.Ladder.updated).desc())))
 
 
-def enter_ladder(session: Session, rules: Rules) -> int:
-    """The id of the ladder for `rules`, which is made if need be, and becomes the latest."""
-    row = session.exec(select(schema.Ladder).filter_by(**asdict(rules))).first()
-    row = row or schema.Ladder(**asdict(rules), updated=0)
-    row.updated = time.time()
-    session.add(row)
-    session.flush()
-    return row.id
+def ladder_rows(session: Session, ladder_id: int) -> LadderRows:
+    version, newer = schema.Version, aliased(schema.Version)
+    query = select(version).join(schema.Rating).filter_by(ladder_id=ladder_id, shown=True)
+    waiting = (
+        query.with_only_columns(col(newer.name), col(newer.digest))
+        .join(newer, (col(newer.name) == version.name) & (col(newer.entered) > version.entered))
+        .order_by(col(newer.entered))
+    )
+    return LadderRows(
+        {row.id: row.bot for row in session.exec(query)},
+        {row.name: row.digest for row in session.connection().execute(waiting)},
+    )
 
 
-def ladder_board(session: Session, ladder_id: int, among: Collection[int] | None = None) -> Board:
-    """The whole board, or the part that only the versions `among` make up."""
+def ladder_board(session: Session, ladder_id: int, also: int | None = None) -> Board:
+    """Of the versions that have a row, `also` of this one, and of all that they met."""
     ratings = select(schema.Rating).filter_by(ladder_id=ladder_id)
-    scores = {
-        row.version_id: _score(row)
-        for row in session.exec(ratings.order_by(col(schema.Rating.version_id)))
-        if among is None or row.version_id in among
-    }
-    rows = session.exec(select(schema.LadderTally).filter_by(ladder_id=ladder_id))
-    return Board(scores, _tallies(row for row in rows if scores.keys() >= set(_table(row.bots))))
-
-
-def save_ladder_board(session: Session, ladder_id: int, board: Board) -> None:
-    """Replace the rows that `board` has, and leave the others."""
-    rating, tally = schema.Rating, schema.LadderTally
-    scores = [
-        {"ladder_id": ladder_id, "version_id": bot, **asdict(score)}
-        for bot, score in board.scores.items()
-    ]
-    _replace(session, rating, rating.version_id, scores)
-    _replace(session, tally, tally.bots, _tally_rows(board, ladder_id=ladder_id))
-
-
-def counted_deals(session: Session, ladder_id: int, seed_hash: str) -> dict[str, int]:
-    query = select(schema.CountedDeals).filter_by(ladder_id=ladder_id, seed_hash=seed_hash)
-    return {row.seats: row.deals for row in session.exec(query)}
-
-
-def save_counted_deals(
-    session: Session, ladder_id: int, seed_hash: str, deals: Mapping[str, int]
-) -> None:
-    key = {"ladder_id": ladder_id, "seed_hash": seed_hash}
-    session.connection().execute(delete(schema.CountedDeals).filter_by(**key))
-    rows = [{**key, "seats": seats, "deals": count} for seats, count in deals.items()]
-    _insert(session, schema.CountedDeals, rows)
-
-
-def _score(row: schema.ScoreColumns) -> Score:
-    return Score(**{field.name: getattr(row, field.name) for field in fields(Score)})
-
-
-def _table(bots: str) -> tuple[int, ...]:
-    return tuple(map(int, bots.split(",")))
-
-
-def _tallies(
-    rows: Iterable[schema.TournamentTally | schema.LadderTally],
-) -> dict[tuple[int, ...], Tally]:
-    """In an order of our own, since sums of floats depend on it, and collations differ."""
-    return dict(sorted((_table(row.bots), Tally(**row.sums)) for row in rows))
-
-
-def _tally_rows(board: Board, **owner: int) -> list[dict[str, Any]]:
-    return [
-        {**owner, "bots": ",".join(map(str, table)), "sums": vars(tally)}
-        for table, tally in board.tallies.items()
-    ]
-
-
-def _insert(session: Session, table: type[SQLModel], rows: list[dict[str, Any]]) -> None:
-    if rows:
-        session.connection().execute(insert(table), rows)
-
-
-def _replace(session: Session, table: type[SQLModel], key: Any, rows: list[dict[str, Any]]) -> None:
-    for start in range(0, len(rows), 1000):
-        page = rows[start : start + 1000]
-        stale = delete(table).filter_by(ladder_id=page[0]["ladder_id"])
-        session.connection().execute(stale.where(key.in_([row[key.name] for row in page])))
-        _insert(session, table, page)
+    rows = session.exec(ratings.filter_by(shown=True)).all()
+    shown = {row.version_id for row in rows}
+    rows = [*rows, *(session.exec(ratings.filter_by(version_id=also)) if also else ())]
+    board = Board(
+        {row.version_id: _score(row) for row in rows},
+        tallies_among(session, ladder_id, shown),
+        {
+            row.version_id: tallies_of(session, ladder_id, row.version_id)
+            for row in rows
+            if row.apart
+        },
+    )
+    if met := {other for bot in board.apart for other in board.meetings(bot)} - {*board.scores}:
+        others = session.exec(ratings.where(col(schema.Rating.version_id).in_(met)))
+        board.scores |= {row.version_id: _score(row) for row in others}
+    return board
 
 
 def ladder_scores(session: Session, versions: Collection[int]) -> dict[tuple[int, int], Score]:
     """By version and ladder."""
     query = select(schema.Rating).where(col(schema.Rating.version_id).in_(versions))
     return {(row.version_id, row.ladder_id): _score(row) for row in session.exec(query)}
+
+
+def tallies_among(session: Session, ladder_id: int, versions: Collection[int]) -> Tallies:
+    """A version met few that are older than itself, however many have come since."""
+    newest = col(schema.LadderTally.newest).in_(versions)
+    return _tallies(session, schema.LadderTally, set(versions), newest, ladder_id=ladder_id)
+
+
+def tallies_of(session: Session, ladder_id: int, version: int) -> Tallies:
+    tally = schema.LadderTally
+    seated = (col(tally.newest) >= version) & ("," + col(tally.bots) + ",").contains(f",{version},")
+    return _tallies(session, tally, None, seated, ladder_id=ladder_id)
+
+
+def key_of(table: Iterable[int]) -> str:
+    return ",".join(map(str, table))
+
+
+def table_of(key: str) -> tuple[int, ...]:
+    return tuple(map(int, key.split(",")))
+
+
+def insert_all(session: Session, table: type[SQLModel], rows: list[dict[str, Any]]) -> None:
+    if rows:
+        session.connection().execute(insert(table), rows)
+
+
+def _score(row: schema.ScoreColumns) -> Score:
+    return Score(**{field.name: getattr(row, field.name) for field in fields(Score)})
+
+
+def _tallies(
+    session: Session,
+    source: type[schema.TournamentTally | schema.LadderTally],
+    among: set[int] | None,
+    *conditions: Any,
+    **owner: int,
+) -> Tallies:
+    """In an order of our own, since sums of floats depend on it, and collations differ."""
+    # As text, so that only those that are wanted are parsed.
+    query = schema.select_columns(source.bots, cast(source.sums, Text)).filter_by(**owner)
+    rows = session.connection().execute(query.where(*conditions))
+    return {
+        table: Tally(**json.loads(sums))
+        for table, sums in sorted((table_of(key), sums) for key, sums in rows)
+        if among is None or among.issuperset(table)
+    }

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from arena.model import Snapshot
 from arena.model.reasons import Rejection
-from arena.store import bots, schema
+from arena.store import bots, ladders, schema
 from arena.store.schema import Owner
 from arena.text import key_of
 
@@ -73,6 +73,7 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
     for other in displaced:
         other.placed = False
         bots.set_retired(session, other.name, True)
+    ladders.refresh(session)
     return [other.name for other in displaced if not other.barred]
 
 
@@ -85,6 +86,7 @@ def retire(session: Session, name: str, retired: bool) -> bool:
         entry.barred = retired
         retired = retired or not entry.placed
     bots.set_retired(session, name, retired)
+    ladders.refresh(session)
     return retired
 
 

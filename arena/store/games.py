@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -9,8 +10,9 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from arena.errors import Missing
-from arena.model import Cause, Fault, FaultKind, Outcome, StoredGame, reasons
-from arena.store import schema
+from arena.model import Cause, Fault, FaultKind, Finish, Outcome, StoredGame, reasons
+from arena.ratings.order import listing
+from arena.store import corrections, schema
 from arena.store.bots import entrant_ids
 from arena.store.schema import Owner, select_columns
 from arena.store.tournaments import MOST, StoredTournament
@@ -48,18 +50,21 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
         faults[fault.game_id].append(Fault(fault.seat, fault.move, cause))
     columns = (game.id, tournament.id, game.deal, game.transcript)
     rules = (tournament.players, tournament.edition, tournament.tokens)
-    found = {}
-    for game_id, tournament_id, deal, transcript, *setup in _rows(
+    rows = _rows(
         session,
         select_columns(*columns, *rules).join_from(game, tournament).where(col(game.id).in_(ids)),
-    ):
+    )
+    corrected = corrections.of(session, {row[1] for row in rows})
+    disqualified = {(each.tournament, each.bot) for each in corrected if not each.undone}
+    found = {}
+    for game_id, tournament_id, deal, transcript, *setup in rows:
         names, ranks, tokens, withdrawn = zip(*seats[game_id], strict=True)
         found[game_id] = StoredGame(
             game_id,
             tournament_id,
             Rules(*setup),
             deal,
-            not any(withdrawn),
+            not any(withdrawn) and disqualified.isdisjoint((tournament_id, bot) for bot in names),
             names,
             ranks,
             tokens,
@@ -70,7 +75,14 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
 
 
 def in_rating_order(session: Session, tournament: StoredTournament) -> Iterator[StoredGame]:
-    ids = tournament.game_ids
+    span, game = tournament.game_ids, col(schema.Game.id)
+    played = session.exec(select(game).where(game >= span.start, game < span.stop))
+    finishes: dict[int, Finish | None] = dict.fromkeys(played)
+    names = {entrant: name for name, entrant in tournament.entrant_ids.items()}
+    finish_of = cache(lambda bots, ranks: Finish.of([names[bot] for bot in bots], ranks))
+    for position, bots, ranks, _ in outcomes(session, tournament):
+        finishes[span.start + position] = finish_of(bots, ranks)
+    ids = listing(finishes, tournament.order)
     for start in range(0, len(ids), _PAGE):
         yield from load_many(session, ids[start : start + _PAGE])
 
@@ -110,7 +122,7 @@ def outcomes(
 ) -> Iterator[Outcome]:
     """The rated games, or those among the first so many `planned`, with bots as entrant ids."""
     seat, fault, players = schema.Seat, schema.Fault, tournament.rules.players
-    withdrawn = {tournament.entrant_ids[withdrawal.bot] for withdrawal in tournament.withdrawn}
+    unrated = {tournament.entrant_ids[bot] for bot in tournament.unrated}
     ids = tournament.game_ids[:planned]
     for start in ids[::_PAGE]:
         end = min(start + _PAGE, ids.stop) - 1
@@ -131,7 +143,7 @@ def outcomes(
         game_ids, bots, ranks = zip(*rows, strict=True) if rows else ((), (), ())
         for first in range(0, len(rows), players):
             game_id, seated = game_ids[first], bots[first : first + players]
-            if withdrawn.isdisjoint(seated):
+            if unrated.isdisjoint(seated):
                 places = ranks[first : first + players]
                 yield Outcome(game_id - ids.start, seated, places, faults.get(game_id, ()))
 

@@ -6,7 +6,7 @@ import sqlalchemy
 from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
 from sqlmodel import Field, SQLModel, col
 
-from arena.model import Purpose, bots
+from arena.model import Order, Purpose, bots
 from arena_sdk.rules import Rules
 
 METADATA = SQLModel.metadata
@@ -143,8 +143,21 @@ class RulesColumns(SQLModel):
         return Rules(self.players, self.edition, self.tokens)
 
 
+class Server(RulesColumns, table=True):
+    """One row: the last `arena serve`, and the rules of its ladder."""
+
+    id: int = Field(default=1, primary_key=True, sa_column_kwargs={"autoincrement": False})
+    runner: str | None
+    site: str
+    process: int
+    updated: float
+
+
 class Tournament(RulesColumns, table=True):
-    """Its games have the ids from `first_game`, in rating order, whenever they are played."""
+    """Its games have the ids from `first_game`, in the schedule's order, whenever they are played.
+
+    If it adds games to a series of tournaments, it `extends` the first of them.
+    """
 
     id: int = Field(default=None, primary_key=True)
     name: str
@@ -162,6 +175,8 @@ class Tournament(RulesColumns, table=True):
     finished: float | None = None
     runner: str | None = None
     purpose: str = Purpose.TOURNAMENT.value
+    rating_order: str = Order.SPREAD.value
+    extends: int | None = Field(default=None, index=True)
 
 
 IS_PUBLIC = col(Tournament.purpose) == Purpose.TOURNAMENT.value
@@ -176,7 +191,10 @@ class Assignment(SQLModel, table=True):
 
 
 class Entrant(SQLModel, table=True):
-    """A bot in a tournament. It has no version if it could not be read."""
+    """A bot in a tournament. It has no version if it could not be read.
+
+    One that an extension has `carried` over was not entered again, so does not become current.
+    """
 
     __table_args__ = (UniqueConstraint("tournament_id", "name"),)
 
@@ -187,6 +205,18 @@ class Entrant(SQLModel, table=True):
     scheduled: bool
     withdrawn: str | None = None
     withdrawn_kind: str | None = None
+    carried: bool = False
+
+
+class Correction(SQLModel, table=True):
+    """An `arena.model.Correction`."""
+
+    id: int = Field(default=None, primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id", index=True)
+    bot: str | None
+    reason: str
+    created: float
+    undone: float | None = None
 
 
 class Log(SQLModel, table=True):
@@ -278,26 +308,39 @@ class Ladder(RulesColumns, table=True):
 
 
 class Rating(ScoreColumns, table=True):
+    """A version that has `played` on a ladder. It is `shown` if it holds its bot's row.
+
+    It is rated `apart`, from all its own games, unless it is shown and has met another that is.
+    It is `stale` only within the transaction that changes its games.
+    """
+
     ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
     version_id: int = Field(foreign_key="version.id", primary_key=True)
+    played: int = Field(default=0, sa_type=BIG)
+    shown: bool = False
+    apart: bool = False
+    stale: bool = False
 
 
 class LadderTally(SQLModel, table=True):
-    """An `arena.model.scores.Tally`. `bots` are version ids, joined by commas."""
+    """An `arena.model.scores.Tally`. `bots` are version ids, of which `newest` is the last."""
 
     __tablename__ = "ladder_tally"
+    __table_args__ = (Index("ix_ladder_tally_newest", "ladder_id", "newest"),)
 
     ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
     bots: str = Field(primary_key=True)
+    newest: int
     sums: dict[str, Any] = Field(sa_type=JSON)
 
 
-class CountedDeals(SQLModel, table=True):
-    """How many deals of one seed, at one table of versions, are on a ladder already."""
+class LadderPart(SQLModel, table=True):
+    """What one table of a tournament gives a `LadderTally`. `decks` hashes the seed and names."""
 
-    __tablename__ = "counted_deals"
+    __tablename__ = "ladder_part"
 
     ladder_id: int = Field(foreign_key="ladder.id", primary_key=True)
-    seed_hash: str = Field(primary_key=True)
-    seats: str = Field(primary_key=True)
-    deals: int = Field(sa_type=BIG)
+    bots: str = Field(primary_key=True)
+    decks: str = Field(primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True, index=True)
+    sums: dict[str, Any] = Field(sa_type=JSON)

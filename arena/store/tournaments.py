@@ -10,8 +10,10 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.errors import Missing
 from arena.model import (
+    Correction,
     Entrant,
     Limits,
+    Order,
     Plan,
     Purpose,
     Settings,
@@ -19,7 +21,7 @@ from arena.model import (
     WithdrawalKind,
     reasons,
 )
-from arena.store import runners, schema
+from arena.store import corrections, runners, schema
 from arena_sdk.rules import Rules
 from arena_sdk.rules.engine import seed_hash
 
@@ -35,7 +37,10 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Summary:
-    """`games` and `decisions` count all that were played, rated or not."""
+    """`games` and `decisions` count all that were played, rated or not.
+
+    An `excluded` one is on no ladder. One that adds games to another `extends` the first of them.
+    """
 
     id: int
     name: str
@@ -48,6 +53,8 @@ class Summary:
     created: datetime
     finished: bool
     purpose: Purpose
+    excluded: bool
+    extends: int | None
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,23 @@ class StoredTournament(Summary):
     version_ids: Mapping[str, int]
     first_game: int
     units_done: int
+    order: Order
+    corrections: tuple[Correction, ...]
+
+    @property
+    def disqualified(self) -> dict[str, str]:
+        """The reasons, by bot."""
+        return {each.bot: each.reason for each in self.corrections if each.bot and not each.undone}
+
+    @property
+    def unrated(self) -> set[str]:
+        """The bots whose games are not rated."""
+        return {each.bot for each in self.withdrawn}.union(self.disqualified)
+
+    @property
+    def rated_entrants(self) -> list[Entrant]:
+        unrated = self.unrated
+        return [each for each in self.plan.entrants if each.name not in unrated]
 
     @property
     def game_ids(self) -> range:
@@ -75,7 +99,8 @@ def summaries(
     """Newest first: all of them, or only the `public`."""
     query = _rows(public).order_by(col(schema.Tournament.id).desc())
     query = query.limit(limit and min(limit, MOST)).offset(min(offset, MOST))
-    return [_summary(row) for row in session.exec(query)]
+    excluded = set(session.exec(corrections.EXCLUDED))
+    return [_summary(row, row.id in excluded) for row in session.exec(query)]
 
 
 def load(session: Session, tournament_id: int, *, public: bool = False) -> StoredTournament:
@@ -89,7 +114,8 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
         session.exec(query.where(schema.Entrant.tournament_id == row.id)),
         key=lambda pair: pair[0].name,
     )
-    summary = _summary(row)
+    corrected = tuple(corrections.of(session, [row.id]))
+    summary = _summary(row, any(not each.bot and not each.undone for each in corrected))
     limits = Limits(**row.settings["limits"])
     return StoredTournament(
         **vars(summary),
@@ -109,7 +135,20 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
         version_ids={entrant.name: version.id for entrant, version in pairs if version},
         first_game=row.first_game,
         units_done=row.units_done,
+        order=Order(row.rating_order),
+        corrections=corrected,
     )
+
+
+def series(session: Session, tournament: Summary) -> list[StoredTournament]:
+    """The tournament that this one is or extends, and then its extensions.
+
+    Excluding an extension takes it out of the series, unless the whole series is a trial.
+    """
+    first = load(session, tournament.extends or tournament.id)
+    numbers = sorted(session.exec(select(schema.Tournament.id).filter_by(extends=first.id)))
+    later = [load(session, number) for number in numbers]
+    return [first, *(each for each in later if first.excluded or not each.excluded)]
 
 
 def _rows(public: bool) -> SelectOfScalar[schema.Tournament]:
@@ -117,7 +156,7 @@ def _rows(public: bool) -> SelectOfScalar[schema.Tournament]:
     return query.where(schema.IS_PUBLIC) if public else query
 
 
-def _summary(row: schema.Tournament) -> Summary:
+def _summary(row: schema.Tournament, excluded: bool) -> Summary:
     if row.finished is not None:
         status = Status.FINISHED
     else:
@@ -134,6 +173,8 @@ def _summary(row: schema.Tournament) -> Summary:
         datetime.fromtimestamp(row.created, UTC),
         row.finished is not None,
         Purpose(row.purpose),
+        excluded,
+        row.extends,
     )
 
 

@@ -16,7 +16,7 @@ from sqlmodel import Session, SQLModel, col, select
 from arena import text
 from arena.errors import Failure
 from arena.model import Fault, Plan, Purpose, Settings, Snapshot, Unit, UnitResult, Withdrawal
-from arena.store import bots, postgres, runners, schema, tournaments
+from arena.store import bots, corrections, ladders, postgres, runners, schema, tournaments
 from arena.store.database import Database
 
 _LOG_LENGTH = 64_000
@@ -35,6 +35,8 @@ def create(
     withdrawn: Sequence[Withdrawal],
     *,
     purpose: Purpose = Purpose.TOURNAMENT,
+    unrated: bool = False,
+    extends: int | None = None,
 ) -> int:
     """Store a tournament with no games yet, and return its id."""
     now = time.time()
@@ -54,19 +56,30 @@ def create(
             created=now,
             updated=now,
             purpose=purpose.value,
+            extends=extends,
         )
         session.add(row)
         session.flush()
+        if unrated:
+            corrections.make(session, row.id)
+        series = tournaments.series(session, tournaments.load(session, extends)) if extends else []
+        carried = {each.version_ids[bot.name] for each in series for bot in each.rated_entrants}
         out = {withdrawal.bot: withdrawal for withdrawal in withdrawn}
         for bot in sorted({*field, *out}):
             version = bots.keep(session, field[bot]).id if bot in field else None
-            if bot in field and purpose is Purpose.TOURNAMENT:
+            if (
+                bot in field
+                and purpose is Purpose.TOURNAMENT
+                and not unrated
+                and version not in carried
+            ):
                 bots.enter(session, field[bot])
             entrant = schema.Entrant(
                 tournament_id=row.id,
                 name=bot,
                 version_id=version,
                 scheduled=bot not in out,
+                carried=version in carried,
             )
             session.add(entrant)
             session.flush()
@@ -74,6 +87,7 @@ def create(
             if bot in out:
                 _withdraw(session, entrant.id, out[bot])
                 _log(session, entrant.id, out[bot].output or f"[arena] It {out[bot].reason}")
+        ladders.refresh(session)
         return row.id
 
 

@@ -33,6 +33,8 @@ def create(
     name: str = "",
     newcomers: Collection[str] = (),
     purpose: Purpose = Purpose.TOURNAMENT,
+    unrated: bool = False,
+    extends: int | None = None,
 ) -> int:
     """Start each bot once, draw up the schedule without those that fail, and store it."""
     failed = admit(field.bots, settings.limits, workers)
@@ -48,7 +50,17 @@ def create(
     trueskill = vars(Parameters.for_table(settings.rules.players))
     withdrawn = [*field.unreadable, *failed]
     return writer.create(
-        db, name, seed, settings, plan, trueskill, field.bots, withdrawn, purpose=purpose
+        db,
+        name,
+        seed,
+        settings,
+        plan,
+        trueskill,
+        field.bots,
+        withdrawn,
+        purpose=purpose,
+        unrated=unrated,
+        extends=extends,
     )
 
 

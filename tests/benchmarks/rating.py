@@ -3,9 +3,11 @@
 import random
 from time import process_time
 
-from arena.model import Board, Outcome
-from arena.ratings.scorer import Scorer, by_deal
+from arena.model import Finish, Order, Outcome
+from arena.ratings.order import listing
 from arena.ratings.skill import Parameters, trueskill
+from arena.ratings.tallies import by_deal
+from tests.simulation import board_from
 
 GAMES, BOTS = 6000, 6
 
@@ -23,10 +25,10 @@ def outcomes(rng, players):
 if __name__ == "__main__":
     for players in (2, 3, 4, 6):
         games, parameters = [*outcomes(random.Random(0), players)], Parameters.for_table(players)
-        started, scorer = process_time(), Scorer(Board(), players, parameters)
-        for deal in by_deal(games, players):
-            scorer.add(deal)
-        scores, ours = scorer.close().scores, process_time() - started
+        started = process_time()
+        scores, ours = board_from(by_deal(games, players)).scores, process_time() - started
+        finishes = [Finish.of([f"bot{bot}" for bot in each.bots], each.ranks) for each in games]
+        games = [games[number] for number in listing(dict(enumerate(finishes)), Order.SPREAD)]
         env = trueskill.TrueSkill(**vars(parameters))
         started, teams = process_time(), dict.fromkeys(range(BOTS), (env.create_rating(),))
         for _, bots, ranks, _ in games:

@@ -4,27 +4,25 @@ import random
 
 import pytest
 
-from arena.model import Board, Outcome
+from arena.model import Outcome
 from arena.ratings.intervals import Contrast, weigh, win_intervals
-from arena.ratings.scorer import Scorer
-from arena.ratings.skill import Parameters
 from arena.results.standings import verdict
 from tests.benchmarks.rank_ranges import floor, some_tables, spaced, uneven, win_coverage
-from tests.simulation import coverage, every_table, played, table_of
+from tests.simulation import board_from, coverage, every_table, played, table_of
 
 LADDER = Contrast.SHARED_OPPONENTS
 
 
 def board_of(*meetings):
     """From (first, second, deals that the first swept, that were split, that the second swept)."""
-    scorer = Scorer(Board(), 2, Parameters.for_table(2))
+    games = []
     results = [((1, 2), (2, 1)), ((1, 2), (1, 2)), ((2, 1), (1, 2))]
     for first, second, *counts in meetings:
         deals = [ranks for ranks, count in zip(results, counts, strict=True) for _ in range(count)]
         random.Random(0).shuffle(deals)
         for one, other in deals:
-            scorer.add([Outcome(0, (first, second), one), Outcome(1, (second, first), other)])
-    return scorer.close()
+            games.append([Outcome(0, (first, second), one), Outcome(1, (second, first), other)])
+    return board_from(games)
 
 
 def ranges(board, contrast=Contrast.MEAN_SCORE):

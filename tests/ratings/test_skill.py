@@ -4,8 +4,7 @@ import random
 
 import pytest
 
-from arena.model import Board, FaultKind, Outcome, Score
-from arena.ratings.scorer import Scorer
+from arena.model import Score
 from arena.ratings.skill import Parameters, Rater, trueskill
 
 
@@ -26,17 +25,3 @@ def test_a_long_run_with_ties_and_upsets_agrees_with_the_package(players, games,
         for bot, (rating,) in zip(bots, rated, strict=True):
             theirs[bot] = rating
             assert abs(ours[bot].mu - rating.mu) + abs(ours[bot].sigma - rating.sigma) < 1e-8
-
-
-def test_a_board_is_carried_on_where_it_was_left():
-    deal = [Outcome(0, (7, 3), (1, 2)), Outcome(1, (3, 7), (2, 1), ((0, FaultKind.CRASH),))]
-    whole, resumed = Board(), Board()
-    for board, deals in ((whole, 30), (resumed, 20), (resumed, 10)):
-        scorer = Scorer(board, 2, Parameters.for_table(2))
-        for _ in range(deals):
-            scorer.add(deal)
-        scorer.close()
-    assert resumed == whole
-    assert (whole.scores[7].seat_games, whole.scores[7].seat_wins) == ([30, 30], [30, 30])
-    assert (whole.scores[3].wins, whole.scores[3].faults) == (0, {"crash": 30})
-    assert [games for games, _, _ in whole.scores[3].history[:3]] == [2, 4, 6]

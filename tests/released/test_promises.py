@@ -15,6 +15,7 @@ from arena.cli.config import read_config
 from arena.model import Settings
 from arena.store import owners
 from arena.store.database import open_database
+from tests.recompute import combined, figures
 from tests.released.surface import commands, surface
 from tests.support import ROOT
 
@@ -41,7 +42,31 @@ def as_then(now, then):
 
 def test_its_database_reads_as_it_did(arena, expected):
     for words, then in expected["printed"].items():
-        assert as_then(arena.json(*words.split()), then) == then, words
+        if words != "ratings":
+            assert as_then(arena.json(*words.split()), then) == then, words
+
+
+def test_its_ladder_differs_only_in_ratings_which_follow_from_the_same_games(arena, expected):
+    def unrated(ladder):
+        rated = ("rating", "mu", "sigma", "rank", "rank_range")
+        rows = {row["bot"]: row | dict.fromkeys(rated) for row in ladder["standings"]}
+        return ladder | {"standings": rows}
+
+    now, then = arena.json("ratings"), unrated(expected["printed"]["ratings"])
+    assert as_then(unrated(now), then) == then
+    export = list(map(json.loads, (arena.folder / "export.jsonl").read_text().splitlines()))
+    assert figures(now) == combined(export)
+    best_first = sorted(now["standings"], key=lambda row: 3 * row["sigma"] - row["mu"])
+    assert [row["rank"] for row in best_first] == list(range(1, len(best_first) + 1))
+
+
+def test_its_tournament_is_as_it_was_once_a_disqualification_is_undone(arena, expected):
+    arena("tournament", "disqualify", 1, "flawed", "--reason", "a test")
+    (arena.folder / "new.jsonl").write_text(arena("tournament", "export", 1).stdout)
+    assert arena.json("tournament", "verify", "new.jsonl")["unrated_games"] == 9
+    arena("tournament", "disqualify", 1, "flawed", "--undo")
+    then = expected["printed"]["tournament show 1"]
+    assert as_then(arena.json("tournament", "show", 1), then) == then
 
 
 def test_its_database_is_read_where_it_cannot_be_written(arena, expected, monkeypatch):

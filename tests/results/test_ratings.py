@@ -2,23 +2,9 @@
 
 import pytest
 
-from arena.ratings.skill import trueskill
 from arena_sdk.rules import Card, Move, Round, Rules
 from tests.direct import direct_workers  # noqa: F401
-from tests.support import write_bot
-
-
-def recomputed(*exports):
-    env, ratings = trueskill.TrueSkill(**exports[0][0]["trueskill"]), {}
-    for game in (game for export in exports for game in export[1:] if game["rated"]):
-        teams = [(ratings.get(bot, env.create_rating()),) for bot in game["seats"]]
-        for bot, (rating,) in zip(game["seats"], env.rate(teams, game["ranks"]), strict=True):
-            ratings[bot] = rating
-    return {bot: pytest.approx((each.mu, each.sigma), abs=1e-6) for bot, each in ratings.items()}
-
-
-def figures(document):
-    return {row["bot"]: (row["mu"], row["sigma"]) for row in document["standings"]}
+from tests.recompute import figures, recomputed
 
 
 @pytest.mark.parametrize(("players", "edition"), [(2, "classic"), (2, "2019"), (3, "classic")])
@@ -46,7 +32,7 @@ def test_an_exported_round_replays_from_its_deck_and_moves(tournament):
         assert list(current.winners) == record["winners"]
 
 
-def test_the_ladder_carries_ratings_across_tournaments(tournament):
+def test_the_ladder_rates_its_tournaments_games_together(tournament):
     tournament("random", "greedy", games=20, seed="one")
     tournament("cautious", "greedy", games=20, seed="two")
     assert figures(tournament.ladder()) == recomputed(tournament.export(1), tournament.export(2))
@@ -65,12 +51,10 @@ def test_the_ladder_leaves_out_a_bots_games_against_itself(tournament):
     assert ladder == {"random": 20, "greedy": 20}
 
 
-def test_a_new_version_starts_afresh_and_each_set_of_rules_has_its_ladder(tournament, tmp_path):
-    tournament(write_bot(tmp_path / "mine.py"), "random", games=10)
-    tournament(write_bot(tmp_path / "mine.py", top="# changed"), "random", games=4)
-    tournament("mine", "random", games=2, tokens=1)
+def test_each_set_of_rules_has_its_ladder(tournament):
+    tournament("greedy", "random", games=4)
+    tournament("greedy", "random", games=2, tokens=1)
     assert tournament.ladder()["other_ladders"] == [
         {"edition": "classic", "players": 2, "tokens": 7}
     ]
-    ladder = {row["bot"]: row["games"] for row in tournament.ladder(tokens=7)["standings"]}
-    assert ladder == {"mine": 4, "random": 14}
+    assert [row["games"] for row in tournament.ladder(tokens=7)["standings"]] == [4, 4]

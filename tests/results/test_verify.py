@@ -9,6 +9,7 @@ import random
 import tracemalloc
 from concurrent.futures import Future
 from dataclasses import replace
+from operator import itemgetter
 from time import process_time
 
 import pytest
@@ -100,7 +101,12 @@ def test_every_kind_of_true_export_passes(exports):
     assert any(game["faults"] for game in exports["forfeits"][1:])
     assert '"keep"' in text(exports["forfeits"])
     assert (found["withdrawal"].unrated_games, found["withdrawal"].unplayed_games) == (10, 30)
-    assert [game["deal"] for game in exports["remote"][1:]] == [0, 1, 2, 3]
+    assert [game["deal"] for game in sorted(exports["remote"][1:], key=itemgetter("id"))] == [
+        0,
+        1,
+        2,
+        3,
+    ]
     assert found["remote"].unplayed_games == 2
 
 
@@ -114,11 +120,11 @@ def test_the_command_needs_no_database_and_reads_what_powershell_saves(arena, ex
 
 
 def test_a_difference_exits_1_and_is_named_in_json_too(arena, export):
-    (arena.folder / "e.jsonl").write_text(text(export[:3] + export[4:]))
-    missing = "Game 3, between cautious and random, is missing or out of order."
+    (arena.folder / "e.jsonl").write_text(text(each for each in export if each.get("id") != 3))
+    missing = "Game 3, between cautious and random, is missing."
     assert missing in arena("tournament", "verify", "e.jsonl", code=1).stderr
     result = arena.json("tournament", "verify", "e.jsonl", code=1)
-    assert (result["verified"], result["difference"], result["games"]) == (False, missing, 2)
+    assert (result["verified"], result["difference"], result["games"]) == (False, missing, 11)
 
 
 @pytest.mark.parametrize(
@@ -164,7 +170,7 @@ def one_more(number):
         (
             "0.tournament.withdrawn",
             lambda _: [{"bot": "greedy", "reason": ""}],
-            "Game 1 (line 2): rated is",
+            "): rated is",
         ),
         ("2.deal", one_more, "Game 2 (line 3): deal is 1"),
         ("2.seats", backwards, "Game 2 (line 3): seats[0] is"),
@@ -188,7 +194,7 @@ def one_more(number):
 def test_a_change_is_named(export, path, change, named):
     container, key = at(export, path)
     container[key] = change(container[key])
-    assert named in findings(export).difference
+    assert named.replace("Game 2 ", f"Game {export[2]['id']} ") in findings(export).difference
 
 
 def test_one_wrong_guess_swapped_for_another_is_caught_by_the_checksum(export):
@@ -203,10 +209,18 @@ def test_one_wrong_guess_swapped_for_another_is_caught_by_the_checksum(export):
 
 
 def test_games_that_are_removed_repeated_or_cut_short_are_named(export):
-    assert findings(export[:-1]).difference.startswith("Game 12, between greedy and random, is")
+    last = export[-1]["id"]
+    assert findings(export[:-1]).difference.startswith(f"Game {last}, between ")
     assert findings(export[:1]).difference.startswith("Game 1, ")
-    assert findings(export + export[-1:]).difference.startswith("Line 14: game 12 is repeated")
+    assert findings(export + export[-1:]).difference.startswith(f"Line 14: game {last} is repeated")
     assert findings(text(export).encode()[:-9]).difference.startswith("Line 13 is not")
+
+
+def test_games_in_another_order_than_the_header_names_do_not_verify(export):
+    header, *games = export
+    assert header["order"] == "spread"
+    assert "out of order" in findings([header, *games[::-1]]).difference
+    assert "out of order" in findings([header | {"order": "schedule"}, *games]).difference
 
 
 def test_a_withdrawal_excuses_only_that_bots_games(exports):

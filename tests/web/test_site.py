@@ -196,7 +196,7 @@ def test_a_bots_record_agrees_with_its_games(client):
     assert record["faults"]["error"] == record["habits"]["rounds_lost"]["forfeit"] == forfeits > 0
 
 
-def test_an_earlier_version_keeps_its_record_but_has_no_rank(own):
+def test_an_earlier_version_keeps_its_record_and_its_rank_until_the_new_one_has_played(own):
     client = TestClient(create_app(own.db))
     old = client.get("/api/bots/counting").json()
     with own.db.write() as session:
@@ -204,7 +204,7 @@ def test_an_earlier_version_keeps_its_record_but_has_no_rank(own):
     new = client.get("/api/bots/counting").json()
     assert new["record"] is None and [v["current"] for v in new["versions"]] == [True, False]
     again = client.get(f"/api/bots/counting?version={old['version']}").json()["record"]
-    assert (again["rank"], again["rating"]) == (None, old["record"]["rating"])
+    assert again == old["record"]
     assert "Earlier version" in client.get(f"/bots/counting?version={old['version']}").text
     assert "1 earlier version" in client.get(f"/bots/{slug(HTML)}").text
 

@@ -5,23 +5,31 @@ from collections.abc import Iterator, Sequence
 from sqlmodel import Session
 
 from arena.cli.options import Style, command
-from arena.cli.render.output import Grid, print_result
-from arena.model import FaultKind
+from arena.cli.render.output import Grid, note, print_result
+from arena.model import FaultKind, Purpose
 from arena.quantities import duration
 from arena.results import documents
+from arena.results.combined import combined_standings
 from arena.results.documents import Rated, Standing
 from arena.results.standings import (
     Standings,
     describe_rules,
+    games_to_settle,
     rules_flags,
     tournament_document,
     tournament_standings,
     verdict,
 )
 from arena.store import tournaments
-from arena.text import counted
+from arena.store.ladders import ENOUGH_GAMES
+from arena.store.tournaments import StoredTournament
+from arena.text import counted, listed, some
 
 _MATRIX_COLUMNS = 10
+_NAMED = 10
+_ONE_LOOK = (
+    "The 95% holds for one look. If games were added because the result was close, it is less sure."
+)
 
 
 def print_tournament(
@@ -30,30 +38,88 @@ def print_tournament(
     stored = tournaments.load(session, number)
     standings = tournament_standings(session, stored)
     tournament = tournament_document(stored, standings)
-    name = f" ({tournament.name})" if tournament.name else ""
-    games = counted(tournament.games, "game")
-    above = [f"Tournament {number}{name}: {describe_rules(tournament.rules)}; {games}"]
-    if stored.finished:
-        above.append(f"Seed: {tournament.seed}")
-    else:
-        above.append(f"It is {tournament.status}, so these standings are provisional.")
-        above.append(f"Seed hash: {tournament.seed_hash}")
+    above = _heading(stored)
+    if not stored.finished:
+        above.insert(1, f"It is {tournament.status}, so these standings are provisional.")
     below: list[str | Grid] = [*_matrices(standings)] if matrix and standings.board.tallies else []
     below += [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
+    below += [f"Disqualified: {each.bot} ({each.reason})" for each in tournament.disqualified]
+    if stored.excluded:
+        below.append("This tournament does not count for the ladder.")
     if any(any(row.faults.values()) for row in standings.rows):
         below.append(f"Faults: {command('games', '--faults', '--tournament', number, db=db)}")
-    _print(style, tournament, above, [*below, *_conclusion(standings, final=stored.finished)])
+    below += _conclusion(standings, final=stored.finished)
+    series = [each.id for each in tournaments.series(session, stored)]
+    if len(series) > 1 and number in series:
+        flags = [word for each in series for word in ("--tournament", each)]
+        below.append(f"With the rest of its series: {command('ratings', *flags, db=db)}")
+    elif stored.finished and stored.purpose is Purpose.TOURNAMENT and number in series:
+        below += _how_to_settle(standings, number, db)
+    _print(style, tournament, above, below)
+
+
+def print_played(session: Session, number: int, style: Style, db: str) -> None:
+    """After a run. An extension shows its whole series, except in JSON."""
+    stored = tournaments.load(session, number)
+    series = [each.id for each in tournaments.series(session, stored) if each.finished]
+    if stored.extends and number in series and style is not Style.JSON:
+        withdrawn = [f"Withdrawn: {each.bot} {each.reason}" for each in stored.withdrawn]
+        print_combined(session, series, style, db, above=[*_heading(stored), *withdrawn])
+    else:
+        print_tournament(session, number, style, db)
+
+
+def print_combined(
+    session: Session, numbers: Sequence[int], style: Style, db: str, above: Sequence[str] = ()
+) -> None:
+    combined, standings = combined_standings(session, numbers)
+    which, games = listed([str(each) for each in combined.tournaments]), combined.games
+    heading = f"Tournaments {which} together: {describe_rules(combined.rules)}"
+    below = [*_corrections(combined.corrections), _ONE_LOOK, *_conclusion(standings, final=True)]
+    first = tournaments.load(session, combined.tournaments[0])
+    if [each.id for each in tournaments.series(session, first)] == combined.tournaments:
+        below += _how_to_settle(standings, first.id, db)
+    _print(style, combined, [*above, f"{heading}; {counted(games, 'game')}"], below)
 
 
 def print_ladder(ladder: documents.Ladder, standings: Standings, style: Style) -> None:
     none = "No ratings yet. Play a tournament: arena tournament run"
     above = [f"Ladder: {describe_rules(ladder.rules)}" if ladder.rules else none]
     below = [f"Another ladder: arena ratings {rules_flags(each)}" for each in ladder.other_ladders]
+    if any(row.waiting for row in ladder.standings):
+        below.append(f"An old version keeps its row until the new one has {ENOUGH_GAMES} games.")
+    below += _corrections(ladder.corrections)
     _print(style, ladder, above, below + _conclusion(standings, final=False))
 
 
 def _print(style: Style, rated: Rated, above: list[str], below: Sequence[str | Grid]) -> None:
     print_result(style, rated, _grid(rated), data=_data(rated.standings), above=above, below=below)
+    if style is Style.CSV:  # which has no place for them
+        for warning in rated.warnings:
+            note(f"Warning: {warning.message}")
+
+
+def _heading(tournament: StoredTournament) -> list[str]:
+    name = f" ({tournament.name})" if tournament.name else ""
+    games = counted(tournament.games, "game")
+    return [
+        f"Tournament {tournament.id}{name}: {describe_rules(tournament.rules)}; {games}",
+        f"Seed: {tournament.seed}" if tournament.finished else f"Seed hash: {tournament.seed_hash}",
+    ]
+
+
+def _corrections(corrections: Sequence[documents.Correction]) -> Iterator[str]:
+    if excluded := sorted({each.tournament for each in corrections if not each.bot}, reverse=True):
+        which = some([str(each) for each in excluded], _NAMED)
+        yield f"Not counted: tournament{'s' * (len(excluded) > 1)} {which}."
+    for each in corrections:
+        if each.bot and each.tournament not in excluded:
+            yield f"Disqualified in tournament {each.tournament}: {each.bot} ({each.reason})"
+
+
+def _how_to_settle(standings: Standings, number: int, db: str) -> Iterator[str]:
+    if more := games_to_settle(standings):
+        yield f"To play them: {command('tournament', 'extend', number, '--games', more, db=db)}"
 
 
 def _grid(rated: Rated) -> Grid:
@@ -61,7 +127,7 @@ def _grid(rated: Rated) -> Grid:
     rows = [
         [
             _rank(row),
-            row.bot + (" (remote)" if row.remote else ""),
+            row.bot + " (remote)" * row.remote + " (old version)" * bool(row.waiting),
             f"{row.rating:.2f}",
             f"{row.mu:.2f} ± {row.sigma:.2f}",
             f"{row.games:,}",
@@ -77,7 +143,8 @@ def _grid(rated: Rated) -> Grid:
 def _conclusion(standings: Standings, *, final: bool) -> list[str]:
     unsure = any(len(set(row.rank_range)) > 1 for row in standings.rows)
     legend = "Ranks in brackets are those that the games leave open, at 95%." if unsure else ""
-    return [line for line in (legend, verdict(standings, final=final)) if line]
+    warnings = [f"Warning: {each.message}" for each in standings.warnings]
+    return [line for line in (*warnings, legend, verdict(standings, final=final)) if line]
 
 
 def _matrices(standings: Standings) -> Iterator[str | Grid]:

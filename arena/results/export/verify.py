@@ -1,14 +1,16 @@
 """Checks a whole export: its seed, every game of its schedule, and then its standings."""
 
 import io
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import product
 
 from pydantic import Field
 
-from arena.model import Board, Outcome, Plan, Settings, Unit
-from arena.ratings.scorer import Scorer, by_deal
+from arena.model import FaultKind, Finish, Order, Outcome, Plan, Settings, Unit
+from arena.ratings.order import listing
+from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
+from arena.ratings.tallies import by_deal, tallied
 from arena.results import documents
 from arena.results.documents import Document
 from arena.results.export.read import Difference, plan_of, read, require, shown
@@ -27,6 +29,8 @@ from arena_sdk.rules import IllegalMove, Move, Round
 from arena_sdk.rules.engine import Dealer, Game, seed_hash
 
 _CARDS = {name: card for card, name in CARD_NAMES.items()}
+# An `Outcome` without its position.
+_Result = tuple[tuple[int, ...], tuple[int, ...], tuple[tuple[int, FaultKind], ...]]
 
 
 class Findings(Document):
@@ -61,13 +65,19 @@ class _Audit:
     def __init__(self, header: Header, plan: Plan, checked: Callable[[int, int], None]) -> None:
         self._header, self._plan, self._checked = header, plan, checked
         self._claimed, self._seed = header.tournament, header.tournament.seed or ""
-        self._next = self._decisions = 0
+        self._decisions = 0
         self._withdrawn = {each.bot for each in self._claimed.withdrawn}
+        disqualified = {each.bot for each in self._claimed.disqualified}
+        self._unrated = self._withdrawn | disqualified
         remote = [bot.name for bot in plan.entrants if bot.remote]
         self.findings = Findings(
             tournament=self._claimed.id,
             seed_hash=seed_hash(self._seed),
-            on_trust={"withdrawn": sorted(self._withdrawn), "remote": remote},
+            on_trust={
+                "withdrawn": sorted(self._withdrawn),
+                "disqualified": sorted(disqualified),
+                "remote": remote,
+            },
         )
         excused = {
             n for n, bot in enumerate(plan.entrants) if bot.remote or bot.name in self._withdrawn
@@ -81,56 +91,71 @@ class _Audit:
             raise Difference("The seed is not the one whose hash the tournament gives.")
         require("trueskill", self._header.trueskill, vars(parameters))
         _fields("tournament.", claimed, rules=plan.rules, planned_games=plan.games)
-        scorer = Scorer(Board(), plan.rules.players, parameters)
-        for deal in by_deal(self._rated(lines), plan.rules.players):
-            scorer.add(deal)
-        self._skip_to(plan.games)
+        results = self._results(lines)
+        self._check_complete(results)
         _fields("tournament.", claimed, games=self.findings.games, decisions=self._decisions)
-        for index, bot in enumerate(plan.entrants):
-            if bot.name not in self._withdrawn:
-                scorer.score(index)
-        standings = Standings(scorer.close(), dict(enumerate(plan.entrants)), contrast_of(plan))
+        names = {
+            n: bot.name for n, bot in enumerate(plan.entrants) if bot.name not in self._unrated
+        }
+        finishes = {
+            result: Finish.of([names[bot] for bot in result[0]], result[1])
+            for result in set(results.values())
+            if names.keys() >= set(result[0])
+        }
+        self._check_order({position: finishes.get(each) for position, each in results.items()})
+
+        def outcomes() -> Iterator[Outcome]:
+            return (Outcome(n, *results[n]) for n in sorted(results) if results[n] in finishes)
+
+        tallies = tallied(by_deal(outcomes(), plan.rules.players))
+        scheduled = self._header.order is Order.SCHEDULE
+        board = rated(tallies, names, parameters, outcomes() if scheduled else None)
+        standings = Standings(board, dict(enumerate(plan.entrants)), contrast_of(plan))
         require("The bot at standings", [row.bot for row in claimed.standings], [*standings.keys])
         for found, row in zip(claimed.standings, standings.rows, strict=True):
             require(f"standings.{row.bot}", found, row)
         _fields("tournament.", claimed, head_to_head=standings.head_to_head)
 
-    def _rated(self, lines: Iterable[tuple[int, WrittenGame]]) -> Iterator[Outcome]:
+    def _results(self, lines: Iterable[tuple[int, WrittenGame]]) -> dict[int, _Result]:
+        """By position, in the order of the file."""
+        results: dict[int, _Result] = {}
+        shared: dict[_Result, _Result] = {}  # games that end alike take the memory of one
         for number, record in lines:
             position = record.id - self._header.schedule.first_game
             if not 0 <= position < self._plan.games:
                 raise Difference(f"Line {number:,}: the schedule has no game {shown(record.id)}.")
-            if position < self._next:
-                raise Difference(f"Line {number:,}: game {record.id} is repeated, or out of order.")
-            self._skip_to(position)
+            if position in results:
+                raise Difference(f"Line {number:,}: game {record.id} is repeated.")
             try:
-                outcome = self._check_game(position, record)
+                result = self._check_game(position, record)
             except Difference as error:
                 raise Difference(f"Game {record.id} (line {number:,}): {error}") from None
-            self._next += 1
+            results[position] = shared.setdefault(result, result)
             self.findings.games += 1
             self.findings.unrated_games += not record.rated
-            self._checked(self._next, self._plan.games)
-            if record.rated:
-                yield outcome
+            self._checked(len(results), self._plan.games)
+        return results
 
-    def _skip_to(self, position: int) -> None:
-        """Raise `Difference` if any game before `position` is both absent and due."""
+    def _check_complete(self, played: Collection[int]) -> None:
+        """Raise `Difference` at the first game that is both absent and due."""
         plan = self._plan
-        if self._due and position > self._next:
-            deal, table, _ = plan.locate(self._next)
-            later, index = divmod(bisect_left(self._due, table), len(self._due))
-            due = max(self._next, plan.position(deal + later, self._due[index], 0))
-            if due < position:
-                names = listed([plan.entrants[bot].name for bot in plan.tables[self._due[index]]])
-                raise Difference(
-                    f"Game {self._header.schedule.first_game + due}, between {names}, is missing "
-                    "or out of order."
-                )
-        self.findings.unplayed_games += position - self._next
-        self._next = position
+        for deal in range(plan.deals if self._due else 0):
+            for table, rotation in product(self._due, range(plan.rules.players)):
+                if (position := plan.position(deal, table, rotation)) not in played:
+                    names = listed([plan.entrants[bot].name for bot in plan.tables[table]])
+                    number = self._header.schedule.first_game + position
+                    raise Difference(f"Game {number}, between {names}, is missing.")
+        self.findings.unplayed_games = plan.games - len(played)
 
-    def _check_game(self, position: int, record: WrittenGame) -> Outcome:
+    def _check_order(self, games: Mapping[int, Finish | None]) -> None:
+        first = self._header.schedule.first_game
+        for found, due in zip(games, listing(games, self._header.order), strict=True):
+            if found != due:
+                raise Difference(
+                    f"Game {first + found} is out of order: game {first + due} should be there."
+                )
+
+    def _check_game(self, position: int, record: WrittenGame) -> _Result:
         plan = self._plan
         deal, table, rotation = plan.locate(position)
         entrants = tuple(plan.entrants[bot] for bot in plan.tables[table])
@@ -138,15 +163,15 @@ class _Audit:
         dealer = Dealer(self._seed, plan.rules, [bot.name for bot in entrants])
         bots = tuple(dealer.seating(plan.tables[table], deal, rotation))
         seats = [plan.entrants[bot].name for bot in bots]
-        rated = self._withdrawn.isdisjoint(seats)
-        _fields("", record, tournament=self._claimed.id, deal=cards, seats=seats, rated=rated)
+        counts = self._unrated.isdisjoint(seats)
+        _fields("", record, tournament=self._claimed.id, deal=cards, seats=seats, rated=counts)
         game = Game(plan.rules, dealer.decks(cards))
         faults = _replay(game, record)
         _fields("", record, tokens=list(game.tokens), ranks=list(game.ranks), faults=faults)
         if record.checksum != checksum(record.rounds):
             raise Difference("its moves are legal, but not those that its checksum was made from.")
         self._decisions += len(game.choices) - len(faults)
-        return Outcome(position, bots, game.ranks, tuple((each.seat, each.kind) for each in faults))
+        return bots, game.ranks, tuple((each.seat, each.kind) for each in faults)
 
 
 def _fields(prefix: str, document: Document, **expected: object) -> None:

@@ -10,7 +10,7 @@ from sqlmodel import Session
 from typing_extensions import TypedDict
 
 from arena.errors import BadInput
-from arena.model import FaultKind, StoredGame
+from arena.model import FaultKind, Order, StoredGame
 from arena.results.documents import Document, GameSummary, Tournament
 from arena.results.standings import tournament_document, tournament_standings
 from arena.store import games
@@ -36,6 +36,7 @@ class Header(Document):
     rules: Rules
     trueskill: dict[str, float]
     schedule: Schedule
+    order: Order = Order.SCHEDULE
 
 
 class WrittenMove(TypedDict, total=False):

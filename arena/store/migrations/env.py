@@ -1,6 +1,14 @@
 """Alembic's entry point. It runs inside the transaction that `formats.upgrade` was given."""
 
 from alembic import context
+from sqlmodel import Session
+
+from arena.store import ladders
 
 context.configure(**context.config.attributes, transactional_ddl=True, render_as_batch=True)
+before = context.get_context().get_current_revision()
 context.run_migrations()
+if before == "1":  # its tallies lack what a ladder is now rated from
+    with Session(context.get_bind()) as session:
+        ladders.rebuild(session)
+        session.flush()

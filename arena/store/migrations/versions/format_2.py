@@ -1,6 +1,7 @@
 """Format 2: a withdrawal has a kind, and a tournament has a purpose."""
 
 import re
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -51,7 +52,57 @@ def _add_uploads() -> None:
     op.create_index("ix_submission_name", "submission", ["name"])
 
 
+def _column(name: str, kind: sa.types.TypeEngine[Any], *more: Any, **rest: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, *more, **{"nullable": False, **rest})
+
+
+def _add_corrections() -> None:
+    op.add_column("tournament", _column("rating_order", sa.String(), server_default="schedule"))
+    op.add_column("tournament", sa.Column("extends", sa.Integer()))
+    op.create_index("ix_tournament_extends", "tournament", ["extends"])
+    op.add_column("entrant", _column("carried", sa.Boolean(), server_default=sa.false()))
+    op.create_table(
+        "correction",
+        _column("id", sa.Integer(), primary_key=True),
+        _column("tournament_id", sa.Integer(), sa.ForeignKey("tournament.id"), index=True),
+        sa.Column("bot", sa.String()),
+        _column("reason", sa.String()),
+        _column("created", sa.Float()),
+        sa.Column("undone", sa.Float()),
+    )
+
+
+def _change_ladders() -> None:
+    """Their rows follow from the games, so env.py fills them again."""
+    op.drop_table("counted_deals")
+    op.add_column("ladder_tally", _column("newest", sa.Integer(), server_default="0"))
+    op.create_index("ix_ladder_tally_newest", "ladder_tally", ["ladder_id", "newest"])
+    big = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.add_column("rating", _column("played", big, server_default="0"))
+    for name in ("shown", "apart", "stale"):
+        op.add_column("rating", _column(name, sa.Boolean(), server_default=sa.false()))
+    op.create_table(
+        "ladder_part",
+        _column("ladder_id", sa.Integer(), sa.ForeignKey("ladder.id"), primary_key=True),
+        _column("bots", sa.String(), primary_key=True),
+        _column("decks", sa.String(), primary_key=True),
+        _column("tournament_id", sa.Integer(), sa.ForeignKey("tournament.id"), primary_key=True),
+        _column("sums", sa.JSON()),
+    )
+    op.create_index("ix_ladder_part_tournament_id", "ladder_part", ["tournament_id"])
+    op.create_table(
+        "server",
+        _column("id", sa.Integer(), primary_key=True, autoincrement=False),
+        *(_column(name, sa.String()) for name in ("edition", "site")),
+        *(_column(name, sa.Integer()) for name in ("players", "tokens", "process")),
+        sa.Column("runner", sa.String()),
+        _column("updated", sa.Float()),
+    )
+
+
 def upgrade() -> None:
+    _add_corrections()
+    _change_ladders()
     _add_uploads()
     _add_courses()
     purpose = sa.Column("purpose", sa.String(), nullable=False, server_default="tournament")

@@ -1,0 +1,57 @@
+"""What looks wrong in a set of standings, in words that accuse nobody."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from arena.model import Board, Entrant
+from arena.ratings.lopsided import lopsided_pairs
+from arena.results.documents import TableWarning, WarningKind
+from arena.text import counted, some
+
+_NAMED = 6
+
+
+def warnings_of(board: Board, entrants: Mapping[int, Entrant]) -> list[TableWarning]:
+    """`entrants` are those in the standings, best first."""
+    return [*_identical(entrants), *_lopsided(board, entrants), *_unconnected(board, entrants)]
+
+
+def _identical(entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
+    alike = defaultdict(list)
+    for bot in entrants.values():
+        if not bot.remote:  # whose files we never see
+            alike[bot.digest].append(bot.name)
+    for names in sorted(sorted(each) for each in alike.values() if len(each) > 1):
+        message = f"{some(names, _NAMED)} have identical files."
+        yield TableWarning(kind=WarningKind.IDENTICAL, bots=names, message=message)
+
+
+def _lopsided(board: Board, entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
+    among = {table: each for table, each in board.tallies.items() if entrants.keys() >= {*table}}
+    for pair in lopsided_pairs(among):
+        bot, other = entrants[pair.bot].name, entrants[pair.other].name
+        message = (
+            f"{bot} won {pair.share:.0%} of {counted(pair.games, 'game')} against {other}, where "
+            f"their other games predict {pair.predicted:.0%}. One style can simply beat another, "
+            "but those games are worth a look."
+        )
+        yield TableWarning(kind=WarningKind.LOPSIDED, bots=[bot, other], message=message)
+
+
+def _unconnected(board: Board, entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
+    group = {bot: {bot} for bot in entrants if board.scores[bot].games}
+    for table in board.tallies:
+        first, *others = [bot for bot in table if bot in group] or [0]
+        for other in others:
+            if other not in group[first]:
+                joined = group[first] | group[other]
+                group |= dict.fromkeys(joined, joined)
+    groups = {
+        min(each): [entrants[bot].name for bot in group if bot in each] for each in group.values()
+    }
+    for names in sorted(groups.values(), key=len, reverse=True)[1:]:
+        message = (
+            f"No chain of games here connects {some(names, _NAMED)} with the other bots, so "
+            "ratings and ranks cannot be compared across that gap."
+        )
+        yield TableWarning(kind=WarningKind.UNCONNECTED, bots=names, message=message)

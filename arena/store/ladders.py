@@ -1,0 +1,175 @@
+"""Keeps each ladder equal to what follows from its tournaments, whatever their order.
+
+A tournament gives a ladder a part for each of its tables. The parts of one set of versions are
+pooled into a tally, and the tallies among the versions that have a row are rated together.
+"""
+
+import json
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict
+from hashlib import sha256
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import delete, func, update
+from sqlmodel import Session, col, select
+
+from arena.model import Entrant, Purpose, Score, Tallies, Tally, distinct_names
+from arena.ratings.scorer import rated
+from arena.ratings.skill import Parameters
+from arena.ratings.tallies import pooled
+from arena.store import boards, corrections, schema, tournaments
+from arena.store.schema import select_columns
+from arena.store.tournaments import StoredTournament
+
+ENOUGH_GAMES = 200
+"""With so many, a version takes its bot's row from an older one."""
+_PAGE = 1000
+
+
+def count(session: Session, tournament: StoredTournament) -> None:
+    """Bring a ladder into line with a tournament that has finished, or has been corrected."""
+    if tournament.purpose is Purpose.TOURNAMENT:
+        _count(session, tournament)
+        refresh(session)
+
+
+def refresh(session: Session) -> None:
+    """Call this when a bot's current version has changed, or it has been retired or put back."""
+    for ladder in boards.ladders(session):
+        _rate(session, ladder)
+
+
+def rebuild(session: Session) -> None:
+    """Count every finished tournament's games afresh. Its own standings stay as they are."""
+    for table in (schema.LadderPart, schema.LadderTally, schema.Rating):
+        session.connection().execute(delete(table))
+    for summary in tournaments.summaries(session, public=True):
+        if summary.finished:
+            tournament = tournaments.load(session, summary.id)
+            tallies = boards.count_games(session, tournament)
+            boards.save_tournament_tallies(session, tournament.id, tallies)
+            _count(session, tournament)
+    refresh(session)
+
+
+def _count(session: Session, tournament: StoredTournament) -> None:
+    rules, part = asdict(tournament.rules), schema.LadderPart
+    ladder = session.exec(select(schema.Ladder).filter_by(**rules)).first()
+    ladder = ladder or schema.Ladder(**rules, updated=0)
+    session.add(ladder)
+    session.flush()
+    old = set(session.exec(select(part.bots).filter_by(tournament_id=tournament.id)))
+    session.connection().execute(delete(part).filter_by(tournament_id=tournament.id))
+    new = [] if tournament.excluded else list(_parts(session, ladder.id, tournament))
+    boards.insert_all(session, part, new)
+    keys = sorted(old.union(each["bots"] for each in new))
+    for start in range(0, len(keys), _PAGE):
+        _pool(session, ladder.id, keys[start : start + _PAGE])
+    latest = select(func.max(schema.Tournament.finished)).filter_by(**rules)
+    counting = col(schema.Tournament.id).not_in(corrections.EXCLUDED)
+    if updated := session.exec(latest.where(schema.IS_PUBLIC, counting)).one():
+        ladder.updated = updated
+    else:
+        session.delete(ladder)
+
+
+def _parts(
+    session: Session, ladder_id: int, tournament: StoredTournament
+) -> Iterator[dict[str, Any]]:
+    names = {entrant: name for name, entrant in tournament.entrant_ids.items()}
+    for table, tally in boards.tournament_tallies(session, tournament.id).items():
+        seated = [names[entrant] for entrant in table]
+        versions = [tournament.version_ids[name] for name in seated]
+        if len(set(versions)) == len(versions):
+            ((bots, own),) = pooled([(versions, tally)]).items()
+            yield {
+                "ladder_id": ladder_id,
+                "bots": boards.key_of(bots),
+                "decks": sha256(json.dumps([tournament.seed, seated]).encode()).hexdigest()[:32],
+                "tournament_id": tournament.id,
+                "sums": vars(own),
+            }
+
+
+def _pool(session: Session, ladder_id: int, keys: Collection[str]) -> None:
+    """Sum these tables' parts again, and mark their versions to be rated again."""
+    part, tally, connection = schema.LadderPart, schema.LadderTally, session.connection()
+    query = select_columns(part.bots, part.decks, part.sums).filter_by(ladder_id=ladder_id)
+    rows = sorted(connection.execute(query.where(col(part.bots).in_(keys))), key=itemgetter(0, 1))
+    tallies = pooled(
+        (boards.table_of(bots), max((Tally(**row.sums) for row in repeats), key=_fullest))
+        for (bots, _), repeats in groupby(rows, itemgetter(0, 1))
+    )
+    stale = delete(tally).filter_by(ladder_id=ladder_id).where(col(tally.bots).in_(keys))
+    before = connection.execute(stale.returning(col(tally.bots), col(tally.sums))).all()
+    own = {"ladder_id": ladder_id}
+    fresh = [
+        {**own, "bots": boards.key_of(table), "newest": max(table), "sums": vars(each)}
+        for table, each in tallies.items()
+    ]
+    boards.insert_all(session, tally, fresh)
+    gained: dict[int, int] = {}
+    changes = [(boards.table_of(bots), -sums["games"]) for bots, sums in before]
+    for table, games in changes + [(table, each.games) for table, each in tallies.items()]:
+        gained |= {version: gained.get(version, 0) + games for version in table}
+    _add_games(session, ladder_id, gained)
+
+
+def _fullest(tally: Tally) -> tuple[object, ...]:
+    """Of runs on the same decks, one counts. Which one must not depend on their order."""
+    return tally.games, sorted(tally.finishes.items()), tally.products, tally.seat_wins
+
+
+def _add_games(session: Session, ladder_id: int, gained: Mapping[int, int]) -> None:
+    query = select(schema.Rating).filter_by(ladder_id=ladder_id)
+    query = query.where(col(schema.Rating.version_id).in_(gained))
+    rows = {row.version_id: row for row in session.exec(query)}
+    for version, games in gained.items():
+        row = rows.get(version) or schema.Rating(
+            ladder_id=ladder_id, version_id=version, **vars(Score(0, 0))
+        )
+        row.played, row.stale = row.played + games, True
+        session.add(row) if row.played else session.delete(row)
+    session.flush()
+
+
+def _rate(session: Session, ladder: schema.Ladder) -> None:
+    """Rate again whatever has changed."""
+    rating, version = schema.Rating, schema.Version
+    query = select_columns(
+        *(version.id, version.name, version.digest, version.entered, version.retired),
+        *(rating.played, rating.shown, rating.apart, rating.stale),
+    )
+    rows = session.exec(query.join(rating).where(rating.ladder_id == ladder.id)).all()
+    shown = _shown(rows)
+    if not any(row.stale or row.shown != (row.id in shown) for row in rows):
+        return
+    known = {row.id: row for row in rows}
+
+    def scores(tallies: Tallies) -> dict[int, Score]:
+        seated = {bot for table in tallies for bot in table}
+        names = distinct_names({bot: Entrant(known[bot].name, known[bot].digest) for bot in seated})
+        return rated(tallies, names, Parameters.for_table(ladder.players)).scores
+
+    together = scores(boards.tallies_among(session, ladder.id, shown))
+    for row in rows:
+        values: dict[str, Any] = {}
+        if row.id in together:
+            values = {**vars(together[row.id]), "apart": False}
+        elif row.stale or not row.apart:
+            alone = scores(boards.tallies_of(session, ladder.id, row.id))[row.id]
+            values = {**vars(alone), "apart": True}
+        if values or row.shown != (row.id in shown):
+            own = update(rating).filter_by(ladder_id=ladder.id, version_id=row.id)
+            session.exec(own.values(**values, shown=row.id in shown, stale=False))
+
+
+def _shown(rows: Collection[Any]) -> set[int]:
+    """Each bot's newest version with enough games, or failing that the one with the most."""
+    entered = sorted((row for row in rows if row.entered), key=lambda row: row.entered)
+    retired = {row.name: row.retired for row in entered}
+    entered.sort(key=lambda row: min(row.played, ENOUGH_GAMES))
+    best = {row.name: row.id for row in entered if not row.retired and not retired[row.name]}
+    return set(best.values())

@@ -1,0 +1,92 @@
+"""What a tournament that adds games to another one plays."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlmodel import Session
+
+from arena.errors import BadInput
+from arena.intake.find import Field
+from arena.model import Entrant, Purpose, Settings
+from arena.store import bots, tournaments
+from arena.store.tournaments import StoredTournament
+from arena.text import listed
+
+
+@dataclass(frozen=True)
+class Extension:
+    """`first` began the series. With `newcomers`, only their tables are played."""
+
+    first: StoredTournament
+    field: Field
+    settings: Settings
+    newcomers: tuple[str, ...]
+
+
+def extension_of(session: Session, number: int, late: Field, games: int | None) -> Extension:
+    """For the `late` bots, or with none for every table. Raises `BadInput` if it cannot be."""
+    series = tournaments.series(session, tournaments.load(session, number))
+    first, arrivals = series[0], (*late.bots, *(each.bot for each in late.unreadable))
+    _check(series)
+    entrants = _still_in(series)
+    if taken := [name for name in arrivals if name in entrants]:
+        raise BadInput(
+            f"Tournament {first.id} has {listed(taken)} already. Rename the late entry, or name no "
+            "bot to give every table more games."
+        )
+    remote = [name for name, (bot, _) in entrants.items() if bot.remote]
+    # A version's name differs from its entrant's where one bot was entered twice.
+    names = {version.id: version.name for version in bots.versions(session)}
+    field = {
+        name: bots.snapshot(session, names[tournament.version_ids[name]], bot.digest)
+        for name, (bot, tournament) in entrants.items()
+        if not bot.remote
+    }
+    settings = replace(first.settings, games=games or first.settings.games)
+    if arrivals:
+        settings = replace(settings, games=games or _games_a_table(series))
+        settings = replace(settings, max_tables=_tables_for(len(late.bots), len(field), first))
+        newcomers = arrivals
+    else:
+        hosts = {bot for each in series for bot in each.plan.newcomers}
+        newcomers = tuple(sorted(hosts)) if first.plan.newcomers else ()
+    notes = [*late.notes, *[f"Left out, as remote: {listed(remote)}."] * bool(remote)]
+    everyone = Field(dict(sorted({**field, **late.bots}.items())), late.unreadable, tuple(notes))
+    return Extension(first, everyone, settings, newcomers)
+
+
+def _check(series: Sequence[StoredTournament]) -> None:
+    for each in series:
+        if each.purpose is not Purpose.TOURNAMENT:
+            raise BadInput(f"Tournament {each.id} is a {each.purpose}, which cannot be extended.")
+        if not each.finished:
+            raise BadInput(
+                f"Tournament {each.id} has not finished. Finish it first: "
+                f"arena tournament resume {each.id}"
+            )
+
+
+def _still_in(series: Sequence[StoredTournament]) -> dict[str, tuple[Entrant, StoredTournament]]:
+    """Each bot that has rated games and has not been disqualified, and where it last played."""
+    entrants: dict[str, tuple[Entrant, StoredTournament]] = {}
+    barred = set()
+    for tournament in series:
+        entrants |= {bot.name: (bot, tournament) for bot in tournament.rated_entrants}
+        barred |= {bot for bot in tournament.plan.entrants if bot.name in tournament.disqualified}
+    return {name: each for name, each in entrants.items() if each[0] not in barred}
+
+
+def _games_a_table(series: Sequence[StoredTournament]) -> int:
+    """As many as the first tables have had by now."""
+    hosts = set(series[0].plan.newcomers)
+    whole = [each for each in series if not each.plan.newcomers or hosts & {*each.plan.newcomers}]
+    return sum(each.plan.deals * each.rules.players for each in whole)
+
+
+def _tables_for(late: int, others: int, first: StoredTournament) -> int:
+    """Where only some tables were played, a late bot gets as many as the others had."""
+    plan, players = first.plan, first.rules.players
+    if plan.newcomers or len(plan.tables) == math.comb(len(plan.entrants), players):
+        return max(first.settings.max_tables, late * others)
+    return max(1, late) * math.ceil(len(plan.tables) * players / len(plan.entrants))
