@@ -58,6 +58,12 @@ def tournament_tallies(session: Session, tournament_id: int) -> Tallies:
     return _tallies(session, schema.TournamentTally, None, tournament_id=tournament_id)
 
 
+def tournament_tables(session: Session, tournament_id: int) -> list[tuple[int, ...]]:
+    """Those whose games are rated."""
+    query = select(schema.TournamentTally.bots).filter_by(tournament_id=tournament_id)
+    return [table_of(key) for key in session.exec(query)]
+
+
 def save_tournament_board(session: Session, tournament: StoredTournament, board: Board) -> None:
     own = col(schema.Standing.entrant_id).in_(tournament.entrant_ids.values())
     session.connection().execute(delete(schema.Standing).where(own))

@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import delete, func, update
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from arena.model import Entrant, Purpose, Score, Tallies, Tally, distinct_names
@@ -54,6 +55,31 @@ def rebuild(session: Session) -> None:
     refresh(session)
 
 
+def counted_tables(session: Session, number: int) -> dict[tuple[int, ...], tuple[int, ...]]:
+    """A tournament's tables whose games are in a ladder's tallies: their versions, by entrants."""
+    part, other = schema.LadderPart, aliased(schema.LadderPart)
+    decks = set(session.exec(select(part.decks).filter_by(tournament_id=number)))
+    if not decks:
+        return {}
+    alike = [getattr(part, key) == getattr(other, key) for key in ("ladder_id", "bots", "decks")]
+    repeats = select(part.decks, part.sums, other.sums, other.tournament_id).where(*alike)
+    repeats = repeats.where(part.tournament_id == number, other.tournament_id != number)
+    for each, own, theirs, their_number in session.exec(repeats):
+        if (_fullest(Tally(**theirs)), their_number) > (_fullest(Tally(**own)), number):
+            decks.discard(each)
+    tournament = tournaments.load(session, number)
+    names = {entrant: name for name, entrant in tournament.entrant_ids.items()}
+    tables = {
+        table: [names[each] for each in table]
+        for table in boards.tournament_tables(session, number)
+    }
+    return {
+        table: tuple(tournament.version_ids[name] for name in seated)
+        for table, seated in tables.items()
+        if _decks(tournament, seated) in decks
+    }
+
+
 def _count(session: Session, tournament: StoredTournament) -> None:
     rules, part = asdict(tournament.rules), schema.LadderPart
     ladder = session.exec(select(schema.Ladder).filter_by(**rules)).first()
@@ -87,10 +113,14 @@ def _parts(
             yield {
                 "ladder_id": ladder_id,
                 "bots": boards.key_of(bots),
-                "decks": sha256(json.dumps([tournament.seed, seated]).encode()).hexdigest()[:32],
+                "decks": _decks(tournament, seated),
                 "tournament_id": tournament.id,
                 "sums": vars(own),
             }
+
+
+def _decks(tournament: StoredTournament, seated: list[str]) -> str:
+    return sha256(json.dumps([tournament.seed, seated]).encode()).hexdigest()[:32]
 
 
 def _pool(session: Session, ladder_id: int, keys: Collection[str]) -> None:

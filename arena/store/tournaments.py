@@ -1,7 +1,7 @@
 """Reads tournaments."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 
@@ -94,10 +94,16 @@ class StoredTournament(Summary):
 
 
 def summaries(
-    session: Session, limit: int | None = None, offset: int = 0, *, public: bool = False
+    session: Session,
+    limit: int | None = None,
+    offset: int = 0,
+    *,
+    public: bool = False,
+    rules: Rules | None = None,
 ) -> list[Summary]:
-    """Newest first: all of them, or only the `public`."""
-    query = _rows(public).order_by(col(schema.Tournament.id).desc())
+    """Newest first: all of them, or only the `public`, or only those with these `rules`."""
+    query = _rows(public).filter_by(**asdict(rules) if rules else {})
+    query = query.order_by(col(schema.Tournament.id).desc())
     query = query.limit(limit and min(limit, MOST)).offset(min(offset, MOST))
     excluded = set(session.exec(corrections.EXCLUDED))
     return [_summary(row, row.id in excluded) for row in session.exec(query)]
