@@ -8,16 +8,18 @@ import os
 import shlex
 from collections.abc import Callable, Collection, Iterator
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from sqlmodel import Session
 from typer import Argument, Option
 
 from arena.errors import BadInput, NoDatabase
 from arena.intake.find import StoredBots
 from arena.model.settings import SWITCH, Chosen, Setting, declared
-from arena.store import bots
-from arena.store.database import Database, empty_database, open_database, without_password
+
+if TYPE_CHECKING:  # the store takes half a second to import, and `bot check` seldom needs it
+    from sqlmodel import Session
+
+    from arena.store.database import Database
 
 DEFAULT_DB = "arena.db"
 _log = logging.getLogger(__name__)
@@ -99,8 +101,10 @@ def _read(name: str, setting: Setting, text: str) -> Any:
 
 
 @contextlib.contextmanager
-def opened(place: str, *, writing: bool = False) -> Iterator[Database]:
+def opened(place: str, *, writing: bool = False) -> Iterator["Database"]:
     """Where there is no database, `writing` makes one. Otherwise the command is refused."""
+    from arena.store.database import open_database
+
     with contextlib.closing(open_database(place, writing=writing)) as db:
         if db.new:
             _log.warning("Made a new database at %s", db.location)
@@ -109,6 +113,8 @@ def opened(place: str, *, writing: bool = False) -> Iterator[Database]:
 
 def stored_bots(place: str) -> StoredBots:
     """The bots in the database, if there is one: looking for a bot does not create it."""
+    from arena.store import bots
+
     # A closed database connects again if one of the bots is loaded.
     with contextlib.suppress(NoDatabase), opened(place) as db:
         return bots.by_name(db)
@@ -116,8 +122,10 @@ def stored_bots(place: str) -> StoredBots:
 
 
 @contextlib.contextmanager
-def reading(place: str) -> Iterator[Session]:
+def reading(place: str) -> Iterator["Session"]:
     """For a listing. Before anything is stored, it warns and shows an empty database."""
+    from arena.store.database import empty_database, open_database
+
     try:
         db = open_database(place, writing=False)
     except NoDatabase as error:
@@ -132,5 +140,7 @@ def reading(place: str) -> Iterator[Session]:
 def command(*words: object, db: str = "") -> str:
     """An `arena` command that can be pasted into a shell, and that finds the same database."""
     if db and db != (os.environ.get("ARENA_DB") or DEFAULT_DB):
+        from arena.store.database import without_password
+
         words += ("--db", without_password(db) if "://" in db else db)
     return shlex.join(["arena", *map(str, words)])

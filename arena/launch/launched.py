@@ -1,13 +1,10 @@
 """A bot that we run ourselves, as the referee's contestant."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import monotonic
 from typing import Any
-
-import psutil
 
 from arena.launch.build.install import Program
 from arena.launch.lobby import Lobby
@@ -79,15 +76,7 @@ class Launched(Contestant):
         return usage._replace(waiting=usage.waiting + self._lag()) if usage and self._lag else usage
 
     def memory(self) -> int:
-        """The bytes that its processes hold, without the files that they have mapped."""
-        total = 0
-        with contextlib.suppress(psutil.Error):
-            assert self._process
-            root = psutil.Process(self._process._transport.get_pid())  # noqa: SLF001
-            for each in [root, *root.children(recursive=True)]:
-                held = each.memory_info()
-                total += held.rss - getattr(held, "shared", 0)
-        return total
+        return self._process.memory() if self._process else 0
 
     def take_output(self) -> str:
         if self._process:

@@ -25,6 +25,9 @@ class Meter:
         self._waits: dict[str, int] = {}
         self._counted = self._running = self._waiting = 0
 
+    def pids(self) -> list[int]:
+        return list(self._tree.depths())
+
     def usage(self) -> Usage | None:
         depths = self._tree.depths()
         own = [pid for pid, depth in depths.items() if depth >= self._wrappers]

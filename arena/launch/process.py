@@ -9,6 +9,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -112,6 +113,18 @@ class Process(asyncio.SubprocessProtocol):
         # Until then a forked bot has another parent, and would be taken for a stranger.
         return self._meter.usage() if self.beginning.done() else None
 
+    def memory(self) -> int:
+        """The bytes that its processes hold, without the files that they have mapped."""
+        total = 0
+        with contextlib.suppress(psutil.Error):
+            # psutil asks every process on the machine whose child it is, every time.
+            quick = sys.platform == "linux" and self.beginning.done()
+            pid = self._transport.get_pid()
+            for each in map(psutil.Process, self._meter.pids()) if quick else _family(pid):
+                held = each.memory_info()
+                total += held.rss - getattr(held, "shared", 0)
+        return total
+
     async def ended(self, within: float) -> bool:
         """Wait for it to end by itself, and say whether it did."""
         if within:
@@ -167,10 +180,14 @@ class Process(asyncio.SubprocessProtocol):
                 os.killpg(self._transport.get_pid(), number)
 
 
+def _family(pid: int) -> list[psutil.Process]:
+    root = psutil.Process(pid)
+    return [*root.children(recursive=True), root]
+
+
 def _kill_tree(pid: int) -> None:
     """The best that can be done where there is no keeper."""
     with contextlib.suppress(psutil.Error):
-        root = psutil.Process(pid)
-        for process in [*root.children(recursive=True), root]:
+        for process in _family(pid):
             with contextlib.suppress(psutil.Error):
                 process.kill()

@@ -8,22 +8,15 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, PlainSerializer
+from pydantic import Field, PlainSerializer
 
 from arena.model import FaultKind, StoredGame
+from arena.model.document import Document as Document
 from arena.store.tournaments import Status
 from arena_sdk.rules import Card, Rules
 
 Timestamp = Annotated[datetime, PlainSerializer(lambda when: f"{when:%Y-%m-%dT%H:%M:%SZ}", str)]
 CardName = Annotated[Card, PlainSerializer(lambda card: card.name.lower(), str)]
-
-
-class Document(BaseModel):
-    @classmethod
-    def of(cls, source: object, **given: Any) -> Self:
-        """With the fields that are `given`, and the rest from `source`'s attributes."""
-        names = (name for name in cls.model_fields if name not in given and hasattr(source, name))
-        return cls(**{name: getattr(source, name) for name in names}, **given)
 
 
 class Placing(Document):
@@ -79,7 +72,7 @@ class Rated(Document):
     standings: list[Standing]
     # Times differ from run to run, so they stand apart from the standings, which do not.
     seconds_per_move: dict[str, float | None]
-    warnings: list[TableWarning] = []
+    warnings: list[TableWarning] = []  # noqa: RUF012
 
 
 class Ladder(Rated):
@@ -121,7 +114,7 @@ class Tournament(Rated, TournamentSummary):
     seed: str | None = Field(description="Null while its deals are in play.")
     head_to_head: dict[str, dict[str, Meeting]]
     withdrawn: list[Withdrawal]
-    disqualified: list[Disqualification] = []
+    disqualified: list[Disqualification] = []  # noqa: RUF012
     corrections: list[Correction] = Field([], description="With those that were undone.")
 
 

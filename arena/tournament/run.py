@@ -88,6 +88,7 @@ def play(
             skipped = 0 if result else skipped + 1
             withdrawn.update(withdrawal.bot for withdrawal in withdrawals)
             progress(len(unit.deals), withdrawals)
+        claimed.log(workers.last_words(tournament.seed))
         finish(claimed)
 
 

@@ -2,24 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from arena.intake.manifest import manifest_of
 from arena.model import FaultKind, Limits, Snapshot, Withdrawal, WithdrawalKind, reasons
 from arena.model.bots import Protocol
+from arena.model.document import Document
 from arena.quantities import duration
-from arena.results.documents import Document
 from arena.results.replay.narration import describe_view
 from arena.text import counted, listed, printable, shortened
 from arena.tournament.workers.interface import Workers, admit
-from arena.workbench.practice import Block, Forfeit, Practice, count_rare
+from arena.workbench import imports
+from arena.workbench.practice import Block, Forfeit, Order, Practice, count_rare
 from arena_sdk.rules import Rules
 
 # A table's games come in growing blocks, so that a slow or a broken bot is stopped early.
 _BLOCKS = (range(1), range(1, 9), range(9, 73))
-_GROWTH = 8
 _MAIN_SECONDS, _OTHER_SECONDS, _REPEAT_SECONDS = 20.0, 4.0, 3.0
 _REPEATED_GAMES, _REPEATED_TOKENS = 10, 2
+_EDITIONS = ("classic", "2019")
 _SLOW_SHARE = 1 / 3
 
 
@@ -52,10 +55,16 @@ def check_bot(
     workers: Workers,
     rules: Rules,
     tell: Callable[[Step], None] | None = None,
+    source: Path | None = None,
 ) -> Report:
-    """A fault under `rules` fails the bot; one in another edition or at another table warns."""
+    """A fault under `rules` fails the bot; one in another edition or at another table warns.
+
+    With the `source` that its author named, its imports are checked too.
+    """
     steps = []
-    for step in check_steps(bot, limits, workers, rules):
+    troubles = imports.troubles(bot, source) if source else ()
+    warnings = [_step("imports", Verdict.WARNING, trouble) for trouble in troubles]
+    for step in chain(warnings, check_steps(bot, limits, workers, rules)):
         steps.append(step)
         if tell:
             tell(step)
@@ -73,11 +82,11 @@ def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -
     yield _step("connects", Verdict.OK, greeting)
 
     practice, patience = Practice(bot, limits, workers), max(limits.move_time, 1.0)
-    first = practice.play(rules, _BLOCKS[0])
+    (first,) = practice.play(Order(rules, _BLOCKS[0]))
     # Now, while no process that has played is fit to repeat the first deal: each gets a new one.
     repeats = [] if first.forfeit else _repeat(practice, first)
     if not _first_forfeit(practice.blocks):
-        _play_table(practice, rules, _MAIN_SECONDS * patience, [first])
+        _play_tables(practice, {rules: [first]}, _MAIN_SECONDS * patience)
     if forfeit := _first_forfeit(practice.blocks):
         name = "time" if forfeit.cause.kind is FaultKind.TIMEOUT else "legal moves"
         yield _fault(name, Verdict.FAILED, "It", forfeit)
@@ -112,24 +121,32 @@ def _not_admitted(refusal: Withdrawal, grpc: bool) -> Iterator[Step]:
         yield _step("starts", Verdict.FAILED, message + cure, refusal.output)
 
 
-def _play_table(
-    practice: Practice, rules: Rules, seconds: float, played: Sequence[Block] = ()
-) -> list[Block]:
-    blocks = list(played)
-    for deals in _BLOCKS[len(blocks) :]:
-        if (
-            _first_forfeit(blocks)
-            or _GROWTH * sum(block.activity.seconds for block in blocks) > seconds
-        ):
-            break
-        blocks.append(practice.play(rules, deals, rotation=len(blocks)))
-    return blocks
+def _play_tables(practice: Practice, tables: dict[Rules, list[Block]], seconds: float) -> None:
+    """Add to each table's blocks, until it has a forfeit or the next would take over `seconds`."""
+    while orders := [each for table in tables.items() for each in _affordable(*table, seconds)]:
+        for order, block in zip(orders, practice.play(*orders), strict=True):
+            tables[order.rules].append(block)
+
+
+def _affordable(rules: Rules, played: Sequence[Block], seconds: float) -> list[Order]:
+    orders = [Order(rules, deals, rotation) for rotation, deals in enumerate(_BLOCKS)]
+    if not played or _first_forfeit(played):
+        return [] if played else orders[:1]
+    pace = sum(block.activity.seconds for block in played) / _BLOCKS[len(played) - 1].stop
+    return [order for order in orders[len(played) :] if pace * len(order.deals) <= seconds]
 
 
 def _other_tables(practice: Practice, asked: Rules, seconds: float) -> Iterator[Step]:
-    for edition in ("classic", "2019"):
-        sizes = [size for size in range(2, 7) if (size, edition) != (asked.players, asked.edition)]
-        tables = {size: _play_table(practice, Rules(size, edition, 1), seconds) for size in sizes}
+    played: dict[Rules, list[Block]] = {
+        Rules(size, edition, 1): []
+        for edition in _EDITIONS
+        for size in range(2, 7)
+        if (size, edition) != (asked.players, asked.edition)
+    }
+    _play_tables(practice, played, seconds)
+    for edition in _EDITIONS:
+        tables = {rules.players: played[rules] for rules in played if rules.edition == edition}
+        sizes = list(tables)
         forfeits = {size: found for size in sizes if (found := _first_forfeit(tables[size]))}
         name = f"{edition} tables"
         if forfeits:
@@ -167,11 +184,10 @@ def _repeat(practice: Practice, first: Block) -> list[Block]:
     rules = Rules(whole.players, whole.edition, min(whole.tokens, _REPEATED_TOKENS))
     seconds_a_game = max(first.activity.seconds, 1e-6) * rules.tokens / whole.tokens
     deals = range(max(2, min(_REPEATED_GAMES, int(_REPEAT_SECONDS / seconds_a_game))))
-    blocks = [practice.play(rules, deals, at_once=1)]
-    if not blocks[0].forfeit:
-        blocks.append(practice.play(rules, deals))
+    alone = Order(rules, deals, at_once=1)
+    blocks = practice.play(alone, Order(rules, deals))
     if not _first_forfeit(blocks) and _differing(*blocks):
-        blocks.append(practice.play(rules, deals, at_once=1))
+        blocks += practice.play(alone)
     return blocks
 
 

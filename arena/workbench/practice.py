@@ -15,6 +15,7 @@ from arena.model import (
     Settings,
     Snapshot,
     Unit,
+    UnitResult,
 )
 from arena.model.reasons import quoted
 from arena.model.transcript import Replay
@@ -35,6 +36,16 @@ class Forfeit:
     cause: Cause
     view: View | None = None
     names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Order:
+    """A block to play, with so many of its games open `at_once`."""
+
+    rules: Rules
+    deals: range
+    rotation: int = 0
+    at_once: int = _MANY
 
 
 @dataclass(frozen=True)
@@ -65,24 +76,38 @@ class Practice:
         for failed in admit(self._partners, limits, workers):
             raise Failure(f"The built-in bot {failed.bot} {failed.reason}")
 
-    def play(self, rules: Rules, deals: range, rotation: int = 0, at_once: int = _MANY) -> Block:
-        partners = sorted(_PARTNERS[: rules.players - 1])
+    def play(self, *orders: Order) -> list[Block]:
+        """All at once, since turns that travel together cost far less."""
+        futures = [self._workers.play(self._unit(order)) for order in orders]
+        blocks = [
+            self._block(order.rules, future.result())
+            for order, future in zip(orders, futures, strict=True)
+        ]
+        self.blocks += blocks
+        return blocks
+
+    def _unit(self, order: Order) -> Unit:
+        rules = order.rules
         entrants = [Entrant(_STAND_IN, self._bot.digest)] + [
             Entrant(f"{name}#{number}", self._partners[name].digest)
-            for number, name in enumerate(partners)
+            for number, name in enumerate(_partners(rules))
         ]
-        settings = Settings(rules, self._limits, concurrency=at_once)
+        settings = Settings(rules, self._limits, concurrency=order.at_once)
         # No process is dealt from one seed twice, so a seed for each table keeps them warm.
         seed = f"sparring {rules.edition} {rules.players}"
-        unit = Unit(seed, settings, tuple(entrants), 0, rotation % rules.players, deals)
-        result = self._workers.play(unit).result()
-        forfeit = _first_forfeit(rules, result.games, [self._bot.name, *partners])
+        return Unit(seed, settings, tuple(entrants), 0, order.rotation % rules.players, order.deals)
+
+    def _block(self, rules: Rules, result: UnitResult) -> Block:
+        forfeit = _first_forfeit(rules, result.games, [self._bot.name, *_partners(rules)])
         for gone in () if forfeit else result.withdrawals:
             if gone.bot != _STAND_IN:
                 raise Failure(f"The built-in bot {gone.bot.partition('#')[0]} {gone.reason}")
             forfeit = Forfeit(Cause(quoted(FaultKind.CRASH, str(gone.reason)), gone.output))
-        self.blocks.append(Block(rules, result.games, result.activities[0], forfeit))
-        return self.blocks[-1]
+        return Block(rules, result.games, result.activities[0], forfeit)
+
+
+def _partners(rules: Rules) -> list[str]:
+    return sorted(_PARTNERS[: rules.players - 1])
 
 
 def _first_forfeit(rules: Rules, games: tuple[GameRecord, ...], names: list[str]) -> Forfeit | None:
@@ -96,7 +121,8 @@ def _first_forfeit(rules: Rules, games: tuple[GameRecord, ...], names: list[str]
 
 
 def _may_play(view: View, card: Card) -> bool:
-    return any(move.card is card and move.keep is None for move in view.legal_moves)
+    moves = view.legal_moves if card in view.hand else ()
+    return any(move.card is card and move.keep is None for move in moves)
 
 
 def _all_protected(view: View) -> bool:

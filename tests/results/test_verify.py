@@ -42,6 +42,7 @@ class Dropping:
 
     def __init__(self, workers):
         self.size, self.admit, self._workers = workers.size, workers.admit, workers
+        self.last_words = workers.last_words
 
     def play(self, unit):
         here = tuple(replace(entrant, remote=False) for entrant in unit.entrants)

@@ -86,6 +86,15 @@ def test_a_hang_up_says_how_to_resume_and_what_a_kill_leaves_is_removed(arena, t
         assert set(temporary.iterdir()) == {own, temporary / "arena-of-the-user"}
 
 
+def test_all_that_a_bot_prints_last_reaches_its_log(tournament, tmp_path):
+    more = "def game_over(self, result):\n    time.sleep(0.01)\n    print('over')"
+    bot = write_bot(tmp_path / "talker.py", more=more)
+    bot.write_text(bot.read_text() + "print('after run')")
+    tournament(bot, "random", games=10, tokens=1)
+    lines = tournament.log("talker").splitlines()
+    assert (lines.count("over"), set(lines)) == (10, {"over", "after run"})
+
+
 def test_the_arena_and_its_bots_need_no_pth_file(tmp_path):
     """Python skips those that macOS has flagged as hidden. This environment has none at all."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)

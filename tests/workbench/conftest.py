@@ -7,9 +7,9 @@ import pytest
 @pytest.fixture
 def warm(workers, monkeypatch):
     """`check` and `compare` use the workers that are running already."""
-    for opener in ("open_workers", "launching"):
+    for opener in ("workbench.open_workers", "check.launching"):
         monkeypatch.setattr(
-            f"arena.cli.commands.workbench.{opener}", lambda *_: contextlib.nullcontext(workers)
+            f"arena.cli.commands.{opener}", lambda *_, **__: contextlib.nullcontext(workers)
         )
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from arena.intake.find import find_bot
 from arena.model import Limits, Snapshot
+from arena.workbench import imports
 from arena.workbench.check import check_bot, check_steps
 from arena.workbench.practice import RARE, count_rare
 from arena_sdk.rules import Rules
@@ -118,6 +119,32 @@ def test_the_command_exits_1_with_the_cause(arena, warm):
     assert 'File "broken.py", line 3' in done.stdout
     assert "broken failed the check" in done.stderr
     assert not (arena.folder / "arena.db").exists()
+
+
+def test_a_file_whose_helper_was_left_behind_is_told_to_name_the_folder(arena, warm):
+    write_bot(arena.folder / "single.py", top="import helper")
+    (arena.folder / "helper.py").touch()
+    said = " ".join(arena("bot", "check", "single.py", code=1).stdout.split())
+    assert "It imports helper from beside it" in said and "name the folder" in said
+
+
+def test_an_import_that_only_this_machine_has_is_a_warning(tmp_path, monkeypatch):
+    def troubles():
+        return list(imports.troubles(find_bot(str(tmp_path), {}), tmp_path))
+
+    write_bot(tmp_path / "bot.py", top="import json, grpc, brain")
+    (tmp_path / "test_bot.py").write_text("import pytest")
+    (tmp_path / "brain.py").touch()
+    assert troubles() == []
+    (tmp_path / "brain.py").write_text("from psutil import cpu_count")
+    assert ["imports psutil," in each and "requirements.txt" in each for each in troubles()] == [
+        True
+    ]
+    (tmp_path / "requirements.txt").write_text("something-that-needs-psutil")
+    (fetched := tmp_path / ".fetched").mkdir()
+    (fetched / "psutil").mkdir()
+    monkeypatch.setattr(imports.python_packages, "fetch", lambda wanted: fetched)
+    assert troubles() == []
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""An author's tools: `arena bot check`, `bot debug`, `play` and `compare`."""
+"""An author's tools: `arena bot debug`, `play` and `compare`."""
 
 from contextlib import nullcontext
 from functools import partial
@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from arena.cli.commands.check import check as check
 from arena.cli.options import (
     DEFAULT_DB,
     Db,
@@ -21,11 +22,9 @@ from arena.cli.options import (
 )
 from arena.cli.render.comparison import follow, kept_lines, report_faults, verdict_lines
 from arena.cli.render.output import note, print_json, say
-from arena.cli.render.steps import print_step
 from arena.errors import BadInput, Failure
 from arena.intake.find import find_bot
 from arena.launch import probe
-from arena.launch.launcher import launching
 from arena.model import Limits, Settings
 from arena.model.schedule import new_seed
 from arena.model.settings import Chosen, Identity, Machines
@@ -36,36 +35,11 @@ from arena.tournament import kept
 from arena.tournament.compare import Comparison, Stopping
 from arena.tournament.workers.interface import open_workers
 from arena.workbench import exhibition, human
-from arena.workbench.check import check_bot
 from arena.workbench.debug import Case, debug_bot, stored_case
 from arena_sdk.rules import Rules
 
 _MOST_SEATS = 6
 _USUAL_FIELD = "counting"
-
-
-@takes(Rules, Limits)
-def check(
-    chosen: Chosen,
-    bot: Annotated[str, Argument(metavar="BOT", help="A file, folder, zip or stored name.")],
-    db: Db = DEFAULT_DB,
-    style: TextOrJson = PlainStyle.TABLE,
-) -> None:
-    """Nothing is stored. A fault under the rules asked for fails it, with exit status 1.
-
-    A fault at another size of table or in the other edition is a warning.
-    """
-    settings, found = probe.settle(chosen.build(Settings)), find_bot(bot, stored_bots(db))
-    with launching() as launcher:
-        tell = print_step if style is PlainStyle.TABLE else None
-        report = check_bot(found, settings.limits, launcher, settings.rules, tell)
-    if style is PlainStyle.JSON:
-        print_json(report)
-    elif report.passed:
-        rate = command("tournament", "run", bot, "random", "greedy", db=db)
-        say(f"\n{found.name} passed. Now rate it: {rate}")
-    if not report.passed:
-        raise Failure(f"{found.name} failed the check, at the step '{report.steps[-1].name}'.")
 
 
 def debug(

@@ -83,7 +83,7 @@ def _record(root: Path, digest: str, limits: Limits) -> Path:
 
 def _made(files: Mapping[str, bytes], folder: Path, limits: Limits) -> Program:
     manifest = manifest_of(files)
-    environment = {"PYTHONPATH": str(folder / PYTHON_PACKAGES)} if _requirements(files) else {}
+    environment = {"PYTHONPATH": str(folder / PYTHON_PACKAGES)} if requirements_of(files) else {}
     shutil.rmtree(folder, ignore_errors=True)
     _lay_out(files, folder)
     _add_dependencies(files, folder, shared=not manifest.build)
@@ -131,7 +131,7 @@ def _as_run(path: str, content: bytes) -> bytes:
     return content
 
 
-def _requirements(files: Mapping[str, bytes]) -> list[str]:
+def requirements_of(files: Mapping[str, bytes]) -> list[str]:
     path = spelled("requirements.txt", files)
     return python_packages.requirements(decode(files[path], among=TEXT)) if path else []
 
@@ -139,7 +139,7 @@ def _requirements(files: Mapping[str, bytes]) -> list[str]:
 def _add_dependencies(files: Mapping[str, bytes], folder: Path, *, shared: bool) -> None:
     """The sandbox shows a bot only its own folder. Files are `shared` unless a build may write."""
     fetched = {}
-    if wanted := _requirements(files):
+    if wanted := requirements_of(files):
         fetched[PYTHON_PACKAGES] = python_packages.fetch(wanted)
     if "package-lock.json" in files:
         fetched[NODE_PACKAGES] = node_packages.fetch(files)
