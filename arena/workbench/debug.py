@@ -107,11 +107,8 @@ def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> Non
 
 def _print_turns(bot: Snapshot, case: Case, seat: int, until: int | None) -> None:
     notices, replay = manifest_of(bot.files).notices, case.game.replay()
-    state, seed, limit = (
-        replay.game,
-        case.seeds[seat],
-        case.limits.move_time + case.limits.time_bank,
-    )
+    state, seed = replay.game, case.seeds[seat]
+    limit = case.limits.move_time + case.limits.time_bank
     causes = {fault.move: fault.cause for fault in case.game.faults}
     answers, told, ending = list[int](), 0, ""
 
@@ -248,8 +245,10 @@ def _seat(name: str, case: Case, asked: int | None) -> int:
             raise BadInput(f"Seat {asked} of game {game.id} was not yours. Leave out --seat.")
         return asked
     named = [seat for seat in case.seeds if game.seats[seat] == name]
+    plain, _ = variants.split(name, ())
+    varied = [seat for seat in case.seeds if variants.split(game.seats[seat], ())[0] == plain]
     faulted = [fault.seat for fault in game.faults if fault.seat in case.seeds]
-    for candidates in (named, faulted, list(case.seeds)):
+    for candidates in (named, varied, faulted, list(case.seeds)):
         if len(candidates) == 1:
             return candidates[0]
     seats = ", ".join(f"{seat} ({game.seats[seat]})" for seat in case.seeds)

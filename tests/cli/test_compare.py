@@ -109,6 +109,7 @@ def test_kept_games_replay_and_list_every_deal_that_only_one_version_won(arena, 
     assert next(a for a, b in zip(one, other, strict=False) if a != b)["move"] == deal["move"]
     assert "parts from" not in arena("bot", "debug", "random", deal["old_game"]).stdout
     assert arena.json("ratings")["standings"] == []
+    assert "is a comparison" in arena("tournament", "export", 1, code=2).stderr
 
 
 def test_the_games_that_led_to_a_withdrawal_are_kept(arena, compare):

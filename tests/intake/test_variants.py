@@ -135,7 +135,4 @@ def test_a_variant_keeps_its_values_when_stored_uploaded_and_debugged(arena, tou
     for move in replay:
         assert replay.game.round.turn != seat or move == replay.game.round.legal_moves[-1]
     assert "It made the same" in arena("bot", "debug", "mine,care=1", game.id).stdout
-    assert (
-        "It parts from"
-        in arena("bot", "debug", "mine,care=1,care=0", game.id, "--seat", seat).stdout
-    )
+    assert "It parts from" in arena("bot", "debug", "mine,care=1,care=0", game.id).stdout

@@ -10,7 +10,7 @@ from sqlmodel import Session
 from typing_extensions import TypedDict
 
 from arena.errors import BadInput
-from arena.model import FaultKind, Order, StoredGame
+from arena.model import FaultKind, Order, Purpose, StoredGame
 from arena.results.documents import Document, GameSummary, Tournament
 from arena.results.standings import tournament_document, tournament_standings
 from arena.store import games
@@ -93,6 +93,11 @@ def written_move(seat: int, move: Move) -> WrittenMove:
 
 
 def export_lines(session: Session, tournament: StoredTournament) -> Iterator[str]:
+    if tournament.purpose is Purpose.COMPARISON:
+        raise BadInput(
+            f"Tournament {tournament.id} is a comparison, which has no export. Its games are "
+            f"listed by: arena games --tournament {tournament.id} --format json"
+        )
     if not tournament.finished:
         raise BadInput(
             f"Tournament {tournament.id} has not finished, and an export would give away deals "
