@@ -128,7 +128,7 @@ def _claimable(session: Session, owner: Owner, wanted: str, cure: str) -> str:
         whose = "a built-in bot"
     elif entry:
         whose = "another owner"
-    elif key in map(key_of, bots.entrant_names(session)):
+    elif key in map(key_of, bots.entrant_names(session, public=True)):
         whose = "one of the organiser's bots"
     else:
         return name

@@ -12,7 +12,7 @@ from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
 from arena.ratings.tallies import pooled
 from arena.results import documents
-from arena.results.standings import Standings, describe_rules
+from arena.results.standings import Standings, check_ranked, describe_rules
 from arena.store import boards, tournaments
 from arena.store.tournaments import StoredTournament
 from arena.text import listed
@@ -63,6 +63,7 @@ def combined_standings(
 def _check(stored: Sequence[StoredTournament]) -> None:
     first = stored[0]
     for each in stored:
+        check_ranked(each)
         if not each.finished:
             raise BadInput(
                 f"Tournament {each.id} has not finished. Finish it: "

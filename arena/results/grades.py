@@ -127,9 +127,8 @@ def grades(session: Session, tournament: StoredTournament) -> Grades:
             reason = f"may have sent {listed(row.maybe)}, but the name alone does not tell"
         else:
             status, reason = Part.MISSING, str(reasons.ONLY_TEXT) if row.bot else "sent nothing"
-        reason = "; ".join(
-            filter(None, ["matches nobody on the roster" * (not row.on_roster), reason])
-        )
+        if not row.on_roster:
+            reason = "matches nobody on the roster" + f", and {reason}" * bool(reason)
         version = versions.get(row.bot or "")
         students.append(
             Grade.of(

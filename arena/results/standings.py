@@ -7,8 +7,8 @@ from functools import cached_property
 
 from sqlmodel import Session
 
-from arena.errors import Missing
-from arena.model import Board, Entrant, FaultKind, Plan, short_version
+from arena.errors import BadInput, Missing
+from arena.model import Board, Entrant, FaultKind, Plan, Purpose, short_version
 from arena.ratings.intervals import Contrast, Evidence, rank_ranges, weigh, win_intervals
 from arena.results import documents, scoring
 from arena.results.documents import Meeting, Standing, TableWarning, WarningKind
@@ -89,8 +89,17 @@ def contrast_of(plan: Plan) -> Contrast:
     return Contrast.SHARED_OPPONENTS if plan.newcomers else Contrast.MEAN_SCORE
 
 
+def check_ranked(tournament: StoredTournament) -> None:
+    if tournament.purpose is Purpose.GRADING:
+        raise BadInput(
+            f"Tournament {tournament.id} is a grading, which has no standings and no export. See "
+            f"its grades: arena tournament show {tournament.id}"
+        )
+
+
 def tournament_standings(session: Session, tournament: StoredTournament) -> Standings:
     """Until it finishes they are provisional, from its first games."""
+    check_ranked(tournament)
     if tournament.finished:
         board = boards.tournament_board(session, tournament.id)
     else:

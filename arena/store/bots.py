@@ -157,8 +157,11 @@ def latest_log(
     return (found[0], found[1] or "") if found else None
 
 
-def entrant_names(session: Session) -> list[str]:
-    return sorted(session.exec(select(schema.Entrant.name).distinct()))
+def entrant_names(session: Session, *, public: bool = False) -> list[str]:
+    query = select(schema.Entrant.name).distinct()
+    if public:
+        query = query.join(schema.Tournament).where(schema.IS_PUBLIC)
+    return sorted(session.exec(query))
 
 
 def check_entered(session: Session, name: str, tournament: int | None = None) -> None:

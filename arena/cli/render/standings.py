@@ -42,8 +42,9 @@ def print_tournament(
     if not stored.finished:
         above.insert(1, f"It is {tournament.status}, so these standings are provisional.")
     below: list[str | Grid] = [*_matrices(standings)] if matrix and standings.board.tallies else []
-    below += [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
-    below += [f"Disqualified: {each.bot} ({each.reason})" for each in tournament.disqualified]
+    absent = [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
+    absent += [f"Disqualified: {each.bot} ({each.reason})" for each in tournament.disqualified]
+    below += absent
     if stored.excluded:
         below.append("This tournament does not count for the ladder.")
     if any(any(row.faults.values()) for row in standings.rows):
@@ -56,6 +57,9 @@ def print_tournament(
     elif stored.finished and stored.purpose is Purpose.TOURNAMENT and number in series:
         below += _how_to_settle(standings, number, db)
     _print(style, tournament, above, below)
+    if style is Style.CSV:
+        for line in absent:
+            note(f"Warning: not in the CSV. {line}")
 
 
 def print_played(session: Session, number: int, style: Style, db: str) -> None:
