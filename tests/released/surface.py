@@ -7,7 +7,7 @@ import arena_sdk
 from arena.cli.app import COMMANDS, load
 from arena.store.database import empty_database
 from arena.web.app import create_app
-from arena_sdk import rules, testing
+from arena_sdk import rules, testing, training
 
 
 def commands():
@@ -33,7 +33,7 @@ def members():
 
 def surface():
     lines = {f"{command} {flag}".strip() for command, flags in commands() for flag in ["", *flags]}
-    for module in (arena_sdk, rules, testing):
+    for module in (arena_sdk, rules, testing, training):
         for name in module.__all__:
             lines.add(f"{module.__name__}.{name}")
             if inspect.isfunction(value := getattr(module, name)):
