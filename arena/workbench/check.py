@@ -24,6 +24,7 @@ _MAIN_SECONDS, _OTHER_SECONDS, _REPEAT_SECONDS = 20.0, 4.0, 3.0
 _REPEATED_GAMES, _REPEATED_TOKENS = 10, 2
 _EDITIONS = ("classic", "2019")
 _SLOW_SHARE = 1 / 3
+_STDIO = ' If it reads its turns from standard input, add protocol = "stdio" to its bot.toml.'
 
 
 class Verdict(StrEnum):
@@ -110,13 +111,12 @@ def _not_admitted(refusal: Withdrawal, grpc: bool) -> Iterator[Step]:
     message = f"It {str(reason).rstrip('.')}."
     if reason.kind is WithdrawalKind.NOT_CONNECTED:
         yield _step("starts", Verdict.OK, "It was built and launched.")
-        cure = (
-            " It must open a stream to ARENA_ADDRESS, and send Hello with ARENA_TOKEN. If it reads "
-            'standard input instead, add protocol = "stdio" to its bot.toml.'
-        )
+        cure = f" It must open a stream to ARENA_ADDRESS, and send Hello with ARENA_TOKEN.{_STDIO}"
         yield _step("connects", Verdict.FAILED, message + cure * grpc, refusal.output)
     else:
         cure = " What it printed shows where to look." if refusal.output.strip() else ""
+        if grpc and reason.fields.get("status") == 0:  # as when its input is empty
+            cure += _STDIO
         message = message.replace("?.", "?")  # Python ends some errors with a question
         yield _step("starts", Verdict.FAILED, message + cure, refusal.output)
 

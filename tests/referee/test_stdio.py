@@ -81,6 +81,12 @@ def test_the_check_names_each_usual_slip(workers, text, step, words):
     assert words in last.message
 
 
+def test_the_check_names_the_line_that_a_bot_toml_lacks(workers):
+    bot = from_files("script", {**script(ANSWERS).files, "bot.toml": b'command = "sh bot.sh"'})
+    (step,) = check_steps(bot, configured().limits, workers, Rules())
+    assert 'add protocol = "stdio"' in step.message
+
+
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_a_shell_script_plays_and_may_open_its_streams_by_name(tournament, tmp_path, sandbox):
     (tmp_path / "sh").mkdir()
