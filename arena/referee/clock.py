@@ -14,6 +14,10 @@ class Usage(NamedTuple):
     runnable: bool
 
 
+# Below this, the time that a turn and its answer spend on their way can pass the limit by itself.
+_FINEST_LIMIT = 0.03
+
+
 def tick_length(limit: float) -> float:
     return min(max(limit / 20, 0.002), 0.025)
 
@@ -27,19 +31,28 @@ class Stopwatch:
     """Adds up a bot's time on a CPU and asleep, and leaves out its time in the queue for one.
 
     With no `Usage`, as for a remote bot, every tick counts.
+
+    Under a very short `limit`, some time is forgiven if it may not have been this turn's: sleep,
+    while a message waits in one of our threads, and in a `batch`, work on the turns that follow.
     """
 
-    def __init__(self, tick: float, usage: Usage | None) -> None:
+    def __init__(
+        self, tick: float, usage: Usage | None, limit: float = _FINEST_LIMIT, batch: bool = False
+    ) -> None:
         self.used = 0.0
+        self._grace, self._batch = max(_FINEST_LIMIT - limit, 0.0), batch
         self._cap = 4 * tick
         self._usage = usage
 
     def tick(self, elapsed: float, usage: Usage | None) -> None:
-        before, self._usage = self._usage, usage
+        before, self._usage, running = self._usage, usage, 0.0
         if before is not None and usage is not None:
             running = usage.running - before.running
             # The kernel adds a wait to its count only once the wait is over.
             awake = usage.runnable or before.runnable
             asleep = 0.0 if awake else elapsed - (usage.waiting - before.waiting)
             elapsed = min(elapsed, max(running, asleep, 0.0))
-        self.used += min(elapsed, self._cap)
+        elapsed = min(elapsed, self._cap)
+        forgiven = min(self._grace, elapsed if self._batch else max(elapsed - running, 0.0))
+        self._grace -= forgiven
+        self.used += elapsed - forgiven

@@ -6,6 +6,7 @@ and a line to talk on. A child enters that keeper's namespaces, takes on the sam
 leaves the bot as an orphan, which Linux hands to the keeper.
 """
 
+import atexit
 import contextlib
 import ctypes
 import gc
@@ -31,6 +32,9 @@ Request = tuple[dict[str, str], list[str], dict[str, str]]
 
 def main() -> None:
     """The folder from which the arena was imported must be last in `sys.path`."""
+    finished: list[bool] = []
+    # The last to run. Taking the interpreter apart would cost as much as the launch did.
+    atexit.register(_exit_if, finished)
     for name in _PRELOADED:
         importlib.import_module(name)
     # A bot may have an `arena` of its own.
@@ -46,6 +50,13 @@ def main() -> None:
     except BaseException:
         os._exit(1)  # the keeper hears of no bot, and starts it the slow way
     _run(command, variables)
+    finished.append(True)
+
+
+def _exit_if(finished: list[bool]) -> None:
+    if finished:
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def _fork_on_request() -> list[int]:
