@@ -1,7 +1,7 @@
 """A real `arena serve` on loopback, first in a crowd and then left running.
 
     python -m tests.benchmarks.hosting crowd [--remote 100] [--uploads 30]
-    python -m tests.benchmarks.hosting level [--minutes 10]
+    python -m tests.benchmarks.hosting level [--minutes 20]
 
 Each prints its figures, and exits with 1 if the server fell short.
 """
@@ -29,8 +29,9 @@ from arena_sdk.v1 import competition_pb2 as pb
 from tests.server.support import Puppet, channel_to, fetch, issue, keep_built_ins, served, until
 from tests.support import Arena
 
-LEVEL = 1.10
-"""The most that a figure may grow from the second third of the run to the last."""
+LEVEL = 1.05
+"""The most that a figure may grow from the third quarter of the run to the last."""
+SECONDS_AN_UPLOAD = 10
 
 
 def upload(address, token, name, number):
@@ -107,34 +108,39 @@ def footprint(server):
     """The server's own figures, and those of all its processes together."""
     root = psutil.Process(server.process.pid)
     found = Counter(
-        {"server MB": root.memory_info().rss >> 20, "server threads": root.num_threads()}
+        {"server MB": root.memory_info().rss / 2**20, "server threads": root.num_threads()}
     )
     found["server descriptors"] = root.num_fds()
     for process in [root, *root.children(recursive=True)]:
         with contextlib.suppress(psutil.Error):
-            found["all MB"] += process.memory_info().rss >> 20
+            found["all MB"] += process.memory_info().rss / 2**20
             found["all descriptors"] += process.num_fds()
             found["all processes"] += 1
     return found
 
 
 def level(arena, db, minutes):
-    """Versions and remote bots come and go throughout, since that is what would leak."""
+    """Versions and remote bots come and go throughout, since that is what would leak.
+
+    The ladder ends all its bots every few minutes, to renew its workers. A quarter's mean depends
+    on how many such dips it holds, so it is judged by its 90th percentile.
+    """
     tokens = {name: issue(db, name) for name in ("near-0", "near-1", "far-0", "far-1")}
     keep_built_ins(db, *DEFAULT_FIELD)  # the search bot would leave time for few rounds
     flags = ["--tokens", 1, "--games", 20, "--workers", 1, "--max-per-hour", 10_000]
+    flags += ["--ladder-games", 100]
     samples, end = [], time.monotonic() + 60 * minutes
 
     def churn():
         puppets, number = {}, 0
         while time.monotonic() < end:
-            near, far = f"near-{number % 2}", f"far-{number % 2}"
+            near, far, began = f"near-{number % 2}", f"far-{number % 2}", time.monotonic()
             if far in puppets:
                 puppets[far].close()
             puppets[far] = Puppet(server.address, tokens[far], version=str(number // 4))
             assert upload(server.address, tokens[near], near, number)
             number += 1
-            time.sleep(5)
+            time.sleep(max(0, began + SECONDS_AN_UPLOAD - time.monotonic()))
         return number
 
     with served(arena, *flags) as server, ThreadPoolExecutor(1) as pool:
@@ -144,14 +150,13 @@ def level(arena, db, minutes):
                 time.sleep(1)
                 samples.append(footprint(server))
         print(f"{totals(db)[0]:,} games, {churning.result()} uploads and as many reconnections")
-    third = len(samples) // 3
-    thirds = samples[:third], samples[third:-third], samples[-third:]
-    print(f"{'Median of each third':<22}{'first':>8}{'second':>8}{'last':>8}{'ratio':>8}")
+    quarters = [samples[n * len(samples) // 4 : (n + 1) * len(samples) // 4] for n in range(4)]
+    print(f"{'Quarter of the run':<22}", *(f"{each:>8}" for each in (1, 2, 3, 4, "4 / 3")))
     ratios = []
     for figure in samples[-1]:
-        first, second, last = (statistics.median(s[figure] for s in part) for part in thirds)
-        ratios.append(last / second)
-        print(f"{figure:<22}{first:>8.0f}{second:>8.0f}{last:>8.0f}{ratios[-1]:>8.2f}")
+        highs = [statistics.quantiles([s[figure] for s in part], n=10)[-1] for part in quarters]
+        ratios.append(highs[3] / highs[2])
+        print(f"{figure:<22}", *(f"{high:>8.1f}" for high in highs), f"{ratios[-1]:>8.3f}")
     return max(ratios) <= LEVEL and None not in waits
 
 
@@ -160,7 +165,7 @@ def main():
     parser.add_argument("part", choices=["crowd", "level"])
     parser.add_argument("--remote", type=int, default=100)
     parser.add_argument("--uploads", type=int, default=30)
-    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--minutes", type=float, default=20)
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         arena = Arena(Path(folder))
