@@ -222,6 +222,10 @@ NO_WHEEL = Reason(
 NOT_INSTALLED = Reason(
     _W.NOT_BUILT, "could not be built: {path} could not be installed: {error:300}"
 )
+PACKAGES_TOO_LARGE = Reason(
+    _W.NOT_BUILT,
+    "could not be built: its packages take more than {cap:size} (--max-packages allows more)",
+)
 NOT_JSON = Reason(_W.NOT_BUILT, "could not be built: {path} is not JSON: {error:300}")
 _LOCK = "could not be built: package-lock.json "
 OLD_LOCK = Reason(

@@ -88,6 +88,7 @@ class Limits:
     time_bank: float = setting(0.0, TIME.within(0, _DAY), "A reserve for slow moves, in each game.")
     start_time: float = setting(10.0, TIME.within(0.1, _DAY), "Time for a bot to start.")
     memory: int = setting(1 << 30, SIZE.within(64 << 20, 1 << 40), "Memory for each bot.")
+    max_packages: int = setting(8 << 30, SIZE.within(1, 1 << 40), "Disk for a bot's packages.")
     sandbox: bool | None = setting(
         None,
         one_of({"auto": None, "on": True, "off": False}),

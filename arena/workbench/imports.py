@@ -11,7 +11,7 @@ from arena.intake import scripts
 from arena.intake.manifest import manifest_of
 from arena.launch.build import python_packages
 from arena.launch.build.install import requirements_of
-from arena.model import CannotStart, Snapshot
+from arena.model import CannotStart, Limits, Snapshot
 from arena.text import listed
 
 _GIVEN = {"arena_sdk", "grpc", "google", "typing_extensions", "__main__", *sys.stdlib_module_names}
@@ -32,7 +32,7 @@ def troubles(bot: Snapshot, source: Path) -> Iterator[str]:
             )
         foreign = {name for name in foreign - left if find_spec(name)}
         if foreign and (wanted := requirements_of(bot.files)):
-            fetched = python_packages.fetch(wanted)
+            fetched = python_packages.fetch(wanted, Limits().max_packages)
             foreign -= {path.name.partition(".")[0] for path in fetched.iterdir()}
         if foreign:
             yield (

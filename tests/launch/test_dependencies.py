@@ -5,12 +5,14 @@ import io
 import json
 import os
 import shutil
+import sys
 import tarfile
 import threading
 
 import pytest
 
 from arena.errors import Failure
+from arena.launch.build import downloads
 from arena.launch.build.install import install
 from arena.launch.build.python_packages import requirements
 from arena.model import CannotStart, Limits, Snapshot
@@ -136,6 +138,25 @@ def test_a_bot_plays_with_its_wheels_which_are_fetched_once(arena, wheels):
     shutil.rmtree(wheels)
     program = install(python_bot("Odds"), arena.folder / "again", Limits())
     assert list(program.folder.glob("*/odds.py"))
+
+
+def test_packages_past_the_limit_withdraw_the_bot_whether_or_not_they_are_cached(wheels, tmp_path):
+    write(wheels, wheel("odds", {"odds.bin": bytes(3 << 19)}))
+    small, refused = Limits(max_packages=1 << 20), r"packages take more than 1MB \(--max-packages"
+    with pytest.raises(CannotStart, match=refused):
+        install(python_bot("odds"), tmp_path / "bots", small)
+    assert not list(tmp_path.rglob("odds.bin"))
+    install(python_bot("odds"), tmp_path / "bots", Limits())
+    with pytest.raises(CannotStart, match=refused):
+        install(python_bot("odds"), tmp_path / "bots", small)
+
+
+def test_a_download_is_stopped_once_it_is_past_the_limit(tmp_path):
+    stalls = (
+        "import os, tempfile, time; os.write(tempfile.mkstemp()[0], bytes(9999)); time.sleep(99)"
+    )
+    with pytest.raises(CannotStart, match="packages take more than"):
+        downloads.run_fetcher([sys.executable, "-c", stalls], tmp_path, {}, 4096)
 
 
 def test_a_package_with_no_wheel_is_never_built(wheels, tmp_path):

@@ -86,7 +86,7 @@ def _made(files: Mapping[str, bytes], folder: Path, limits: Limits) -> Program:
     environment = {"PYTHONPATH": str(folder / PYTHON_PACKAGES)} if requirements_of(files) else {}
     shutil.rmtree(folder, ignore_errors=True)
     _lay_out(files, folder)
-    _add_dependencies(files, folder, shared=not manifest.build)
+    _add_dependencies(files, folder, limits.max_packages, shared=not manifest.build)
     if manifest.build:
         build = tuple(map(_in_utf8, _resolved(manifest.build, files)))
         run_build(build, folder, limits, environment)
@@ -136,13 +136,13 @@ def requirements_of(files: Mapping[str, bytes]) -> list[str]:
     return python_packages.requirements(decode(files[path], among=TEXT)) if path else []
 
 
-def _add_dependencies(files: Mapping[str, bytes], folder: Path, *, shared: bool) -> None:
+def _add_dependencies(files: Mapping[str, bytes], folder: Path, cap: int, *, shared: bool) -> None:
     """The sandbox shows a bot only its own folder. Files are `shared` unless a build may write."""
     fetched = {}
     if wanted := requirements_of(files):
-        fetched[PYTHON_PACKAGES] = python_packages.fetch(wanted)
+        fetched[PYTHON_PACKAGES] = python_packages.fetch(wanted, cap)
     if "package-lock.json" in files:
-        fetched[NODE_PACKAGES] = node_packages.fetch(files)
+        fetched[NODE_PACKAGES] = node_packages.fetch(files, cap)
     for name, cached in fetched.items():
         if (folder / name).is_file():
             raise CannotStart(reasons.IN_THE_WAY(path=name))

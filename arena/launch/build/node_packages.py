@@ -29,11 +29,11 @@ _HOST_TROUBLE = re.compile(
 )
 
 
-def fetch(files: Mapping[str, bytes]) -> Path:
+def fetch(files: Mapping[str, bytes], cap: int) -> Path:
     """The `node_modules` of a bot with these files. Raises `CannotStart`."""
     project = _project(files)
     key = json.dumps([sys.platform, platform.machine(), project], sort_keys=True)
-    return downloads.cached("node", key, partial(_install, project))
+    return downloads.cached("node", key, partial(_install, project, cap), cap)
 
 
 def _project(files: Mapping[str, bytes]) -> dict[str, Any]:
@@ -84,14 +84,14 @@ def _json(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _install(project: dict[str, Any], work: Path) -> Path:
+def _install(project: dict[str, Any], cap: int, work: Path) -> Path:
     if len(project["package-lock.json"]["packages"]) > 1:
         npm = shutil.which("npm")
         if npm is None:
             raise CannotStart(reasons.NO_NPM)
         for name, content in project.items():
             (work / name).write_text(json.dumps(content))
-        output = downloads.run_fetcher([npm, *_NPM], work, _NO_GIT)
+        output = downloads.run_fetcher([npm, *_NPM], work, _NO_GIT, cap)
         if output is not None:
             if _HOST_TROUBLE.search(output):
                 raise downloads.host_failure(output)

@@ -57,19 +57,19 @@ def _requirement(line: str, number: int) -> str | None:
     raise CannotStart(reasons.BAD_REQUIREMENT(line=number, text=line))
 
 
-def fetch(wanted: list[str]) -> Path:
+def fetch(wanted: list[str], cap: int) -> Path:
     """A folder with `wanted` and all that they need, to put on a bot's `PYTHONPATH`."""
     key = "\n".join([sys.implementation.cache_tag, sysconfig.get_platform(), *wanted])
-    return downloads.cached("python", key, partial(_install, wanted))
+    return downloads.cached("python", key, partial(_install, wanted, cap), cap)
 
 
-def _install(wanted: list[str], work: Path) -> Path:
+def _install(wanted: list[str], cap: int, work: Path) -> Path:
     target = work / "packages"
     target.mkdir()
     log = work / "log"
     log.touch()
     command = [*_PIP, f"--log={log}", f"--target={target}", "--", *wanted]
-    if (output := downloads.run_fetcher(command, work, {})) is not None:
+    if (output := downloads.run_fetcher(command, work, {}, cap)) is not None:
         if _HOST_TROUBLE.search(output + log.read_text("utf-8", "replace")):
             raise downloads.host_failure(output)
         raise CannotStart(_why_not_installed(output), output)
