@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import time
 
 from arena.launch.sandbox.keeper import Tree, read_proc
@@ -29,6 +30,8 @@ class Meter:
         return list(self._tree.depths())
 
     def usage(self) -> Usage | None:
+        if sys.platform != "linux":
+            return None
         depths = self._tree.depths()
         own = [pid for pid, depth in depths.items() if depth >= self._wrappers]
         waits, runnable = {}, False
