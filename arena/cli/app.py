@@ -25,6 +25,7 @@ GROUPS = {
 COMMANDS = {
     "tournament run": ("run.run", "Play a round-robin and print its ratings."),
     "tournament resume": ("run.resume", "Finish a stopped tournament, with its bots as they were."),
+    "tournament extend": ("run.extend", "Add a late bot or more games to a finished tournament."),
     "tournament exclude": ("corrections.exclude", "Stop a tournament counting for the ladder."),
     "tournament disqualify": ("corrections.disqualify", "Take a bot out of a tournament's table."),
     "tournament list": ("results.list_", "List the tournaments."),

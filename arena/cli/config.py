@@ -20,8 +20,8 @@ _SETTINGS = declared(Settings, Identity, Machines)
 
 
 def read_config(path: Path) -> Chosen:
-    """The file's settings, and any `bots`, `db` and `format`, by name."""
-    names = [name.replace("_", "-") for name in [*_SETTINGS, "bots", "db", "format"]]
+    """The file's settings, and any `bots`, `db`, `format` and `unrated`, by name."""
+    names = [name.replace("_", "-") for name in [*_SETTINGS, "bots", "db", "format", "unrated"]]
     try:
         with path.open("rb") as file:
             keys = read_keys(file.read(MAX_TOML_BYTES + 1), names, str(path))
@@ -35,6 +35,10 @@ def read_config(path: Path) -> Chosen:
 def _value(key: Key, folder: Path) -> object:
     if key.name == "bots":
         return _bots(key, folder)
+    if key.name == "unrated":
+        if not isinstance(key.value, bool):
+            raise key.must_be("true or false")
+        return key.value
     text = _text(key)
     if key.name == "db":
         if not text:

@@ -157,7 +157,7 @@ class Ladder:
                     games=0 if lone else score.games,
                     placed=row is not None and row.rank_range[0] == row.rank_range[1],
                     pace=score.seconds / score.games,
-                    waiting=row is None and score.games < ENOUGH_GAMES,
+                    lacking=0 if row else max(0, ENOUGH_GAMES - score.games),
                 )
             candidates.append(candidate)
         return candidates

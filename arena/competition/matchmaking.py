@@ -26,7 +26,7 @@ class Candidate:
 
     It is `placed` if its rank range is one rank, and `arrived` if it is remote and has yet to host
     a tournament on this connection. `pace` is its seconds a game, and it has `hosted` so many.
-    It is `waiting` if it needs more games to take its row from an older version.
+    It is `lacking` so many games to take its row from an older version.
     """
 
     bot: Entrant
@@ -35,7 +35,7 @@ class Candidate:
     pace: float = 0.0
     hosted: int = 0
     arrived: bool = False
-    waiting: bool = False
+    lacking: int = 0
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def next_lineup(
     wanting = [
         each
         for each in field
-        if each.arrived or each.waiting or (not _known(each, hosting) and each.games < goal)
+        if each.arrived or each.lacking or (not _known(each, hosting) and each.games < goal)
     ]
     if not wanting:
         return None
@@ -75,12 +75,13 @@ def next_lineup(
     # Only those furthest behind host, and only until they are level. The rest gain as guests.
     fewest = min((each.games for each in wanting if each.games), default=0)
     behind = [
-        each for each in wanting if each.arrived or each.waiting or 2 * each.games <= fewest + goal
+        each for each in wanting if each.arrived or each.lacking or 2 * each.games <= fewest + goal
     ]
     behind.sort(key=lambda bot: (bot.games >= settings.games and not bot.arrived, bot.hosted))
     hosts = behind[:_MOST_HOSTS]
-    if not any(each.arrived or each.waiting for each in hosts):
-        games = math.ceil((goal - max(each.games for each in hosts)) / _tables(len(field), hosting))
+    if not any(each.arrived for each in hosts):
+        short = max(goal - max(each.games for each in hosts), *(each.lacking for each in hosts))
+        games = math.ceil(short / _tables(len(field), hosting))
         hosting = replace(hosting, settings=replace(settings, games=min(games, settings.games)))
     guests = [each for each in field if each not in hosts]
     random.Random(number).shuffle(guests)

@@ -24,6 +24,12 @@ class Snapshot:
             digest.update(content)
         return digest.hexdigest()
 
+    @property
+    def contents(self) -> str:
+        """A hash that leaves out the files' names, so that a renamed copy has the same."""
+        each = sorted(sha256(content).digest() for content in self.files.values())
+        return sha256(b"".join(each)).hexdigest()
+
 
 class Protocol(StrEnum):
     """How a launched bot talks to the referee."""
@@ -46,11 +52,15 @@ def short_version(digest: str) -> str:
 
 @dataclass(frozen=True)
 class Entrant:
-    """A bot in one tournament, under a name that no other entrant has."""
+    """A bot in one tournament, under a name that no other entrant has.
+
+    Once it is stored, it has its snapshot's `contents`.
+    """
 
     name: str
     digest: str
     remote: bool = False
+    contents: str = field(default="", compare=False)
 
 
 def distinct_names(bots: Mapping[int, Entrant]) -> dict[int, str]:

@@ -19,8 +19,8 @@ def warnings_of(board: Board, entrants: Mapping[int, Entrant]) -> list[TableWarn
 def _identical(entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
     alike = defaultdict(list)
     for bot in entrants.values():
-        if not bot.remote:  # whose files we never see
-            alike[bot.digest].append(bot.name)
+        if bot.contents and not bot.remote:  # we never see a remote bot's files
+            alike[bot.contents].append(bot.name)
     for names in sorted(sorted(each) for each in alike.values() if len(each) > 1):
         message = f"{some(names, _NAMED)} have identical files."
         yield TableWarning(kind=WarningKind.IDENTICAL, bots=names, message=message)

@@ -54,7 +54,12 @@ def keep(session: Session, bot: Snapshot) -> schema.Version:
         ]
         session.connection().execute(insert(schema.BotFile), files)
     version = next((twin for twin in twins if twin.name == bot.name), None) or schema.Version(
-        name=bot.name, digest=bot.digest, remote=bot.remote, created=time.time(), entered=0
+        name=bot.name,
+        digest=bot.digest,
+        remote=bot.remote,
+        created=time.time(),
+        entered=0,
+        contents=bot.contents,
     )
     session.add(version)
     session.flush()

@@ -75,10 +75,11 @@ class Version(SQLModel, table=True):
     entered: float
     retired: bool = False
     owner_id: int | None = Field(default=None, foreign_key="owner.id", index=True)
+    contents: str = ""
 
     @property
     def bot(self) -> bots.Entrant:
-        return bots.Entrant(self.name, self.digest, self.remote)
+        return bots.Entrant(self.name, self.digest, self.remote, self.contents)
 
 
 class Entry(SQLModel, table=True):

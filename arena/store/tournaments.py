@@ -129,7 +129,7 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
         settings=Settings(**{**row.settings, "rules": summary.rules, "limits": limits}),
         plan=Plan(
             summary.rules,
-            tuple(Entrant(e.name, v.digest, v.remote) for e, v in pairs if e.scheduled),
+            tuple(Entrant(e.name, v.digest, v.remote, v.contents) for e, v in pairs if e.scheduled),
             tuple(map(tuple, row.plan["tables"])),
             row.plan["deals"],
             row.plan["block"],

@@ -11,7 +11,7 @@ from arena.model import StoredGame
 from arena.results import profiles, public
 from arena.results.public import GameFilter, LiveStandings
 from arena.results.replay.frames import frames
-from arena.results.standings import ladder_standings, verdict
+from arena.results.standings import front_ladder, ladder_standings, verdict
 from arena.store import boards, bots, browsing, tournaments
 from arena.web.links import Links
 from arena.web.templating import ENVIRONMENT
@@ -35,6 +35,7 @@ class Pages:
     replays: Sequence[StoredGame] | None = None
 
     def leaderboard(self, rules: Rules | None = None) -> str:
+        rules = rules or front_ladder(self.session)
         ladder, standings = ladder_standings(self.session, **asdict(rules) if rules else {})
         ladders = [each.rules for each in boards.ladders(self.session)]
         return render(

@@ -38,6 +38,24 @@ def test_the_ladder_idles_when_ranks_are_clear_or_have_had_all_their_games():
     assert hosts(bot("a"), bot("b", placed=False, games=HOSTING.ladder_games)) is None
 
 
+def test_a_bot_catches_up_alone_with_rivals_that_have_more_games_and_does_not_overshoot():
+    field = [bot(name, placed=False, games=14_000) for name in "abc"]
+    chosen = next_lineup([*field, bot("late", placed=False, games=13_420)], HOSTING, 0)
+    assert ([each.name for each in chosen.hosts], chosen.settings.games) == (["late"], 100)
+    assert hosts(*field, bot("late", placed=False, games=13_800)) is None
+
+
+def test_room_is_left_for_the_games_of_owners_who_have_yet_to_submit():
+    field = [bot(name, placed=False, games=HOSTING.ladder_games // 2) for name in "abc"]
+    assert next_lineup(field, HOSTING, 0, absent=2) is None
+    assert next_lineup(field, HOSTING, 0, absent=1)
+
+
+def test_a_version_plays_on_until_it_can_take_its_row():
+    small = replace(HOSTING, ladder_games=4)
+    assert next_lineup([bot("a"), bot("new", games=50, lacking=150)], small, 0)
+
+
 def test_a_remote_bot_gets_a_round_each_time_it_returns():
     away = bot("far", remote=True, games=HOSTING.ladder_games)
     assert hosts(bot("a"), away) is None

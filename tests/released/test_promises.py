@@ -13,7 +13,7 @@ import pytest
 
 from arena.cli.config import read_config
 from arena.model import Settings
-from arena.store import owners
+from arena.store import bots, owners
 from arena.store.database import open_database
 from tests.recompute import combined, figures
 from tests.released.surface import commands, surface
@@ -90,6 +90,13 @@ def test_its_unfinished_tournament_resumes_to_the_same_standings(arena, expected
     assert arena.json("tournament", "show", 2)["status"] == "interrupted"
     standings = arena.json("tournament", "resume", 2, "--workers", 1)["standings"]
     assert as_then(standings, expected["resumed"]) == expected["resumed"]
+
+
+def test_a_renamed_copy_of_one_of_its_bots_is_noticed(arena, expected, tournament):
+    (source,) = bots.by_name(tournament.db)["flawed"]().files.values()
+    (arena.folder / "copy.py").write_bytes(source)
+    number = tournament.create("flawed", arena.folder / "copy.py")
+    assert arena.json("tournament", "show", number)["warnings"][0]["bots"] == ["copy", "flawed"]
 
 
 def test_its_token_still_opens_the_door(arena, expected):

@@ -11,7 +11,6 @@ from arena.cli.options import (
     DEFAULT_DB,
     Db,
     Format,
-    InTournament,
     PlainStyle,
     Style,
     TextOrJson,
@@ -22,7 +21,7 @@ from arena.cli.options import (
 )
 from arena.cli.render.grades import print_grades
 from arena.cli.render.output import Grid, note, print_json, print_result, say
-from arena.cli.render.standings import print_ladder, print_tournament
+from arena.cli.render.standings import print_combined, print_ladder, print_tournament
 from arena.errors import BadInput, Failure
 from arena.model import Purpose
 from arena.model.settings import Chosen
@@ -49,9 +48,11 @@ def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
         for t in found
     ]
     above = [] if found else ["No tournaments yet. Play one: arena tournament run"]
-    print_result(
-        style, found, Grid(columns, rows, words=["Name", "Edition", "Status"]), above=above
-    )
+    grid = Grid(columns, rows, words=["Name", "Edition", "Status"])
+    below = [f"Tournament {t.id} extends {t.extends}." for t in found if t.extends]
+    if excluded := [str(t.id) for t in found if t.excluded]:
+        below.append(f"Not counted for the ladder: {listed(excluded)}.")
+    print_result(style, found, grid, above=above, below=below)
 
 
 def show(
@@ -76,18 +77,22 @@ def export(tournament: TournamentId, db: Db = DEFAULT_DB) -> None:
 @takes(Rules, players="any", edition="any", tokens="any")
 def ratings(
     chosen: Chosen,
-    tournament: InTournament = None,
+    tournament: Annotated[
+        list[int] | None, Option(metavar="ID", help="Only this one. Repeat it to combine several.")
+    ] = None,
     db: Db = DEFAULT_DB,
     style: Format = Style.TABLE,
 ) -> None:
     """There is a ladder for each set of rules. This shows the latest that fits the flags."""
-    if tournament is not None and chosen:
+    if tournament and chosen:
         raise BadInput("--players, --edition and --tokens choose a ladder: leave out --tournament.")
     with reading(db) as session:
-        if tournament is None:
+        if not tournament:
             print_ladder(*ladder_standings(session, **chosen), style)
+        elif len(set(tournament)) == 1:
+            print_tournament(session, tournament[0], style, db)
         else:
-            print_tournament(session, tournament, style, db)
+            print_combined(session, tournament, style, db)
 
 
 def verify(

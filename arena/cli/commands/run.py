@@ -1,5 +1,6 @@
-"""`arena tournament run` and `resume`"""
+"""`arena tournament run`, `resume` and `extend`"""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -21,17 +22,19 @@ from arena.cli.options import (
 from arena.cli.render.key import write_key
 from arena.cli.render.output import note
 from arena.cli.render.progress import resumable, watching
-from arena.cli.render.standings import print_tournament
+from arena.cli.render.standings import print_played, print_tournament
 from arena.competition.admissions import submitted_field
 from arena.errors import BadInput, Failure
 from arena.intake.find import Field, find_bot, find_field
 from arena.intake.submissions import Intake
 from arena.launch import probe
-from arena.model import Purpose, Settings, schedule
-from arena.model.settings import Chosen, Identity, Machines
+from arena.model import Purpose, Settings, Snapshot, schedule
+from arena.model.settings import Chosen, Identity, Machines, declared
 from arena.store import tournaments
+from arena.store.bots import versions
 from arena.store.database import Database
 from arena.store.tournaments import StoredTournament
+from arena.tournament.extend import extension_of
 from arena.tournament.run import create, play
 from arena.tournament.workers.interface import Workers, open_workers
 
@@ -58,6 +61,9 @@ def run(
         bool,
         Option("--anonymous", help="Enter students under made-up names, and write you the key."),
     ] = False,
+    unrated: Annotated[
+        bool, Option("--unrated", help="A trial: it changes no ladder, and no current version.")
+    ] = False,
     db: Db = DEFAULT_DB,
     style: Format = Style.TABLE,
 ) -> None:
@@ -66,6 +72,7 @@ def run(
     words = bots or chosen.get("bots", [])
     db = db if _was_typed(context, "db") else chosen.get("db", db)
     style = style if _was_typed(context, "style") else chosen.get("format", style)
+    unrated = unrated or chosen.get("unrated", False)
     identity, machines = chosen.build(Identity), chosen.build(Machines)
     if submitted:
         if identity.seed is not None:
@@ -82,12 +89,62 @@ def run(
             note(line)
         schedule.check_field(len(field.bots) + len(field.unreadable), settings)
         with opened(db, writing=True) as database:
-            number = create(database, field, settings, workers, **asdict(identity))
+            _warn_of_retired(database, field.bots, db)
+            number = create(database, field, settings, workers, **asdict(identity), unrated=unrated)
             if anonymous:
                 write_key(number, field.students)
             tournament = _play(database, number, workers, db)
             with database.read() as session:
                 print_tournament(session, number, style, db)
+    _check_played(tournament, db)
+
+
+@takes(Settings, Machines, without=declared(Settings).keys() - {"games"}, games="as before")
+def extend(
+    chosen: Chosen,
+    tournament: TournamentId,
+    bots: Annotated[
+        list[str] | None,
+        Argument(metavar="BOT", help="Late entries. With none, every table gets more games."),
+    ] = None,
+    db: Db = DEFAULT_DB,
+    style: Format = Style.TABLE,
+) -> None:
+    """It plays a new tournament, on a new seed, with the stored bots and settings. Then it shows
+    the standings of all the games together. To undo it, exclude the new tournament.
+    """
+    with opened(db) as database, open_workers(chosen.build(Machines)) as workers:
+        late = find_field(bots, stored_bots(db)) if bots else Field({})
+        with database.read() as session:
+            more = extension_of(session, tournament, late, chosen.get("games"))
+        for line in more.field.notes:
+            note(line)
+        _warn_of_retired(database, more.field.bots, db)
+        number = create(
+            database,
+            more.field,
+            more.settings,
+            workers,
+            name=more.first.name,
+            newcomers=more.newcomers,
+            unrated=more.first.excluded,
+            extends=more.first.id,
+        )
+        played = _play(database, number, workers, db)
+        with database.read() as session:
+            print_played(session, number, style, db)
+    _check_played(played, db)
+
+
+def _warn_of_retired(database: Database, field: Mapping[str, Snapshot], db: str) -> None:
+    with database.read() as session:
+        retired = {each.name for each in versions(session) if each.current and each.retired}
+    for name in sorted(retired & {bot.name for bot in field.values()}):
+        undo = command("bot", "retire", "--undo", name, db=db)
+        note(f"Warning: {name} is retired, but plays here. To put it back for good: {undo}")
+
+
+def _check_played(tournament: StoredTournament, db: str) -> None:
     if not tournament.plan.tables:
         logs = command("bot", "logs", tournament.withdrawn[0].bot, db=db)
         raise Failure(f"Too few bots could start to fill a table. To see what one printed: {logs}")
@@ -114,7 +171,7 @@ def resume(
             with open_workers(chosen.build(Machines)) as workers:
                 _play(database, tournament, workers, db)
         with database.read() as session:
-            print_tournament(session, tournament, style, db)
+            print_played(session, tournament, style, db)
 
 
 def _was_typed(context: Context, parameter: str) -> bool:

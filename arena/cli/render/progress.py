@@ -72,7 +72,7 @@ def _announce(tournament: StoredTournament) -> None:
         f"Tournament {tournament.id}: {counted(bots, 'bot')} at {counted(tables, 'table')}, "
         f"{counted(plan.games, 'game')}.\nSeed hash: {tournament.seed_hash}"
     )
-    if tables < (possible := math.comb(bots, plan.rules.players)):
+    if tables < (possible := math.comb(bots, plan.rules.players)) and not tournament.extends:
         note(
             f"Playing {tables:,} of the {possible:,} possible tables, chosen so that all pairs "
             "meet about equally often. --max-tables allows more."

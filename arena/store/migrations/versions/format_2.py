@@ -1,6 +1,7 @@
 """Format 2: a withdrawal has a kind, and a tournament has a purpose."""
 
 import re
+from hashlib import sha256
 from typing import Any
 
 import sqlalchemy as sa
@@ -100,7 +101,18 @@ def _change_ladders() -> None:
     )
 
 
+def _hash_contents() -> None:
+    op.add_column("version", _column("contents", sa.String(), server_default=""))
+    connection = op.get_bind()
+    files = sa.text("SELECT content FROM bot_file WHERE digest = :digest")
+    note = sa.text("UPDATE version SET contents = :contents WHERE digest = :digest")
+    for digest in connection.scalars(sa.text("SELECT DISTINCT digest FROM version")).all():
+        each = sorted(sha256(one).digest() for one in connection.scalars(files, {"digest": digest}))
+        connection.execute(note, {"contents": sha256(b"".join(each)).hexdigest(), "digest": digest})
+
+
 def upgrade() -> None:
+    _hash_contents()
     _add_corrections()
     _change_ladders()
     _add_uploads()
