@@ -33,7 +33,7 @@ COMMANDS = {
     "tournament export": ("results.export", "Print a finished tournament, with every move."),
     "tournament verify": ("results.verify", "Check an export against its own seed."),
     "bot new": ("new.new", "Write a working bot, with a test, to start from."),
-    "bot check": ("workbench.check", "Try a bot step by step, and say what is wrong with it."),
+    "bot check": ("check.check", "Try a bot step by step, and say what is wrong with it."),
     "bot debug": ("workbench.debug", "Run a Python bot here, through its turns in a stored game."),
     "bot list": ("bot.list_", "List the stored bots, each with its current version."),
     "bot logs": ("bot.logs", "Show what a bot printed in its latest tournament."),

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 from itertools import islice
 
@@ -165,3 +167,9 @@ def test_a_rare_position_counts_as_itself_and_no_other(hand, scene, position):
     counts = count_rare([make_view(hand, **scene)])
     assert list(counts) == list(RARE)
     assert +Counter(counts) == ({position: 1} if position else {})
+
+
+def test_checking_a_file_never_loads_the_store():
+    code = "import sys, arena.cli.app as app; app.load('bot check'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "arena.workbench.check" in loaded and "sqlalchemy" not in loaded

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.commands.check import check as check
 from arena.cli.options import (
     DEFAULT_DB,
     Db,
