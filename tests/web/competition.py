@@ -8,7 +8,7 @@ from pathlib import Path
 from arena.intake import snapshot
 from arena.intake.find import Field, named
 from arena.model import Purpose, Snapshot
-from arena.store import tournaments
+from arena.store import schema, tournaments
 from arena.store.database import Database, open_database
 from arena.tournament import run
 from tests.support import configured, write_bot
@@ -65,7 +65,11 @@ class Competition:
         rewritten = replace(snapshot.built_in("greedy"), name="counting")
         for purpose in (Purpose.GRADING, Purpose.COMPARISON):
             few = [pupil, rewritten, field[1]]
-            self.finish(self.create(few, purpose.value, PRIVATE, purpose, games=2, tokens=3))
+            # A comparison cannot be played as a tournament, so it is relabelled afterwards.
+            number = self.create(few, purpose.value, PRIVATE, Purpose.GRADING, games=2, tokens=3)
+            self.finish(number)
+            with self.db.write() as session:
+                session.get_one(schema.Tournament, number).purpose = purpose.value
         return self
 
     def crowd(self):

@@ -11,9 +11,9 @@ from fastapi.testclient import TestClient
 from sqlalchemy import event, text
 
 from arena.intake.snapshot import built_in
-from arena.model import Snapshot
+from arena.model import Snapshot, short_version
 from arena.results import profiles, public
-from arena.store import bots, browsing
+from arena.store import bots, browsing, tournaments
 from arena.store.database import empty_database
 from arena.text import slug
 from arena.web import charts
@@ -101,9 +101,10 @@ def test_deals_that_are_still_in_play_are_sealed(competition, client, report, nu
 def test_a_private_tournament_its_games_and_its_bots_are_nowhere(
     competition, client, crawled, report, number
 ):
-    stored = Arena(competition.folder).json("tournament", "show", number)
-    hidden = [row["version"] for row in stored["standings"] if row["bot"] == "counting"]
-    hidden += [PRIVATE, stored["seed_hash"], "first to 3", '"tokens":3']
+    with competition.db.read() as session:
+        stored = tournaments.load(session, number)
+    hidden = [short_version(bot.digest) for bot in stored.plan.entrants if bot.name == "counting"]
+    hidden += [PRIVATE, stored.seed_hash, "first to 3", '"tokens":3']
     routes = ["ratings", "tournaments", "bots", "bots/counting", "games?limit=500"]
     answers = [*crawled.values(), *(client.get(f"/api/{path}") for path in routes)]
     for page in [*(answer.text for answer in answers), *report.values()]:
