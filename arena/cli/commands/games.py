@@ -78,7 +78,8 @@ def games(
         if more and len(found) != asked:
             note(f"A server lists {len(found):,} games at most. Narrow the list with --tournament.")
             more = False
-        found = [game for game in found if _fits(game, whose, opponent, won)]
+        own = {bot} if bot in whose else whose  # an owner's other bots may sit at its table
+        found = [game for game in found if _fits(game, own, opponent, won)]
         more = more or len(found) > len(found[:limit])
     if faults:
         print_faults(found[:limit], whose, more, style, partial(_debug_command, server, db))
