@@ -84,7 +84,8 @@ class _LazyGroup(TyperGroup):
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"arena {metadata.version('loveletter-arena')}")
+        core = "compiled" if import_module("arena_sdk._core").MODULES else "interpreted"
+        print(f"arena {metadata.version('loveletter-arena')} ({core} core)")
         raise typer.Exit
 
 

@@ -11,6 +11,7 @@ from arena_sdk.rules import GameResult, Round
 from arena_sdk.rules.engine import Dealer, Game
 
 _numbers = itertools.count(1)
+_make = tuple.__new__  # a named tuple's own constructor takes as long as a move
 
 
 class Games:
@@ -68,44 +69,51 @@ class Games:
                 self.withdrawals += self._conduct.judge(game)
 
 
-class _OpenGame:
-    """`_bots` are indexes into the unit's entrants. They, and the other lists, are by seat."""
+class _Seat(Seat):
+    """`bot` is an index into the unit's entrants. It has heard of so many ended `rounds`."""
 
+    bot: int
+    session: Session
+    seed: int
+    rounds: int
+
+
+class _OpenGame:
     def __init__(self, table: Games, deal: int) -> None:
         unit, dealer = table.unit, table.dealer
         rules, limits = unit.settings.rules, unit.settings.limits
-        cards, seats, number = unit.cards_of(deal), range(rules.players), next(_numbers)
+        cards, number, wanted = unit.cards_of(deal), next(_numbers), False
         self._table, self._deal, self._handle = table, deal, number & 0xFFFFFFFF
         self._move_time = limits.move_time
-        self._bots = tuple(dealer.seating(seats, deal, unit.rotation))
-        self._sessions = [table.sessions[bot] for bot in self._bots]
-        self._seeds = [dealer.bot_seed(cards, seat) for seat in seats]
-        self._seats = [Seat(number, limits.time_bank, self._rule, self._again) for _ in seats]
-        self._rounds_told = [0] * rules.players
         self._faults: tuple[Fault, ...] = ()
-        wanted = False
-        for session in self._sessions:
-            session.open_games += 1
-            wanted |= session.wants_round_results
+        self._seats: list[_Seat] = []
+        rule, again = self._rule, self._again
+        for place, bot in enumerate(dealer.seating(range(rules.players), deal, unit.rotation)):
+            seat = _Seat(number, limits.time_bank, rule, again)
+            seat.bot, seat.session, seat.rounds = bot, table.sessions[bot], 0
+            seat.seed = dealer.bot_seed(cards, place)
+            seat.session.open_games += 1
+            wanted |= seat.session.wants_round_results
+            self._seats.append(seat)
         self._game = Game(rules, dealer.decks(cards), keep_rounds=wanted)
         self._ask()
 
     def break_off(self) -> None:
-        number = self._game.round.turn
-        self._sessions[number].take_back(self._seats[number])
+        seat = self._mover()
+        seat.session.take_back(seat)
         self._close()
 
+    def _mover(self) -> _Seat:
+        return self._seats[self._game.round.turn]
+
     def _ask(self) -> None:
-        current = self._game.round
-        number = current.turn
-        seat, session = self._seats[number], self._sessions[number]
-        limit, news = self._move_time + seat.bank, self._untold(number)
-        seat.turn = Turn(self._handle, self._seeds[number], limit, current, news)
-        session.ask(seat)
+        seat, current = self._mover(), self._game.round
+        turn = (self._handle, seat.seed, self._move_time + seat.bank, current, self._untold(seat))
+        seat.session.ask(seat, _make(Turn, turn))
 
     def _rule(self, result: int | Cause) -> None:
         game, table = self._game, self._table
-        table.moves[self._bots[game.round.turn]] += 1
+        table.moves[self._mover().bot] += 1
         if isinstance(result, int) and result < len(game.round.legal_moves):
             game.choose(result)
         else:
@@ -116,9 +124,9 @@ class _OpenGame:
             self._ask()
             return
         decisions, packed = len(game.choices) - len(self._faults), transcript.pack(game)
-        ranks = self._close()
+        bots, ranks = tuple([seat.bot for seat in self._seats]), self._close()
         table.record(
-            GameRecord(self._deal, self._bots, ranks, game.tokens, decisions, packed, self._faults)
+            GameRecord(self._deal, bots, ranks, game.tokens, decisions, packed, self._faults)
         )
 
     def _forfeit(self, cause: int | Cause) -> Cause:
@@ -132,28 +140,27 @@ class _OpenGame:
     def _close(self) -> tuple[int, ...]:
         """Tell the bots, and return the ranks."""
         ranks = self._game.ranks
-        for seat, session in enumerate(self._sessions):
-            result = GameResult(seat, ranks, self._game.tokens)
-            session.tell(GameOver(self._handle, self._seeds[seat], result, self._untold(seat)))
+        for place, seat in enumerate(self._seats):
+            result = GameResult(place, ranks, self._game.tokens)
+            seat.session.tell(GameOver(self._handle, seat.seed, result, self._untold(seat)))
         self._seats.clear()  # frees the game now, without waiting for the cycle collector
         return ranks
 
-    def _untold(self, seat: int) -> Sequence[Round]:
+    def _untold(self, seat: _Seat) -> Sequence[Round]:
         """The rounds that ended since the last call, if the seat wants to hear of them."""
-        session = self._sessions[seat]
-        if not session.wants_round_results:
+        if not seat.session.wants_round_results:
             return ()
-        told, self._rounds_told[seat] = self._rounds_told[seat], len(self._game.ended)
+        told, seat.rounds = seat.rounds, len(self._game.ended)
         return self._game.ended[told:]
 
     def _again(self) -> list[Turn]:
         """The earlier turns of the seat to move. Keeping every turn would slow every game."""
-        seat, turns, told = self._game.round.turn, [], 0
-        wanted, now = self._sessions[seat].wants_round_results, self._seats[seat].turn
+        seat, turns, told = self._mover(), [], 0
+        limit, wanted = self._move_time + seat.bank, seat.session.wants_round_results
         replay = transcript.Replay(self._game.rules, transcript.pack(self._game))
         for _ in replay:
             current, ended = replay.game.round, replay.game.ended
-            if current.turn == seat:
+            if current.turn == self._game.round.turn:
                 news, told = ended[told:] if wanted else [], len(ended)
-                turns.append(Turn(now.game, now.seed, now.time_limit, current.copy(), news))
+                turns.append(Turn(self._handle, seat.seed, limit, current.copy(), news))
         return turns

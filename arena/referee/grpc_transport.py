@@ -12,7 +12,7 @@ from grpc_reflection.v1alpha import reflection
 
 from arena.model import Cause, FaultKind, Reason, Refused, reasons
 from arena.model.reasons import RefusalKind
-from arena.referee.transport import Answers, GameOver, Transport, Turn
+from arena.referee.transport import Answers, GameOver, Transport
 from arena.text import one_line, printable, shortened
 from arena_sdk import __version__
 from arena_sdk._wire import codec
@@ -43,9 +43,11 @@ class GrpcTransport(Transport):
         self.outbox.put_nowait(_WELCOME)
         self.sent = self.answered = 0
 
-    def send(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> None:
+    prepare = staticmethod(codec.pack_turn)
+
+    def send(self, turns: Sequence[bytes], ended: Sequence[GameOver]) -> None:
         pieces = [codec.pack_game_over(*each) for each in ended]
-        pieces += [codec.pack_turn(n & _ID_MASK, *turn) for n, turn in enumerate(turns, self.sent)]
+        pieces += codec.number_turns(turns, self.sent)
         self.sent += len(turns)
         for message in codec.pack_batches(pieces):
             self.outbox.put_nowait(message)
@@ -64,6 +66,9 @@ class GrpcTransport(Transport):
         """A message that breaks the protocol counts for nothing."""
         if len(data) > MAX_MESSAGE_BYTES:
             return Cause(reasons.OVERSIZE(bytes=len(data)))
+        if moves := codec.plain_moves(data, self.answered, self.sent):
+            self.answered += len(moves)
+            return Answers(moves)
         try:
             message = pb.PlayRequest.FromString(data).answers
         except DecodeError:

@@ -16,12 +16,12 @@ _STRIKES = 3
 
 
 class Seat:
-    """A bot's place in one game. `turn` is its open turn, and `bank` its time in reserve.
+    """A bot's place in one game. `bank` is its time in reserve.
 
     Games are numbered as they are dealt. A seat is no longer `open` once its game is broken off.
     """
 
-    turn: Turn
+    turn: object  # its open turn, as the transport prepared it
 
     def __init__(
         self,
@@ -86,10 +86,10 @@ class Session:
 
     def connect(self, transport: Transport) -> None:
         self.transport, self.capacity = transport, transport.concurrency
-        self.wants_round_results = transport.wants_round_results
+        self.wants_round_results, self._prepare = transport.wants_round_results, transport.prepare
 
-    def ask(self, seat: Seat) -> None:
-        """Queue a seat's open turn."""
+    def ask(self, seat: Seat, turn: Turn) -> None:
+        seat.turn = self._prepare(turn)
         self._waiting.append(seat)
 
     def take_back(self, seat: Seat) -> None:
@@ -118,11 +118,11 @@ class Session:
         if flight or transport is None or self.breach or self._owed:
             return
         self._busy_since = now
-        turns: list[Turn] = []
+        turns: list[object] = []
         for seat in self._next_seats():
             if seat.sent_on is not transport:
                 earlier = seat.earlier_turns() if seat.sent_on else []
-                turns += earlier
+                turns += map(self._prepare, earlier)
                 flight += [None] * len(earlier)
                 seat.sent_on = transport
             turns.append(seat.turn)

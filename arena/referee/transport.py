@@ -6,7 +6,7 @@ referee's thread.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.model import CannotStart, Cause, reasons
 from arena.referee.clock import Usage
@@ -45,7 +45,7 @@ News = Answers | Cause | None
 
 
 class Transport(ABC):
-    """Carries the turns of one unit at a time, and may outlive it."""
+    """Carries the turns of all its bot's tables, and may outlive them."""
 
     concurrency = 1
     wants_round_results = False
@@ -53,8 +53,12 @@ class Transport(ABC):
     open = True
     listener: Callable[[News], None] | None = None
 
+    def prepare(self, turn: Turn) -> Any:
+        """What `send` is given for `turn`. Encoding is quickest now, just after the move."""
+        return turn
+
     @abstractmethod
-    def send(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> None:
+    def send(self, turns: Sequence[Any], ended: Sequence[GameOver]) -> None:
         """Never blocks: a bot that does not read runs out of time like any other."""
 
     def time_up(self) -> None:  # noqa: B027

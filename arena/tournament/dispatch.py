@@ -15,7 +15,7 @@ from arena.tournament.workers.interface import Workers
 
 _LOOK_AHEAD = 300
 # Enough quick units to fill their bots' batches, and few enough that little is lost to a kill.
-_SECONDS_A_CORE = 3.0
+_SECONDS_A_CORE = 6.0
 
 
 @dataclass(eq=False)

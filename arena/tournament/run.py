@@ -81,7 +81,7 @@ def play(
         units = schedule.units(tournament.plan, tournament.settings, tournament.seed)
         progress(sum(len(unit.deals) for unit in islice(units, tournament.units_done)), [])
         skipped = 0
-        for unit, result in play_in_order(units, workers, withdrawn):
+        for unit, result in play_in_order(units, workers, withdrawn, claimed.flush_if_due):
             withdrawals = restarts.judge(unit, result) if result else []
             if result:
                 claimed.store(unit, result, withdrawals, skipped)

@@ -29,7 +29,7 @@ class Peer:
 
     def __init__(self, games, bank=0.0):
         self.session = Session(Limits(time_bank=bank))
-        self.session.transport = Recording()
+        self.session.connect(Recording())
         self.asked = [[] for _ in range(games)]
         self.seats = [Seat(n, bank, print, lambda n=n: self.asked[n][:-1]) for n in range(games)]
         self.ask(0)
@@ -39,9 +39,8 @@ class Peer:
 
     def ask(self, deal):
         seat = self.seats[deal]
-        seat.turn = Turn(deal, 0, 1, None, ())
-        self.asked[deal].append(seat.turn)
-        self.session.ask(seat)
+        self.asked[deal].append(Turn(deal, 0, 1, None, ()))
+        self.session.ask(seat, self.asked[deal][-1])
 
     def read(self):
         self.session.flush(0)
@@ -61,7 +60,7 @@ class Peer:
 
     def crash(self):
         rulings = self.session.lose(CRASH)
-        self.session.transport = Recording()
+        self.session.connect(Recording())
         return [seat.game for seat, _ in rulings]
 
 

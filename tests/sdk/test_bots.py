@@ -9,6 +9,7 @@ import pytest
 
 from arena_sdk import Bot
 from arena_sdk._runtime.runner import Runner
+from arena_sdk._wire.reading import parser
 from arena_sdk.v1 import referee_pb2 as pb
 from tests.support import ROOT, write_bot
 
@@ -75,8 +76,9 @@ def test_the_sdk_owns_up_to_computing_past_the_limit_when_the_referee_did_not_se
             return view.legal_moves[0]
 
     runner, view = Runner(Slow), {"legal": {"moves": [{"card": "CARD_HANDMAID"}]}}
-    assert runner.answer(pb.Turn(time_limit_ms=10, view=view)).kind == pb.FAILURE_KIND_TIMEOUT
-    assert runner.answer(pb.Turn(game=1, time_limit_ms=1000, view=view)) == 0
+    turns = [pb.Turn(game=ms, time_limit_ms=ms, view=view) for ms in (10, 1000)]
+    late, timely = (runner.answer(parser(pb.Turn)(turn.SerializeToString())) for turn in turns)
+    assert (late.kind, timely) == (pb.FAILURE_KIND_TIMEOUT, 0)
 
 
 @pytest.mark.parametrize(

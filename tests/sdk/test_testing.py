@@ -87,7 +87,7 @@ def test_games_in_this_process_are_the_referees_games(tournament, tmp_path, rule
         for result in [game["moody"]]
     ]
     assert len(played) == 12
-    assert played == refereed
+    assert sorted(played) == sorted(refereed)
 
 
 def test_a_bot_hears_of_every_round_and_then_of_the_game():

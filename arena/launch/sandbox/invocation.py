@@ -183,6 +183,8 @@ def _variables(
 
 def _for_python(base: Mapping[str, str], program: str) -> dict[str, str]:
     variables = {**base, **_SETTINGS, "PYTHONPATH": os.pathsep.join(_python_path(program))}
+    if "ARENA_CORE" in os.environ:
+        variables["ARENA_CORE"] = os.environ["ARENA_CORE"]
     if site.ENABLE_USER_SITE:
         variables["PYTHONUSERBASE"] = site.getuserbase()
     return variables

@@ -55,11 +55,11 @@ class LocalWorkers:
         return self._admissions[key]
 
     def play(self, unit: Unit) -> Future[UnitResult]:
-        """An idle core comes first. After that, a worker that has the unit's bots running."""
+        """Of the less busy workers, it goes to one that has its bots running."""
         seats = {(bot.digest, unit.rotation) for bot in unit.entrants}
-        worker = min(
-            self._workers, key=lambda each: (each.load >= 1, len(seats - each.seats), each.load)
-        )
+        least = min(worker.load for worker in self._workers)
+        fit = [each for each in self._workers if each.load < (1 if least < 1 else 1.5 * least)]
+        worker = min(fit, key=lambda each: (len(seats - each.seats), each.load))
         worker.seats |= seats
         return worker.call("play", unit)
 

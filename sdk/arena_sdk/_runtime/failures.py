@@ -30,7 +30,7 @@ def raised(error: BaseException) -> pb.Failure:
     report = _report(error)
     place = ""
     for frame in report.stack:
-        if not frame.filename.startswith(_SDK):
+        if not _is_ours(frame):
             place = f" at {Path(frame.filename).name} line {frame.lineno}"
     summary = "".join(report.format_exception_only()).strip().splitlines()[0]
     if isinstance(error, TimeUp):
@@ -59,11 +59,16 @@ def _text(report: traceback.TracebackException) -> str:
 
 def _report(error: BaseException) -> traceback.TracebackException:
     report = traceback.TracebackException.from_exception(error)
-    while report.stack and report.stack[0].filename.startswith(_SDK):
+    while report.stack and _is_ours(report.stack[0]):
         del report.stack[0]
     if report.stack and isinstance(error, TimeUp):
         del report.stack[-1]  # the signal handler
     return report
+
+
+def _is_ours(frame: traceback.FrameSummary) -> bool:
+    """A compiled frame has no true path, but its name starts with its module's."""
+    return frame.filename.startswith(_SDK) or frame.name.startswith("arena_sdk.")
 
 
 def _sendable(text: str, length: int) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from time import monotonic, thread_time
 
 from arena_sdk._runtime import failures
-from arena_sdk._wire import messages
+from arena_sdk._wire import reading
 from arena_sdk.bot import Bot, seated, set_deadline
 from arena_sdk.rules import GameResult
 from arena_sdk.v1 import game_pb2
@@ -35,7 +35,7 @@ class Runner:
     def answer(self, turn: pb.Turn) -> int | pb.Failure:
         """The index of the bot's move, or why it has none."""
         game = turn.game
-        view = messages.read_view(turn.view)
+        view = reading.read_view(turn.view)
         try:
             try:
                 self._running = turn.id
@@ -103,4 +103,4 @@ class Runner:
 
 def _tell_rounds(bot: Bot, results: Iterable[game_pb2.RoundResult], seat: int) -> None:
     for result in results:
-        bot.round_over(messages.read_round_result(result, seat))
+        bot.round_over(reading.read_round_result(result, seat))

@@ -14,7 +14,7 @@ from time import monotonic
 import grpc
 
 from arena_sdk._runtime.runner import Runner
-from arena_sdk._wire import codec, messages
+from arena_sdk._wire import codec, messages, reading
 from arena_sdk.bot import Bot
 from arena_sdk.v1 import referee_pb2 as pb
 
@@ -44,7 +44,7 @@ class Stream:
     def play(self, channel: grpc.Channel) -> None:
         """Raises `grpc.RpcError` if the stream is refused or breaks."""
         start: grpc.StreamStreamMultiCallable[bytes, pb.PlayResponse]
-        start = channel.stream_stream(messages.PLAY_METHOD, None, pb.PlayResponse.FromString)
+        start = channel.stream_stream(messages.PLAY_METHOD, None, reading.parser(pb.PlayResponse))
         responses = start(self._write())
         threading.Thread(target=self._read, args=(responses,), daemon=True).start()
         try:

@@ -7,41 +7,50 @@ equal to `Round.view`.
 
 import struct
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
-from typing import TypeVar
+from functools import lru_cache, partial
 
 from arena_sdk._wire import messages
 from arena_sdk.rules import Card, GameResult, Move, Round, Rules, engine
+from arena_sdk.rules.engine import Memo
 from arena_sdk.v1 import game_pb2 as game
 from arena_sdk.v1 import referee_pb2 as pb
 
-K = TypeVar("K")
 _BATCH_BYTES = 1 << 20
 _WEAK_CARDS = 0xFFFF  # a tally is packed in two halves, of which there are few
-# Turn(id=, game=, seed=), and Answers(answers=[Answer(turn=, move=)]) for a move below 128.
-_pack_turn_start = struct.Struct("<BIBIBQ").pack
-_pack_move = struct.Struct("<3sIBB").pack
+# Turn(id=), Turn(game=, seed=), GameOver(game=, seed=), and Answers(answers=[Answer(turn=, move=)])
+# for a move below 128.
+_pack_id, _ID_BYTES, _ID_MASK = struct.Struct("<BI").pack, 5, 0xFFFFFFFF
+_pack_start = struct.Struct("<BIBQ").pack
+_pack_move, _MOVE_BYTES = struct.Struct("<3sIBB").pack, 9
 HELD_UP = pb.Answers(held_up=True).SerializeToString()
 
 
-def pack_turn(
-    number: int, handle: int, seed: int, time_limit: float, current: Round, ended: Sequence[Round]
-) -> bytes:
-    """A piece of a `Batch`: the turn of the seat to move, with the rounds that have `ended`."""
+def pack_turn(turn: tuple[int, int, float, Round, Sequence[Round]]) -> bytes:
+    """The turn of the seat to move, for `number_turns`.
+
+    It is given as its game, its seed, its time limit, its round, and the rounds that have ended.
+    """
+    handle, seed, time_limit, current, ended = turn[:]
     view = pack_view(current)
-    start = _pack_turn_start(0x0D, number, 0x15, handle, 0x19, seed)
-    turn = start + _pack_time_limit(time_limit) + _VIEW_PREFIXES[len(view)] + view
+    start, limit = _pack_start(0x15, handle, 0x19, seed), _pack_time_limit(time_limit)
+    body = b"".join([start, limit, _VIEW_PREFIXES[len(view)], view])
     if ended:
-        turn += _pack_results(pb.Turn.ROUNDS_ENDED_FIELD_NUMBER, ended, current.turn)
-    return _TURN_PREFIXES[len(turn)] + turn
+        body += _pack_results(pb.Turn.ROUNDS_ENDED_FIELD_NUMBER, ended, current.turn)
+    return _TURN_PREFIXES[len(body) + _ID_BYTES] + body
+
+
+def number_turns(turns: Sequence[bytes], first: int) -> list[bytes]:
+    """Pieces of a `Batch`."""
+    return [turn + _pack_id(0x0D, number & _ID_MASK) for number, turn in enumerate(turns, first)]
 
 
 def pack_game_over(handle: int, seed: int, result: GameResult, ended: Sequence[Round]) -> bytes:
     """A piece of a `Batch`."""
-    seat, ranks, tokens = result.seat, result.ranks, result.tokens
-    notice = pb.GameOver(game=handle, seed=seed, seat=seat, ranks=ranks, tokens=tokens)
-    results = _pack_results(pb.GameOver.ROUNDS_ENDED_FIELD_NUMBER, ended, seat)
-    return _nested(pb.Batch.GAMES_ENDED_FIELD_NUMBER, notice.SerializeToString() + results)
+    notice = _pack_start(0x0D, handle, 0x11, seed)
+    notice += _pack_game_result(result.seat, result.ranks, result.tokens)
+    if ended:
+        notice += _pack_results(pb.GameOver.ROUNDS_ENDED_FIELD_NUMBER, ended, result.seat)
+    return _GAME_OVER_PREFIXES[len(notice)] + notice
 
 
 def pack_batches(pieces: list[bytes]) -> list[bytes]:
@@ -65,24 +74,44 @@ def pack_answers(pieces: bytes) -> bytes:
     return _nested(pb.PlayRequest.ANSWERS_FIELD_NUMBER, pieces)
 
 
+def plain_moves(request: bytes, first: int, end: int) -> bytes:
+    """The moves in a `PlayRequest`, if the SDK packed it, and it answers turns from `first` on.
+
+    Otherwise none, and protobuf must read it. Turn `end` has not been sent.
+    """
+    moves = request[len(request) % _MOVE_BYTES + _MOVE_BYTES - 1 :: _MOVE_BYTES]
+    if first + len(moves) > end or not moves.isascii():
+        return b""
+    again = [pack_answer(turn & _ID_MASK, move) for turn, move in enumerate(moves, first)]
+    return moves if request == pack_answers(b"".join(again)) else b""
+
+
 def pack_view(current: Round) -> bytes:
     """The `View` of the seat whose turn it is."""
     seat = current.turn
     hand, face_up, deck_size, unseen, players = engine.compact_view(current, seat)
     legal = _LEGAL.get(id(current.legal_moves)) or _pack_legal(current.legal_moves)
-    return b"".join(
-        [
-            _pack_seat(seat, current.rules),
-            legal[0],
-            _HANDS[hand],
-            _DECK_SIZES[deck_size],
-            _FACE_UP[face_up],
-            _UNSEEN[unseen & _WEAK_CARDS],
-            _UNSEEN[unseen & ~_WEAK_CARDS],
-            *map(_pack_player, players),
-            *map(_EVENTS[seat], engine.history(current)),
-        ]
-    )
+    rules, events = current.rules, _EVENTS[seat]
+    pieces = [
+        _SEATS[seat, rules.players, rules.edition, rules.tokens],
+        legal[0],
+        _HANDS[hand],
+        _DECK_SIZES[deck_size],
+        _FACE_UP[face_up],
+        _UNSEEN[unseen & _WEAK_CARDS],
+        _UNSEEN[unseen & ~_WEAK_CARDS],
+    ]
+    for other, discards, protected, out, tokens, known in players:
+        # One number for a key: each of a tuple's parts would be a trip to memory.
+        size, card = len(discards), 0 if known is None else known + 1
+        key = (((tokens * 32 + size) * 16 + card) * 8 + other) * 4 + protected * 2 + out
+        start = _PLAYERS.get(key)
+        if start is None:
+            start = _PLAYERS[key] = _pack_player(other, size, protected, out, tokens, known)
+        pieces.append(start)
+        pieces.append(discards)
+    pieces += map(events, engine.history(current))
+    return b"".join(pieces)
 
 
 def pack_result(ended: Round, seat: int) -> bytes:
@@ -90,16 +119,6 @@ def pack_result(ended: Round, seat: int) -> bytes:
     tokens, facts = engine.tokens_won(ended), engine.history(ended)
     outcome = game.RoundResult(winners=ended.winners, spy_bonus=ended.spy_bonus, tokens=tokens)
     return b"".join([outcome.SerializeToString(), *map(_RESULT_EVENTS[seat], facts)])
-
-
-class _Pieces(dict[K, bytes]):
-    """Encodes each key once. On this path, a call to a cached function is too slow."""
-
-    def __init__(self, encode: Callable[[K], bytes]) -> None:
-        self._encode = encode
-
-    def __missing__(self, key: K) -> bytes:
-        return self.setdefault(key, self._encode(key))
 
 
 def _prefix(number: int, size: int) -> bytes:
@@ -125,8 +144,13 @@ def _pack_time_limit(seconds: float) -> bytes:
     return pb.Turn(time_limit_ms=round(1000 * seconds)).SerializeToString()
 
 
-@cache
-def _pack_seat(seat: int, rules: Rules) -> bytes:
+@lru_cache(maxsize=1 << 12)
+def _pack_game_result(seat: int, ranks: tuple[int, ...], tokens: tuple[int, ...]) -> bytes:
+    return pb.GameOver(seat=seat, ranks=ranks, tokens=tokens).SerializeToString()
+
+
+def _pack_seat(seat_and_rules: tuple[int, int, str, int]) -> bytes:
+    seat, rules = seat_and_rules[0], Rules(*seat_and_rules[1:])
     return game.View(seat=seat, rules=messages.rules_message(rules)).SerializeToString()
 
 
@@ -135,13 +159,14 @@ def _pack_legal(moves: tuple[Move, ...]) -> tuple[bytes, tuple[Move, ...]]:
     return _LEGAL.setdefault(id(moves), (game.View(legal=legal).SerializeToString(), moves))
 
 
-@lru_cache(maxsize=1 << 15)
-def _pack_player(player: engine.CompactPlayer) -> bytes:
-    seat, discards, protected, out, tokens, known = player
-    message = game.Player(seat=seat, protected=bool(protected), out=out, tokens=tokens)
+def _pack_player(
+    seat: int, discards: int, protected: int, out: int, tokens: int, known: Card | None
+) -> bytes:
+    """All of a view's player but the last bytes, which are so many `discards`."""
+    message = game.Player(seat=seat, protected=bool(protected), out=bool(out), tokens=tokens)
     message.known_card = messages.card_number(known)
-    packed = message.SerializeToString() + _nested(game.Player.DISCARDS_FIELD_NUMBER, discards)
-    return _nested(game.View.PLAYERS_FIELD_NUMBER, packed)
+    start = message.SerializeToString() + _prefix(game.Player.DISCARDS_FIELD_NUMBER, discards)
+    return _prefix(game.View.PLAYERS_FIELD_NUMBER, len(start) + discards) + start
 
 
 def _pack_cards(field: str, cards: Sequence[Card]) -> bytes:
@@ -155,17 +180,20 @@ def _pack_event(field: int, seat: int, fact: engine.Fact) -> bytes:
 
 
 def _events(field: int) -> list[Callable[[engine.Fact], bytes]]:
-    return [_Pieces(partial(_pack_event, field, seat)).__getitem__ for seat in range(6)]
+    return [Memo(partial(_pack_event, field, seat)).__getitem__ for seat in range(6)]
 
 
 # By identity, since the rules make each list of moves once and hashing one is slow. An entry
 # holds its list, so that the id cannot pass to another.
 _LEGAL: dict[int, tuple[bytes, tuple[Move, ...]]] = {}
-_TURN_PREFIXES = _Pieces(partial(_prefix, pb.Batch.TURNS_FIELD_NUMBER))
-_VIEW_PREFIXES = _Pieces(partial(_prefix, pb.Turn.VIEW_FIELD_NUMBER))
+_TURN_PREFIXES = Memo(partial(_prefix, pb.Batch.TURNS_FIELD_NUMBER))
+_GAME_OVER_PREFIXES = Memo(partial(_prefix, pb.Batch.GAMES_ENDED_FIELD_NUMBER))
+_VIEW_PREFIXES = Memo(partial(_prefix, pb.Turn.VIEW_FIELD_NUMBER))
 _EVENTS = _events(game.View.EVENTS_FIELD_NUMBER)
 _RESULT_EVENTS = _events(game.RoundResult.EVENTS_FIELD_NUMBER)
 _DECK_SIZES = [game.View(deck_size=size).SerializeToString() for size in range(22)]
-_HANDS = _Pieces(partial(_pack_cards, "hand"))
-_FACE_UP = _Pieces(partial(_pack_cards, "face_up"))
-_UNSEEN = _Pieces[int](lambda tally: _pack_cards("unseen", engine.tallied(tally)))
+_PLAYERS: dict[int, bytes] = {}
+_SEATS = Memo(_pack_seat)
+_HANDS = Memo(partial(_pack_cards, "hand"))
+_FACE_UP = Memo(partial(_pack_cards, "face_up"))
+_UNSEEN = Memo[int, bytes](lambda tally: _pack_cards("unseen", engine.tallied(tally)))

@@ -14,12 +14,13 @@ from arena_sdk.rules.cards import tallied
 from arena_sdk.rules.deals import Dealer, seed_hash
 from arena_sdk.rules.facts import Fact
 from arena_sdk.rules.game import FORFEIT, Game
+from arena_sdk.rules.memo import Memo
 from arena_sdk.rules.moves import why_illegal
-from arena_sdk.rules.round import (
+from arena_sdk.rules.round import deal
+from arena_sdk.rules.state import (
     CompactPlayer,
     apply,
     compact_view,
-    deal,
     history,
     tokens_won,
     undrawn,
@@ -31,6 +32,7 @@ __all__ = [
     "Dealer",
     "Fact",
     "Game",
+    "Memo",
     "apply",
     "compact_view",
     "deal",

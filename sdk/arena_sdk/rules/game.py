@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from arena_sdk.rules.cards import Card, Rules
-from arena_sdk.rules.round import Round, apply, deal, history, tokens_won
+from arena_sdk.rules.round import Round
+from arena_sdk.rules.state import apply, deal, history, tokens_won
 from arena_sdk.rules.view import GameResult, RoundResult
 
 FORFEIT = 255
@@ -68,7 +69,9 @@ class Game:
     def _deal(self) -> None:
         deck = next(self._decks)
         self.decks.append(deck)
-        self.round = deal(self.rules, deck, self.starter, self.tokens, self.forfeited)
+        self.round = deal(
+            Round.__new__(Round), self.rules, deck, self.starter, self.tokens, self.forfeited
+        )
 
     def _end_round(self) -> None:
         players, winners = self.rules.players, self.round.winners

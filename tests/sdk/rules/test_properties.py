@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena_sdk._wire import codec, messages
+from arena_sdk._wire import codec, reading
 from arena_sdk.rules import IllegalMove, Round, RoundResult, Rules, engine
 from arena_sdk.v1 import game_pb2 as pb
 from tests.support import random_play
@@ -53,14 +53,14 @@ def shown(current):
 def test_the_bytes_sent_decode_to_the_seats_view(rules, seed):
     for current in random_play(rules, seed, forfeits=0.03):
         if not current.over:
-            view = messages.read_view(pb.View.FromString(sent(current)))
+            view = reading.read_view(reading.parser(pb.View)(sent(current)))
             assert view == current.view(current.turn)
     for seat in range(rules.players):
-        message = pb.RoundResult.FromString(codec.pack_result(current, seat))
+        message = reading.parser(pb.RoundResult)(codec.pack_result(current, seat))
         view, ending = current.view(seat), (current.winners, current.spy_bonus)
         tokens = tuple(player.tokens for player in view.players)
         expected = RoundResult(seat, *ending, tokens, view.events)
-        assert messages.read_round_result(message, seat) == expected
+        assert reading.read_round_result(message, seat) == expected
 
 
 @pytest.mark.parametrize("rules", [Rules(2), Rules(4), Rules(3, "2019"), Rules(6, "2019")], ids=str)
@@ -106,7 +106,10 @@ def test_playing_on_a_copy_leaves_the_round_as_it_was(rules, seed):
 
 def test_a_view_from_the_wire_is_an_ordinary_immutable_value():
     current = next(random_play(Rules(), 1))
-    plain, lazy = current.view(current.turn), messages.read_view(pb.View.FromString(sent(current)))
+    plain, lazy = (
+        current.view(current.turn),
+        reading.read_view(reading.parser(pb.View)(sent(current))),
+    )
     assert {plain, lazy, pickle.loads(pickle.dumps(lazy)), copy.deepcopy(lazy)} == {plain}
     assert repr(lazy) == repr(plain)
     assert dataclasses.replace(lazy, deck_size=0) == dataclasses.replace(plain, deck_size=0)

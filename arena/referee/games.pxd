@@ -1,0 +1,33 @@
+cimport cython
+
+from arena.referee.session cimport Seat, Session
+from arena_sdk.rules.game cimport Game as CompiledGame
+
+cdef class Games:
+    cdef public object unit, sessions, watch, dealer
+    cdef public list finished, withdrawals, moves
+    cdef object _conduct
+    cdef list _undealt
+    cdef dict _early, _open
+
+cdef class _Seat(Seat):
+    cdef public int bot
+    cdef int rounds
+    cdef Session session
+    cdef unsigned long long seed
+
+cdef class _OpenGame:
+    cdef Games _table
+    cdef CompiledGame _game
+    cdef unsigned int _handle
+    cdef double _move_time
+    cdef object _deal
+    cdef tuple _faults
+    cdef list _seats
+
+    cdef _Seat _mover(self)
+    @cython.locals(seat=_Seat)
+    cdef _ask(self)
+    @cython.locals(seat=_Seat)
+    cdef _close(self)
+    cdef _untold(self, _Seat seat)

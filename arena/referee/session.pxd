@@ -1,0 +1,28 @@
+cimport cython
+
+cdef class Seat:
+    cdef public object turn, game, rule, earlier_turns, sent_on
+    cdef public double bank
+    cdef public bint open
+
+cdef class Session:
+    cdef public object breach, transport, gone
+    cdef public list unexplained
+    cdef public long long moves
+    cdef public double seconds
+    cdef public int capacity, open_games
+    cdef public bint wants_round_results
+    cdef object _limits, _prepare, _flight, _to_explain, _owed, _stopwatch, _late
+    cdef list _waiting, _notices
+    cdef set _suspects
+    cdef double _busy_since
+    cdef int _restarts
+    cdef bint _answers_well, _timed, _overdue
+
+    cpdef ask(self, Seat seat, turn)
+    cpdef tell(self, notice)
+    @cython.locals(seat=Seat)
+    cpdef flush(self, double now)
+
+@cython.locals(seat=Seat)
+cpdef apply(list rulings)
