@@ -1,5 +1,6 @@
 """`arena bot check`, apart from the other tools so that it starts without the store."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +36,7 @@ def check(
     on_disk = os.path.exists(bot)  # noqa: PTH110 (pathlib raises for a name that is too long)
     settings = probe.settle(chosen.build(Settings))
     found = find_bot(bot, {} if on_disk else stored_bots(db))
+    gc.set_threshold(200_000)  # as in a worker: games in flight have no cycles to collect
     with launching(cores=_CORES) as launcher:
         tell = print_step if style is PlainStyle.TABLE else None
         report = check_bot(found, settings.limits, launcher, settings.rules, tell, Path(bot))
