@@ -44,6 +44,7 @@ COMMANDS = {
     "play": ("workbench.play", "Play one game and tell it in words."),
     "replay": ("games.replay", "Tell a stored game in words."),
     "compare": ("workbench.compare", "Find out whether NEW is better than OLD."),
+    "grade": ("grade.grade", "Grade a class's bots against your own."),
     "report": ("results.report", "Write the web site as static files."),
     "serve": ("serve.serve", "Show the results as a site, and host a competition."),
     "submit": ("submit.submit", "Enter a bot in a hosted competition."),

@@ -161,6 +161,7 @@ def play(
                 break
             with watch(deals, playing, len(tables)) as progress:
                 player.play(_units(tournament, tables, deals), partial(_tell, plan, progress))
+        claimed.log(workers.last_words(tournament.seed))
         with claimed.write() as session:
             writer.mark_finished(session, tournament_id)
 

@@ -41,9 +41,8 @@ _REMARK = re.compile(
     r"(?i)# |```|(grand |sub)?totals?(:|$| \d)|(generated|exported|printed) |(source|notes?):"
 )
 # Canvas lists these among the students.
-_NOBODY = re.compile(
-    r"(?i)(points possible|manual posting( \(.*)?|muted|student, test|test student)(,|$)"
-)
+_POINTS = "points possible"
+_TEST_STUDENT = ("student, test", "test student")
 _SPOILED = re.compile(r"(?i)\d([.,]\d+)?e\+\d+|#(n/a|ref!|name\?|value!|div/0!)|#+")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([\d=+@-].*)')
 
@@ -180,13 +179,30 @@ def _people(rows: list[Row]) -> tuple[list[Row], list[str]]:
     """The rows that are somebody's, and why each other is left out."""
     found: dict[tuple[str, ...], Row] = {}
     notes = []
+    of_columns = set(_about_columns(rows))
     for row in rows:
-        filled = list(filter(None, row.cells))
-        if _REMARK.match(filled[0]) or _NOBODY.match(", ".join(filled)):
-            notes.append(f"Line {row.line} is left out, as nobody's: {one_line(filled[0], 60)}")
+        first = next(filter(None, row.cells))
+        if _REMARK.match(first) or row in of_columns or _is_test_student(row):
+            notes.append(f"Line {row.line} is left out, as nobody's: {one_line(first, 60)}")
         elif (earlier := found.setdefault(row.cells, row)) is not row:
             notes.append(f"Line {row.line} is left out, as it repeats line {earlier.line}.")
     return list(found.values()), notes
+
+
+def _about_columns(rows: list[Row]) -> list[Row]:
+    """Canvas's row of points, and those above it that have no name, as on how grades are posted."""
+    for number, row in enumerate(rows):
+        if _POINTS in (cells := list(map(key_of, row.cells))):
+            return [
+                row,
+                *(above for above in rows[:number] if not above.cell(cells.index(_POINTS))),
+            ]
+    return []
+
+
+def _is_test_student(row: Row) -> bool:
+    names = (*row.cells, ", ".join(row.cells[:2]))  # the family name may have its own column
+    return any(key_of(name) in _TEST_STUDENT for name in names)
 
 
 def _tells_apart(cells: list[str]) -> bool:

@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 
 from arena.intake.class_list import read_class_list
@@ -63,10 +66,19 @@ def test_a_doubtful_list_is_refused_with_its_line(data, words):
         read_class_list(data)
 
 
-def test_canvas_rows_that_are_nobodys_get_no_token_and_namesakes_get_one_each():
-    assert read_class_list(GRADEBOOK.encode()).owners == (
+def backwards(text):
+    out = io.StringIO()
+    csv.writer(out).writerows(row[::-1] for row in csv.reader(text.splitlines()))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text", [GRADEBOOK, backwards(GRADEBOOK), GRADEBOOK.replace("Manual Posting", "Muted")]
+)
+def test_canvas_rows_that_are_nobodys_get_no_token_and_namesakes_get_one_each(text):
+    assert read_class_list(text.encode()).owners == (
         *("Lovelace, Ada", "Müller, Zoë", "Ng, Wei (340941)", "Ng, Wei (340940)"),
         *("O'Brien, Sam", "Okafor, Chi", "Rossi, Max"),
     )
-    logins = read_class_list(GRADEBOOK.encode(), "SIS Login ID").owners
+    logins = read_class_list(text.encode(), "SIS Login ID").owners
     assert (logins[0], logins[-1], len(logins)) == ("alovelace", "mrossi", 7)
