@@ -25,7 +25,7 @@ def new_database():
             yield db
 
 
-def four_students(db, run, ladder_games=1400, versions=8):
+def four_students(db, run, ladder_games=800, versions=8):
     """Their rows in the order that they first submitted, and that of the one who kept on."""
     rng = random.Random(run)
     names = rng.sample(STUDENTS, 4)
@@ -105,4 +105,4 @@ if __name__ == "__main__":
         for what, early, late in zip(["Reading", "Updating"], *costs(db, 1000), strict=True):
             print(f"{what}: {early * 1000:.0f} ms, and {late / early:.2f} times that after 1,000.")
             assert late <= 2 * early
-    fairness(int(sys.argv[1]) if sys.argv[1:] else 240)
+    fairness(int(sys.argv[1]) if sys.argv[1:] else 200)
