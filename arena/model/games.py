@@ -80,7 +80,7 @@ class UnitResult:
 
 @dataclass(frozen=True)
 class StoredGame:
-    """`seats` are names. A game is not `rated` if a bot in it was withdrawn."""
+    """`seats` are names. A game is not `rated` if a bot in it was withdrawn or disqualified."""
 
     id: int
     tournament: int

@@ -57,7 +57,7 @@ class Plan:
         return self.deals * len(self.tables) * self.rules.players
 
     def position(self, deal: int, table: int, rotation: int) -> int:
-        """A game's place in the order of rating, from 0."""
+        """A game's place in the schedule, from 0."""
         return (deal * len(self.tables) + table) * self.rules.players + rotation
 
     def locate(self, position: int) -> tuple[int, int, int]:

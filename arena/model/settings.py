@@ -157,7 +157,7 @@ class Quotas:
     max_stored: int = setting(500 << 20, SIZE.within(1, 1 << 50), "All of an owner's versions.")
     max_per_hour: int = setting(30, WHOLE.within(1, 10**6), "An owner's submissions an hour.")
     ladder_games: int = setting(
-        10_000, WHOLE.within(1, 10**9), "Stop telling bots apart after so many games each."
+        10_000, WHOLE.within(1, 10**9), "Stop telling bots apart at about so many games each."
     )
 
 

@@ -70,7 +70,9 @@ class Standings:
 
     @cached_property
     def warnings(self) -> list[TableWarning]:
-        return warnings_of(self.board, self._entrants)
+        found = warnings_of(self.board, self._entrants)
+        premature = WarningKind.UNCONNECTED if self.provisional else None
+        return [each for each in found if each.kind is not premature]
 
     @cached_property
     def head_to_head(self) -> dict[str, dict[str, Meeting]]:

@@ -43,14 +43,18 @@ def extension_of(session: Session, number: int, late: Field, games: int | None) 
         for name, (bot, tournament) in entrants.items()
         if not bot.remote
     }
+    if len(field) + len(arrivals) < first.rules.players:
+        raise BadInput(
+            f"Tournament {first.id} has too few bots left to fill a table. Name a late entry."
+        )
     settings = replace(first.settings, games=games or first.settings.games)
     if arrivals:
-        settings = replace(settings, games=games or _games_a_table(series))
-        settings = replace(settings, max_tables=_tables_for(len(late.bots), len(field), first))
+        most = _tables_for(len(late.bots), len(field), first)
+        settings = replace(settings, games=games or _games_a_table(series), max_tables=most)
         newcomers = arrivals
     else:
         hosts = {bot for each in series for bot in each.plan.newcomers}
-        newcomers = tuple(sorted(hosts)) if first.plan.newcomers else ()
+        newcomers = tuple(sorted(hosts & field.keys())) if first.plan.newcomers else ()
     notes = [*late.notes, *[f"Left out, as remote: {listed(remote)}."] * bool(remote)]
     everyone = Field(dict(sorted({**field, **late.bots}.items())), late.unreadable, tuple(notes))
     return Extension(first, everyone, settings, newcomers)

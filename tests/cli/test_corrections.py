@@ -104,6 +104,7 @@ def test_a_bot_that_could_not_start_may_come_back_late_but_not_one_that_was_disq
 ):
     cli("run", write_bot(arena.folder / "mine.py", top="1 / 0"), "random", "greedy", *QUICK)
     cli("disqualify", 1, "greedy", "--reason", "a test")
+    assert "too few bots left" in cli("extend", 1, code=2).stderr
     assert {*figures(as_json(cli, "extend", 1, write_bot(arena.folder / "mine.py")))} == {
         "mine",
         "random",

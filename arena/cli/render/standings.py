@@ -1,5 +1,6 @@
 """The standings, as they are printed."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from sqlmodel import Session
@@ -27,6 +28,7 @@ from arena.text import counted, listed, some
 
 _MATRIX_COLUMNS = 10
 _NAMED = 10
+_WIDE = 0.04
 _ONE_LOOK = (
     "The 95% holds for one look. If games were added because the result was close, it is less sure."
 )
@@ -91,7 +93,10 @@ def print_ladder(ladder: documents.Ladder, standings: Standings, style: Style) -
     above = [f"Ladder: {describe_rules(ladder.rules)}" if ladder.rules else none]
     below = [f"Another ladder: arena ratings {rules_flags(each)}" for each in ladder.other_ladders]
     if any(row.waiting for row in ladder.standings):
-        below.append(f"An old version keeps its row until the new one has {ENOUGH_GAMES} games.")
+        below.append(
+            f"An old version keeps its row until the new one has {ENOUGH_GAMES} games here, "
+            "or as many as the old one."
+        )
     below += _corrections(ladder.corrections)
     _print(style, ladder, above, below + _conclusion(standings, final=False))
 
@@ -178,6 +183,8 @@ def _rank(row: Standing) -> str:
 def _win_rate(row: Standing) -> str:
     """Near 0 or 100% the interval is lopsided, so no one margin would be true."""
     low, high = row.win_rate_interval
+    if high - low >= _WIDE:  # whole numbers keep the usual table within 80 columns
+        return f"{row.win_rate:.1%} ({math.floor(100 * low)}–{math.ceil(100 * high)})"
     return f"{row.win_rate:.1%} ({100 * low:.1f}–{100 * high:.1f})"
 
 
