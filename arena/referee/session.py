@@ -169,7 +169,8 @@ class Session:
         if not self._timed:
             self._timed = True
         elif self._stopwatch is None:
-            self._stopwatch = Stopwatch(tick_length(self._limits.move_time), measure())
+            move_time, batch = self._limits.move_time, len(self._flight) > 1
+            self._stopwatch = Stopwatch(tick_length(move_time), measure(), move_time, batch)
         else:
             self._stopwatch.tick(elapsed, measure())
             used, (_, limit) = self._stopwatch.used, self._timed_seat()

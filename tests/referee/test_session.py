@@ -27,8 +27,8 @@ class Recording(Transport):
 class Peer:
     """Plays the bot's part. It has answered once already, and has a turn open in each game."""
 
-    def __init__(self, games, bank=0.0):
-        self.session = Session(Limits(time_bank=bank))
+    def __init__(self, games, bank=0.0, move_time=1.0):
+        self.session = Session(Limits(move_time=move_time, time_bank=bank))
         self.session.connect(Recording())
         self.asked = [[] for _ in range(games)]
         self.seats = [Seat(n, bank, print, lambda n=n: self.asked[n][:-1]) for n in range(games)]
@@ -69,6 +69,13 @@ def test_only_the_oldest_turn_has_a_running_clock():
     for turn in peer.read():
         assert not peer.wait(0.9)
         assert peer.answer([turn]) == [(turn.game, 0)]
+
+
+def test_a_few_milliseconds_on_the_way_do_not_pass_a_limit_of_five():
+    peer = Peer(2, move_time=0.005)
+    peer.read()
+    assert not peer.wait(0.02, tick=0.002)
+    assert peer.wait(0.02, tick=0.002)
 
 
 def test_a_late_answer_loses_its_own_game_and_no_clock_runs_until_it_comes():
