@@ -35,7 +35,8 @@ class Player:
         stored = [len(unit.deals) for unit in islice(units, self._stored)]
         self._stored -= len(stored)
         progress(sum(stored), [])
-        for unit, result in play_in_order(units, self._workers, self.withdrawn):
+        played = play_in_order(units, self._workers, self.withdrawn, self._claimed.flush_if_due)
+        for unit, result in played:
             withdrawals = self._restarts.judge(unit, result) if result else []
             if result:
                 self._claimed.store(unit, result, withdrawals, self._skipped)
