@@ -14,6 +14,7 @@ _COPY = re.compile(r"(.+?)((?:-\d{1,3}| ?\(\d{1,3}\)){1,9})(\.\w+)")
 _ALWAYS_BY_NAME = re.compile(
     r"(?i).*\.(py|ipynb|zip)|bot\.toml|requirements\.txt|package(-lock)?\.json"
 )
+_FILE_NAME = re.compile(rb"""[^\s"'`/\\]+""")
 _DEEPEST = 5
 
 
@@ -33,6 +34,8 @@ class Choice:
     def read(self, name: str, entries: list[Entry]) -> Snapshot:
         """`entries` are oldest first. Raises `CannotStart`."""
         for _ in range(_DEEPEST):
+            sizes = [entry.size for entry in _kept(entries) if isinstance(entry, File)]
+            snapshot.check_amount(len(sizes), sum(sizes))
             entries = self._latest_copies(entries) if self.renumbered else entries
             rivals = _rivals(entries)
             if not rivals:
@@ -65,14 +68,13 @@ class Choice:
 
     def _latest_copies(self, entries: list[Entry]) -> list[Entry]:
         """Of each file, the last copy, under the name by which the other files know it."""
-        texts = {e.name: source_of(e) for e in entries if _ALWAYS_BY_NAME.fullmatch(_plain(e.name))}
-        commands = b"\n".join(text for name, text in texts.items() if name.endswith(".toml"))
-        code = b"\n".join(texts.values())
+        code = (source_of(e) for e in entries if _ALWAYS_BY_NAME.fullmatch(_plain(e.name)))
+        called = {name for text in code for name in _FILE_NAME.findall(text)}
         copies: dict[str, list[Entry]] = {}
         for entry in entries:
             plain = _plain(entry.name)
-            is_copy = entry.name.encode() not in commands and (
-                _ALWAYS_BY_NAME.fullmatch(plain) or plain.encode() in code
+            is_copy = entry.name.encode() not in called and (
+                _ALWAYS_BY_NAME.fullmatch(plain) or plain.encode() in called
             )
             copies.setdefault(plain if is_copy else entry.name, []).append(entry)
         latest = []

@@ -80,7 +80,7 @@ class Intake:
             sent = download.sent + _by_name(folder, list(filter(is_submission, download.others)))
             self._add_students(sent, skipped, renumbered=True)
             return f"a {download.site} download of {counted(len(sent), 'student')}"
-        is_one = _is_one_bot(folder, alone=alone, zipped=is_zip(given))
+        is_one = _is_one_bot(folder, alone=alone, zipped=is_zip(given) and not self.by_student)
         if is_one and isinstance(given, Folder) and only_wrapped(given):
             # A folder that holds just one submission so far: that keeps its own name.
             is_one, folder = False, given

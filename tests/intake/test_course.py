@@ -91,10 +91,11 @@ def test_a_guess_between_two_takes_the_likelier_and_is_told(read, files, kept, g
     assert warnings(field) == told
 
 
-def test_a_data_file_gets_the_name_that_the_code_calls_it_by(read):
-    files = {"1_bot-1.py": BOT + b"open('net.json')", "2_net-1.json": "", "3_level-1.txt": ""}
+def test_a_file_gets_the_name_that_the_code_calls_it_by(read):
+    files = {"1_bot-1.py": BOT + b"open('net.json'), run_path('x-1.py')", "2_net-1.json": ""}
+    files |= {"3_level-1.txt": "", "4_x-1.py": ""}
     (bot,) = read({ADA + name: content for name, content in files.items()}).bots.values()
-    assert list(bot.files) == ["bot.py", "level-1.txt", "net.json"]
+    assert list(bot.files) == ["bot.py", "level-1.txt", "net.json", "x-1.py"]
 
 
 def test_a_file_added_to_a_download_plays_too(read):
@@ -133,6 +134,11 @@ def test_in_a_folder_for_each_student_no_file_is_renamed(read):
         "hw-bo": {"a (1).py": BOT},
     }
     assert len(warnings(field)) == 2
+
+
+def test_a_class_in_which_only_one_has_written_a_bot_is_still_a_class(read):
+    field = read({"hw-ada/bot.py": BOT, "hw-bo/README.md": ""}, by_student=True)
+    assert (list(field.bots), list(field.students)) == (["hw-ada"], ["hw-ada", "hw-bo"])
 
 
 def test_made_up_names_owe_nothing_to_the_students_own(read):

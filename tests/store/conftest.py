@@ -21,7 +21,8 @@ def place(request, tmp_path):
 @pytest.fixture(scope="session")
 def workers(workers):
     """Real workers that play each unit only once, however many databases are given its games."""
-    return SimpleNamespace(size=1, admit=workers.admit, play=functools.cache(workers.play))
+    play = functools.cache(workers.play)
+    return SimpleNamespace(size=1, admit=workers.admit, play=play, last_words=workers.last_words)
 
 
 @pytest.fixture
