@@ -77,13 +77,13 @@ def test_a_competition_loses_nothing_from_its_first_token_to_its_final(arena, db
         (folder / "stall").unlink()
         port = server.address.rpartition(":")[2]
         server = stack.enter_context(served(arena, *flags, "--grpc-port", port))
-        until(lambda: {"adas", "weis"} <= ladder().keys(), "the new versions' ratings")
+        until(lambda: "weis" in ladder(), "the new bot's rating")
+        until(lambda: ladder()["adas"]["version"] == second["version"], "the new version's row")
         until(lambda: ladder()["far"]["games"] > killed["games"], "the remote bot's return")
-        assert ladder()["adas"]["version"] == second["version"]
-        assert ladder()["far"]["faults"] == killed["faults"]
         assert arena.json("tournament", "show", interrupted)["status"] == "finished"
         after = tournament.games()
         assert set(before) < set(after)
+        assert sum(len(game.faults) for game in after) == killed["faults"]["disconnect"]
         assert {fault.cause.kind for game in after for fault in game.faults} == {
             FaultKind.DISCONNECT
         }

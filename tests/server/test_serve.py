@@ -55,6 +55,15 @@ def test_a_port_in_use_is_a_clear_error(arena, taken, busy, free):
     assert f"with {busy}" in error
 
 
+def test_a_second_server_is_refused_and_the_first_keeps_its_own_front_page(arena, db, tournament):
+    tournament("random", "greedy", games=2, tokens=1)
+    tournament("random", "cautious", games=2, tokens=2)
+    with hosted(db) as first:
+        assert f"served already, at {first.site}" in arena("serve", "--port", 0, code=1).stderr
+        assert b"/bots/greedy" in fetch(first.site)
+    assert tournament.ladder()["rules"]["tokens"] == 2
+
+
 def test_with_no_tokens_it_is_only_a_site_and_leaves_the_organisers_work_alone(
     db, tournament, taken
 ):
