@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from arena.cli.importing import importing
 from arena.errors import Failure
 from arena.text import printable
 
@@ -24,8 +25,14 @@ GROUPS = {
 # Each command's function under `commands`, and its summary. A docstring there adds to the help.
 COMMANDS = {
     "tournament run": ("run.run", "Play a round-robin and print its ratings."),
-    "tournament resume": ("run.resume", "Finish a stopped tournament, with its bots as they were."),
-    "tournament extend": ("run.extend", "Add a late bot or more games to a finished tournament."),
+    "tournament resume": (
+        "resume.resume",
+        "Finish a stopped tournament, with its bots as they were.",
+    ),
+    "tournament extend": (
+        "resume.extend",
+        "Add a late bot or more games to a finished tournament.",
+    ),
     "tournament exclude": ("corrections.exclude", "Stop a tournament counting for the ladder."),
     "tournament disqualify": ("corrections.disqualify", "Take a bot out of a tournament's table."),
     "tournament list": ("results.list_", "List the tournaments."),
@@ -66,7 +73,8 @@ def load(words: str) -> Any:
     """Import a command's module, which takes up to a second, and make the command."""
     place, summary = COMMANDS[words]
     module, _, name = place.partition(".")
-    function = getattr(import_module(f"arena.cli.commands.{module}"), name)
+    with importing():
+        function = getattr(import_module(f"arena.cli.commands.{module}"), name)
     single = typer.Typer(**_STYLE)
     single.command(words.split()[-1], help=f"{summary}\n\n{inspect.getdoc(function) or ''}")(
         function

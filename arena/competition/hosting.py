@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 
 from arena.launch import probe
-from arena.launch.pool import cpu_count
+from arena.launch.machine import cpu_count
 from arena.model import Settings
 from arena.model.settings import Machines, Quotas
 

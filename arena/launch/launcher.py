@@ -16,7 +16,8 @@ from arena.launch import probe
 from arena.launch.build.install import Program, install, installed
 from arena.launch.launched import Lag
 from arena.launch.lobby import Lobby
-from arena.launch.pool import GOODBYE_SECONDS, Pool, cpu_count, free_memory
+from arena.launch.machine import cpu_count, free_memory
+from arena.launch.pool import GOODBYE_SECONDS, Pool
 from arena.launch.scratch import scratch_folder, tampered_with
 from arena.launch.threads import in_background, on_referee_thread
 from arena.model import CannotStart, Entrant, Limits, Snapshot, Unit, UnitResult
@@ -55,6 +56,10 @@ class Launcher:
         self._referee, self._admitting = Referee(cores), asyncio.Semaphore(cores)
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closed = False
+
+    def warm_up(self) -> Future[None]:
+        """Begin what the first launch in the sandbox would have to wait for."""
+        return self.start(probe.warm_up())
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         """Install a bot, and start it once. The result is why it cannot play."""

@@ -7,8 +7,6 @@ from collections import deque
 from collections.abc import AsyncIterator, Iterable, Mapping
 from time import monotonic
 
-import psutil
-
 from arena.errors import Failure
 from arena.launch.build.install import Program
 from arena.launch.launched import Lag, Launched
@@ -235,15 +233,6 @@ class Pool:
             f"One table does not fit in {size(self._memory)} of memory: {listed(each)}. "
             "Raise --total-memory, or lower --workers, who share it."
         )
-
-
-def free_memory() -> int:
-    """What the bots get by default. The rest is for the arena, and for other programs."""
-    return int(0.8 * psutil.virtual_memory().available)
-
-
-def cpu_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _deals(unit: Unit) -> int:

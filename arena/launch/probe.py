@@ -12,7 +12,7 @@ from functools import cache
 from arena.errors import BadInput
 from arena.launch.build.command import run_build
 from arena.launch.process import NotSetUp
-from arena.launch.sandbox import keeper, seccomp
+from arena.launch.sandbox import invocation, keeper, seccomp
 from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Settings
 
@@ -38,6 +38,11 @@ def settle(settings: Settings, *, on_a_cluster: bool = False) -> Settings:
             f"(--sandbox off hides this warning). {cause}"
         )
     return replace(settings, limits=replace(settings.limits, sandbox=not cause))
+
+
+async def warm_up() -> None:
+    if not missing():
+        invocation.start_template()
 
 
 def problem() -> str | None:

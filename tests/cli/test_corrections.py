@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from arena.cli.commands import run
+from arena.cli.commands import resume, run
 from tests.benchmarks.warnings import plotters
 from tests.direct import direct_workers  # noqa: F401
 from tests.recompute import combined, figures, recomputed
@@ -17,7 +17,10 @@ QUICK = ("--games", 8, "--tokens", 1, "--sandbox", "off")
 @pytest.fixture
 def cli(arena, workers, monkeypatch):
     """`arena tournament ...`, with the bots in this process."""
-    monkeypatch.setattr(run, "open_workers", lambda _: contextlib.nullcontext(workers))
+    for module in (run, resume):
+        monkeypatch.setattr(
+            module, "open_workers", lambda *_, **__: contextlib.nullcontext(workers)
+        )
     return lambda *words, **options: arena("tournament", *words, **options)
 
 

@@ -146,11 +146,17 @@ def confined(
     variables = _variables(command[0], _SANDBOX_SETTINGS, path, caps, environment)
     descriptors: tuple[int, ...] = ()
     if socket and tuple(command[: len(forking.LOADER)]) == forking.LOADER:
-        descriptors = forking.template(bwrap, _for_python(_SANDBOX_SETTINGS, command[0]))
+        descriptors = start_template()
     if descriptors:
         (options["template"],) = descriptors
     words += ["--", *_under_keeper(command, options)]
     return Invocation(words, _marked(variables), Path("/"), descriptors=descriptors)
+
+
+def start_template() -> tuple[int, ...]:
+    _compile_sdk()
+    bwrap = shutil.which("bwrap") or "bwrap"
+    return forking.template(bwrap, _for_python(_SANDBOX_SETTINGS, sys.executable))
 
 
 def _under_keeper(command: Sequence[str], options: Mapping[str, object]) -> list[str]:

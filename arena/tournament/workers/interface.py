@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from arena.errors import Failure
-from arena.launch.pool import cpu_count
+from arena.launch.machine import cpu_count
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult, Withdrawal
 from arena.model.settings import Machines
 from arena.text import printable
@@ -34,9 +34,10 @@ class Workers(Protocol):
         """
 
 
-def open_workers(machines: Machines) -> AbstractContextManager[Workers]:
+def open_workers(machines: Machines, sandbox: bool = False) -> AbstractContextManager[Workers]:
+    """If the `sandbox` is likely to be used, local workers get it ready at once."""
     if machines.cluster is None:
-        return local_workers(machines.workers or cpu_count(), machines.total_memory)
+        return local_workers(machines.workers or cpu_count(), machines.total_memory, sandbox)
     try:
         import distributed  # noqa: F401
     except ImportError:

@@ -17,7 +17,7 @@ from subprocess import PIPE, Popen
 from typing import Any
 
 from arena.errors import Failure
-from arena.launch.pool import free_memory
+from arena.launch.machine import free_memory
 from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 
@@ -27,13 +27,17 @@ _CORES_A_WORKER, _MEMORY_A_WORKER = 2, 2 << 30
 
 
 @contextlib.contextmanager
-def local_workers(size: int, memory: int | None = None) -> Iterator[LocalWorkers]:
+def local_workers(
+    size: int, memory: int | None = None, sandbox: bool = False
+) -> Iterator[LocalWorkers]:
     """They, and their bots, end with the block. The bots share `size` cores and `memory` bytes."""
     memory = memory or free_memory()
     with (
         scratch_folder() as scratch,
         contextlib.closing(LocalWorkers(size, memory, scratch)) as workers,
     ):
+        if sandbox:
+            workers.warm_up()
         yield workers
         workers.dismiss()
 
@@ -46,6 +50,10 @@ class LocalWorkers:
         self._workers = [
             _Worker(scratch, (size + number) // count, memory // count) for number in range(count)
         ]
+
+    def warm_up(self) -> None:
+        for worker in self._workers:
+            worker.call("warm_up")
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         key = (snapshot.digest, limits)
