@@ -71,7 +71,7 @@ def play_games(
     play in other processes, and `None` means one for each core.
 
     These are the games of `arena tournament run` with the same names, seed and rules, in the
-    order of its export, so `games` is rounded up to whole rotations. There is no clock, and no
+    order of their ids, so `games` is rounded up to whole rotations. There is no clock, and no
     forfeit: a bot's exception reaches the caller, and an illegal move raises `IllegalMove`.
 
     >>> class First(Bot):

@@ -43,9 +43,11 @@ def bytes_an_entry(key):
         agent = table.agent_selection
         entries[key(table.view(agent))] = None
         table.step(rng.choice(table.observe(agent)["action_mask"].nonzero()[0].tolist()))
-    used, _ = tracemalloc.get_traced_memory()
+    full, _ = tracemalloc.get_traced_memory()
+    entries.clear()  # what stays is the engine's caches
+    emptied, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return used / ENTRIES
+    return (full - emptied) / ENTRIES
 
 
 if __name__ == "__main__":

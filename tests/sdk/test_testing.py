@@ -80,14 +80,15 @@ def test_games_in_this_process_are_the_referees_games(tournament, tmp_path, rule
     if rules.get("players") == 3:
         bots["cautious#2"] = Cautious
     tournament(path, *["cautious"] * (len(bots) - 1), seed="same", games=11, tokens=3, **rules)
-    refereed = [(game["seats"], game["ranks"], game["tokens"]) for game in tournament.export(1)[1:]]
+    exported = sorted(tournament.export(1)[1:], key=lambda game: game["id"])
+    refereed = [(game["seats"], game["ranks"], game["tokens"]) for game in exported]
     played = [
         (sorted(game, key=lambda name: game[name].seat), [*result.ranks], [*result.tokens])
         for game in play_games(bots, 11, seed="same", tokens=3, edition=rules["edition"])
         for result in [game["moody"]]
     ]
     assert len(played) == 12
-    assert sorted(played) == sorted(refereed)
+    assert played == refereed
 
 
 def test_a_bot_hears_of_every_round_and_then_of_the_game():

@@ -42,7 +42,7 @@ def test_the_decisions_are_those_that_the_bot_saw_and_made(tournament, saved):
     tournament("cautious", "random", games=6, seed="imitate", edition="2019")
     play_games({"cautious": Recorder, "random": Random}, 6, seed="imitate", edition="2019")
     path = saved("\n".join(map(json.dumps, tournament.export(1))))
-    assert list(read_export(path, bot="cautious")) == decisions
+    assert Counter(read_export(path, bot="cautious")) == Counter(decisions)
     assert any(move.keep is not None for _, move, _ in decisions)
 
 
