@@ -1,0 +1,75 @@
+"""Several tables at once, under one referee, with bots that answer in this process."""
+
+import asyncio
+
+import pytest
+
+from arena.model import Entrant, Settings, Unit
+from arena.referee.transport import Contestant
+from arena.referee.unit import Referee
+from arena_sdk.rules import Rules
+from example_bots.random_bot import Random
+from tests.direct import DirectTransport
+
+
+class Counting(DirectTransport):
+    def __init__(self, bot_class=Random, concurrency=512):
+        super().__init__(bot_class)
+        self.concurrency = concurrency
+        self.open_games, self.most_open, self.messages = set(), 0, 0
+
+    def send(self, turns, ended):
+        self.open_games -= {each.game for each in ended}
+        self.open_games |= {each.game for each in turns}
+        self.most_open = max(self.most_open, len(self.open_games))
+        self.messages += 1
+        super().send(turns, ended)
+
+
+class Broken(Random):
+    def play(self, view):
+        raise KeyError
+
+
+def play(tables, transports, together=True):
+    bots = {name: Contestant(each) for name, each in transports.items()}
+
+    async def everything():
+        referee, settings = Referee(), Settings(Rules(tokens=2))
+        units = [
+            referee.play(
+                Unit("", settings, tuple(Entrant(bot, "") for bot in table), 0, 0, range(12)),
+                [bots[bot] for bot in table],
+            )
+            for table in tables.split()
+        ]
+        return await asyncio.gather(*units) if together else [await unit for unit in units]
+
+    return asyncio.run(everything())
+
+
+def test_tables_that_share_a_bot_play_the_same_games_in_fewer_messages():
+    shared, apart = ({name: Counting() for name in "abcde"} for _ in range(2))
+    together, alone = play("ab ac ad ae", shared), play("ab ac ad ae", apart, together=False)
+    assert [each.games for each in together] == [each.games for each in alone]
+    for result in together:
+        moves = sum(activity.moves for activity in result.activities)
+        assert moves == sum(game.decisions for game in result.games)
+    assert shared["a"].most_open > 12 >= apart["a"].most_open
+    assert shared["a"].messages < apart["a"].messages
+
+
+@pytest.mark.parametrize("concurrency", [1, 5, 20])
+def test_a_bots_concurrency_holds_over_all_its_tables(concurrency):
+    bots = {"a": Counting(concurrency=concurrency), **{name: Counting() for name in "bcd"}}
+    assert [len(each.games) for each in play("ab ac ad", bots)] == [12] * 3
+    assert concurrency / 2 <= bots["a"].most_open <= concurrency
+    assert not bots["a"].open_games
+
+
+def test_a_withdrawal_at_one_table_changes_nothing_at_its_opponents_others():
+    bots = {"a": Counting(), "b": Counting(), "x": Counting(Broken)}
+    broken, healthy = play("ax ab", bots)
+    assert [each.bot for each in broken.withdrawals] == ["x"]
+    assert healthy.games == play("ab", {"a": Counting(), "b": Counting()})[0].games
+    assert bots["a"].open and not bots["a"].open_games

@@ -1,0 +1,102 @@
+"""The compiled core is the interpreted one, to its callers."""
+
+import copy
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import weakref
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arena_sdk import _core
+from arena_sdk._wire import codec
+from arena_sdk.rules import Round, Rules
+from arena_sdk.v1 import referee_pb2 as pb
+from tests.support import ROOT, random_play
+
+compiled = pytest.mark.skipif(not _core.MODULES, reason="the core is not compiled here")
+EVERY_VIEW = """
+import hashlib, pickle, sys
+from arena_sdk import _core
+from arena_sdk._wire import codec
+from arena_sdk.rules import Rules
+from tests.support import random_play
+seen = hashlib.sha256()
+for seed in range(200):
+    rules = Rules(2 + seed % 5, ["classic", "2019"][seed % 2])
+    for current in random_play(rules, seed, forfeits=0.03):
+        seen.update(repr([current.view(seat) for seat in range(rules.players)]).encode())
+        seen.update(codec.pack_view(current))
+pickle.dump((bool(_core.MODULES), seen.digest(), current), sys.stdout.buffer)
+"""
+
+
+@compiled
+def test_both_cores_show_and_send_the_same_and_read_each_others_pickles():
+    def run(core):
+        words, variables = [sys.executable, "-c", EVERY_VIEW], {**os.environ, "ARENA_CORE": core}
+        return pickle.loads(subprocess.check_output(words, cwd=ROOT, env=variables))
+
+    quick, slow = run(""), run("interpreted")
+    assert (quick[0], slow[0]) == (True, False)
+    assert quick[1] == slow[1]
+    assert quick[2].view(0) == slow[2].view(0)
+
+
+@compiled
+def test_an_edited_source_is_never_hidden_by_what_was_compiled_from_it(tmp_path, monkeypatch):
+    source, folder = tmp_path / "state.py", tmp_path / "_compiled"
+    shutil.copytree(_core.FOLDER, folder)
+    source.write_text("before")
+    (folder / _core.CHECKSUMS).write_text(f"{_core.checksum(source)} ../state.py\n")
+    monkeypatch.setattr(_core, "FOLDER", folder)
+    assert _core.compiled().keys() == _core.MODULES.keys()
+    source.write_text("after")
+    assert _core.compiled() == {}
+
+
+class Annotated(Round):
+    pass
+
+
+def test_a_round_can_be_extended_copied_and_pickled_like_any_object():
+    current = Annotated(Rules(), Rules().deck)
+    current.note = "mine"
+    assert weakref.ref(current)() is current
+    twin = copy.deepcopy(current)
+    twin.play(twin.legal_moves[0])
+    assert (type(twin), twin.note) == (Annotated, "mine")
+    assert twin.events != current.events
+    for each in random_play(Rules(3, "2019"), 1):
+        assert pickle.loads(pickle.dumps(each)).view(1) == each.view(1)
+
+
+def test_a_round_takes_a_deck_and_seats_from_numpy():
+    rules = Rules()
+    order = np.random.default_rng(0).permutation(len(rules.deck))
+    plain = Round(rules, [rules.deck[place] for place in order], 1, (2, 3))
+    numbers = Round(rules, np.array(rules.deck)[order], np.int64(1), np.array([2, 3]))
+    assert numbers.view(np.int64(1)) == plain.view(1)
+    assert repr(numbers.hands) == repr(plain.hands)
+    with pytest.raises(ValueError, match="must hold cards, or their numbers, not 'guard'"):
+        Round(rules, ["guard"] * 16)
+
+
+@given(
+    st.lists(st.integers(0, 127), min_size=1, max_size=40),
+    st.integers(0, 400),
+    st.binary(max_size=1),
+)
+def test_answers_are_read_without_protobuf_only_as_protobuf_would_read_them(moves, place, damage):
+    request = codec.pack_answers(b"".join(map(codec.pack_answer, range(7, 99), moves)))
+    assert list(codec.plain_moves(request, 7, 7 + len(moves))) == moves
+    assert not codec.plain_moves(request, 7, 6 + len(moves))
+    request = request[:place] + damage + request[place + 1 :]
+    if found := codec.plain_moves(request, 7, 99):
+        answers = pb.PlayRequest.FromString(request).answers.answers
+        assert [(each.turn, each.move) for each in answers] == list(enumerate(found, 7))
