@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainSerializer
+from pydantic import Field, PlainSerializer, SerializerFunctionWrapHandler, model_serializer
 
 from arena.model import FaultKind, StoredGame
 from arena.model.document import Document as Document
@@ -44,6 +44,15 @@ class Standing(Figures, Placing):
     waiting: str | None = Field(
         None, description="On a ladder, a newer version that has too few games to take this row."
     )
+
+    @model_serializer(mode="wrap")
+    def _without_null(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # The first release's `verify` refuses a row with a key that it does not know. A return
+        # type here would replace the row's schema in the OpenAPI document.
+        row = dump(self)
+        if self.waiting is None:
+            row.pop("waiting", None)
+        return row
 
 
 class WarningKind(StrEnum):

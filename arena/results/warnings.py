@@ -39,17 +39,17 @@ def _lopsided(board: Board, entrants: Mapping[int, Entrant]) -> Iterator[TableWa
 
 
 def _unconnected(board: Board, entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
-    group = {bot: {bot} for bot in entrants if board.scores[bot].games}
-    for table in board.tallies:
-        first, *others = [bot for bot in table if bot in group] or [0]
-        for other in others:
-            if other not in group[first]:
-                joined = group[first] | group[other]
-                group |= dict.fromkeys(joined, joined)
-    groups = {
-        min(each): [entrants[bot].name for bot in group if bot in each] for each in group.values()
-    }
-    for names in sorted(groups.values(), key=len, reverse=True)[1:]:
+    left = [bot for bot in entrants if board.scores[bot].games]
+    groups = []
+    while left:
+        reached, met = set[int](), {left[0]}
+        while met:
+            reached |= met
+            met = {bot for table in board.tallies if not met.isdisjoint(table) for bot in table}
+            met -= reached
+        groups.append([entrants[bot].name for bot in left if bot in reached])
+        left = [bot for bot in left if bot not in reached]
+    for names in sorted(groups, key=len, reverse=True)[1:]:
         message = (
             f"No chain of games here connects {some(names, _NAMED)} with the other bots, so "
             "ratings and ranks cannot be compared across that gap."

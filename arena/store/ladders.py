@@ -5,6 +5,7 @@ pooled into a tally, and the tallies among the versions that have a row are rate
 """
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict
 from hashlib import sha256
@@ -140,10 +141,11 @@ def _pool(session: Session, ladder_id: int, keys: Collection[str]) -> None:
         for table, each in tallies.items()
     ]
     boards.insert_all(session, tally, fresh)
-    gained: dict[int, int] = {}
-    changes = [(boards.table_of(bots), -sums["games"]) for bots, sums in before]
-    for table, games in changes + [(table, each.games) for table, each in tallies.items()]:
-        gained |= {version: gained.get(version, 0) + games for version in table}
+    gained: Counter[int] = Counter()
+    for table, each in tallies.items():
+        gained.update(dict.fromkeys(table, each.games))
+    for key, sums in before:
+        gained.subtract(dict.fromkeys(boards.table_of(key), sums["games"]))
     _add_games(session, ladder_id, gained)
 
 
@@ -161,7 +163,10 @@ def _add_games(session: Session, ladder_id: int, gained: Mapping[int, int]) -> N
             ladder_id=ladder_id, version_id=version, **vars(Score(0, 0))
         )
         row.played, row.stale = row.played + games, True
-        session.add(row) if row.played else session.delete(row)
+        if row.played:
+            session.add(row)
+        else:
+            session.delete(row)
     session.flush()
 
 

@@ -5,14 +5,19 @@ import math
 import random
 import sys
 import tempfile
-from statistics import fmean, median
+from dataclasses import replace
+from itertools import islice
+from statistics import NormalDist, fmean, median
 from time import process_time
 from unittest import mock
 
+from arena.ratings.scorer import rated
+from arena.ratings.skill import Parameters
 from arena.results import scoring
+from arena.results.standings import ladder_standings
 from arena.store import ladders
 from arena.store.database import open_database
-from tests.made_up import Competition, bot, ladder, play, rows
+from tests.made_up import BUILT_IN_SKILLS, Competition, bot, ladder, play, rows
 
 STUDENTS = "abcd"
 
@@ -41,18 +46,45 @@ def four_students(db, run, ladder_games=800, versions=8):
     return [found[name] for name in names], found[keen]
 
 
-def fairness(runs):
-    ranks, games = ([[] for _ in range(5)] for _ in range(2))
+def redealt(db, rng):
+    """The ratings, if each table that the ladder counts were played again for as many games."""
+    with db.read() as session:
+        standings = ladder_standings(session)[1]
+    names = {key: name for name, key in standings.keys.items()}
+    while True:
+        tallies = {}
+        for table, tally in standings.board.tallies.items():
+            first, second = (BUILT_IN_SKILLS.get(names[each], 0) for each in table)
+            chance = NormalDist(0, math.sqrt(2)).cdf(first - second)
+            wins = sum(rng.random() < chance for _ in range(tally.games))
+            tallies[table] = replace(tally, finishes={"01:12": wins, "10:12": tally.games - wins})
+        scores = rated(tallies, names, Parameters.for_table(2)).scores
+        yield {names[key]: score.rating for key, score in scores.items()}
+
+
+def fairness(runs, redeals=20):
+    """Dealing a finished schedule again is far cheaper than a run, and sharpens the means."""
+    played, again, games = [], [], []
     for run in range(runs):
         with new_database() as db:
             students, keen = four_students(db, run)
-        for place, row in enumerate([*students, keen]):
-            ranks[place].append(sum(other.rank <= row.rank for other in students))
-            games[place].append(row.games)
-    for place, name in enumerate(["first", "second", "third", "last", "on its eighth version"]):
-        print(f"{name}: mean rank {fmean(ranks[place]):.2f}, {fmean(games[place]):.0f} games")
-    print(f"Each mean of {runs} runs has a standard error of {math.sqrt(1.25 / runs):.2f}.")
-    assert all(abs(fmean(each) - 2.5) <= 0.2 for each in ranks)
+            watched = [row.bot for row in (*students, keen)]
+            real = {row.bot: row.rating for row in students}
+            others = islice(redealt(db, random.Random(run)), redeals)
+            first, *rest = (
+                [sum(each[rival] >= each[name] for rival in STUDENTS) for name in watched]
+                for each in (real, *others)
+            )
+        played.append(first)
+        again += rest
+        games.append([row.games for row in (*students, keen)])
+        if run % 8 == 7:
+            print(f"After {run + 1} runs: first, second, third, last, on its eighth version")
+            for name, found in (("games", games), ("rank", played), ("rank, redealt", again)):
+                print(
+                    f"  mean {name}:", *(f"{fmean(each):.2f}" for each in zip(*found, strict=True))
+                )
+    assert all(abs(fmean(each) - 2.5) <= 0.2 for each in zip(*played, *again, strict=True))
 
 
 def lift(db, helpers_play):
@@ -105,4 +137,4 @@ if __name__ == "__main__":
         for what, early, late in zip(["Reading", "Updating"], *costs(db, 1000), strict=True):
             print(f"{what}: {early * 1000:.0f} ms, and {late / early:.2f} times that after 1,000.")
             assert late <= 2 * early
-    fairness(int(sys.argv[1]) if sys.argv[1:] else 200)
+    fairness(int(sys.argv[1]) if sys.argv[1:] else 48)

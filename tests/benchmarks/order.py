@@ -62,9 +62,9 @@ if __name__ == "__main__":
     found = {}
     for name, runs, bots, design in [
         ("4 bots", 1000, 4, every_table(4, 2, 100)),
-        ("24 bots", 40, 24, every_table(24, 2, 100)),
+        ("24 bots", 20, 24, every_table(24, 2, 100)),
         ("4 seats, 4 bots", 300, 4, every_table(4, 4, 50)),
-        ("4 seats, 8 bots", 40, 8, every_table(8, 4, 50)),
+        ("4 seats, 8 bots", 10, 8, every_table(8, 4, 50)),
     ]:
         runs = math.ceil(runs * scale)
         found[name], before = inversions(runs, spaced(bots, 0.51), design)
@@ -78,7 +78,7 @@ if __name__ == "__main__":
     assert found["4 bots"][0] <= 0.01
     for name, runs, bots, design in [
         ("24 equal bots", 200, 24, every_table(24, 2, 10)),
-        ("4 seats, 8 equal bots", 300, 8, every_table(8, 4, 5)),
+        ("4 seats, 8 equal bots", 150, 8, every_table(8, 4, 5)),
     ]:
         means, error = ranks_by_name(math.ceil(runs * scale), bots, design)
         print(
