@@ -59,7 +59,7 @@ def timed(arena, *words):
 
 def speed():
     quick = [*built_in("cautious").files.values(), *built_in("greedy").files.values()]
-    against = ["--against=random=0.6", "--against=cautious=0.4", "--against=greedy=0.4"]
+    against = ["--against=random=0.7", "--against=cautious=0.4", "--against=greedy=0.4"]
     with tempfile.TemporaryDirectory() as folder:
         arena = Arena(Path(folder))
         (arena.folder / "class").mkdir()

@@ -1,52 +1,23 @@
 import contextlib
 import random
 from collections import Counter
-from functools import partial
 
 import pytest
 
 from arena.competition import grading
-from arena.competition.grading import Marking
 from arena.errors import BadInput
-from arena.intake.find import find_bot, find_students
-from arena.intake.roster import roster_of
-from arena.model.settings import Identity
 from arena.results.feedback import feedback
 from arena.results.grades import grades
 from arena.store import games, tournaments
 from arena.workbench.debug import stored_case
 from tests.benchmarks.grading import graded
+from tests.competition.grader import Grader
 from tests.direct import direct_workers  # noqa: F401
-from tests.support import configured, write_bot
+from tests.support import write_bot
 
 THROWS = "return max(view.legal_moves, key=lambda move: move.card)"
 FAILS = "return 1 / 0"
 SOMETIMES = "return view.legal_moves[0] if self.rng.random() < 0.9 else 1 / 0"
-
-
-class Grader:
-    def __init__(self, db, workers):
-        self.db, self.workers = db, workers
-
-    def create(self, students, against, max_games=160, **flags):
-        settings = configured(**{"games": 20, "tokens": 1} | flags)
-        references = grading.opponents(
-            against, partial(find_bot, stored={}), settings.rules.players
-        )
-        taken = [name for each in references for name in each.seats]
-        field = find_students(list(map(str, students)), {}, taken)
-        how = (settings, Marking(max_games), Identity("a class"), self.workers)
-        return grading.create(self.db, field, roster_of(field.students), references, *how)
-
-    def __call__(self, *what, **flags):
-        return self.finish(self.create(*what, **flags))
-
-    def finish(self, number):
-        grading.play(self.db, number, self.workers)
-        with self.db.read() as session:
-            self.stored = tournaments.load(session, number)
-            self.games = list(games.find(session, number))
-            return {grade.student: grade for grade in grades(session, self.stored).students}
 
 
 @pytest.fixture
