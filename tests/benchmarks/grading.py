@@ -3,15 +3,18 @@
 With `luck` or `speed`, it measures only that.
 """
 
+import contextlib
 import json
 import math
-import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+
+import psutil
 
 from arena.competition.grading import Marking, stages
 from arena.intake.snapshot import built_in
@@ -51,10 +54,19 @@ def luck():
 
 
 def timed(arena, *words):
-    """The command's JSON, its seconds, and the CPU seconds of the processes that it waited for."""
-    start, before = time.monotonic(), sum(os.times()[2:4])
-    printed = arena(*words, "--format", "json", fresh=True).stdout
-    return json.loads(printed), time.monotonic() - start, sum(os.times()[2:4]) - before
+    """The command's JSON, its seconds, and the CPU seconds of all its processes, as last seen."""
+    start, used = time.monotonic(), {}
+    with arena.start(*words, "--format", "json") as command:
+        while True:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                printed, errors = command.communicate(timeout=0.5)
+                break
+            root = psutil.Process(command.pid)
+            for process in (root, *root.children(recursive=True)):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    used[process] = sum(process.cpu_times()[:2])
+    assert command.returncode == 0, errors
+    return json.loads(printed), time.monotonic() - start, sum(used.values())
 
 
 def speed():
