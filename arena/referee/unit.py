@@ -208,6 +208,11 @@ class Referee:
         before, self._ticked = self._ticked, monotonic()
         for side in self._sides.values():
             side.session.tick(self._ticked - before, side.contestant.usage)
+        # Measuring can outlast a tick. With no rest between, its many short system calls would
+        # keep the interpreter from gRPC's thread, and so hold up the very answers that we await.
+        if self._timer and self._tables:
+            self._timer.cancel()
+            self._schedule_tick()
 
     def _hear(self, side: _Side, transport: Transport, news: News) -> None:
         if not side.tables or transport is not side.session.transport:
