@@ -15,6 +15,7 @@ from arena_sdk.v1 import game_pb2
 from arena_sdk.v1 import referee_pb2 as pb
 
 _INTERRUPT = getattr(signal, "SIGUSR2", signal.SIGTERM)
+_HICCUP = 0.015  # a busy machine can add several milliseconds to the CPU time of any call
 
 
 class Runner:
@@ -56,7 +57,7 @@ class Runner:
             self._forfeited.add(game)
             return failures.raised(error)
         # On an overloaded machine the referee sees too little of a turn to rule on it.
-        if monotonic() > deadline and (computed := thread_time() - computed) > limit:
+        if monotonic() > deadline and (computed := thread_time() - computed) > max(limit, _HICCUP):
             self._forfeited.add(game)
             message = f"computed for {computed * 1000:.0f}ms, with a limit of {limit * 1000:.0f}ms"
             return pb.Failure(kind=pb.FAILURE_KIND_TIMEOUT, message=message)
