@@ -16,6 +16,8 @@ _CANVAS = re.compile(
 _MOODLE = re.compile(
     r"(?P<name>.+?)_(?P<id>\d{1,20})_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?"
 )
+_CODE = re.compile(r"(?i).*\.(py|ipynb|zip|toml)")
+_LEAST_LIKELY_UPLOAD = 10_000
 _DATE = re.compile(r"20\d\d([01]\d[0-3]\d)?")
 
 
@@ -50,22 +52,24 @@ class _Part:
 
 
 def read_download(folder: Folder) -> Download | None:
-    """`None` unless at least half of what is in `folder` is named as one site names it."""
+    """`None` if `folder` is not named inside as one of the sites names things."""
     entries, _ = clutter.sift(folder)
     for site, read in (("Moodle", _from_moodle), ("Canvas", _from_canvas)):
         read_as = [(entry, read(entry)) for entry in entries]
         parts = [part for _, part in read_as if part]
-        dated = site == "Canvas" and _only_dated(parts)
-        if parts and 2 * len(parts) >= len(entries) and not dated:
+        if parts and (site == "Moodle" or _is_a_class(read_as)):
             return Download(site, _grouped(parts), [entry for entry, part in read_as if not part])
     return None
 
 
-def _only_dated(parts: list[_Part]) -> bool:
-    """Whether they are one author's versions, such as `mine_20260115_1730_final.py`."""
-    return all(_DATE.fullmatch(part.student.id) for part in parts) and (
-        len({part.student.name for part in parts}) == 1
-    )
+def _is_a_class(read_as: list[tuple[Entry, _Part | None]]) -> bool:
+    """Authors' files may look like Canvas's: `net_3_5000_best.zip`, `mine_20260115_1730_a.py`."""
+    code = [p for entry, p in read_as if isinstance(entry, Folder) or _CODE.fullmatch(entry.name)]
+    parts = [part for part in code if part]
+    names, ids = {part.student.name for part in parts}, {part.student.id for part in parts}
+    numbered = len(ids) > 1 and any(part.upload < _LEAST_LIKELY_UPLOAD for part in parts)
+    one_authors = len(names) == 1 and (numbered or all(map(_DATE.fullmatch, ids)))
+    return len(names) > 2 * (len(code) - len(parts)) and not one_authors
 
 
 def _from_canvas(entry: Entry) -> _Part | None:

@@ -14,7 +14,7 @@ from arena.text import key_of
 # Canvas and Moodle take a file back only if it still has these.
 _NEEDED = ("Integration ID", "Root Account", "Section", "Last modified (grade)")
 _NUMBER = re.compile(r"(?:[^\W\d][^\d]* )?0*(\d+)(?:\.0+)?")  # Moodle writes "Participant 657718"
-_LATE = re.compile(r"(?i).*\blate")
+_LATE = re.compile(r"(?i)\blate\b")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _enrolment(sheet: Sheet, row: Row, naming: list[list[int]], kept: list[int])
         row.name(next(filled, sheet.named_in)),
         row.name(ids[:1]) if ids else None,
         tuple(map(row.cell, kept)),
-        any(_LATE.fullmatch(row.cell(index)) for index in sheet.columns("status")),
+        any(_LATE.search(row.cell(index)) for index in sheet.columns("status")),
     )
 
 

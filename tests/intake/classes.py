@@ -49,7 +49,7 @@ MOODLE = {
 }
 WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Last modified (grade)"
 "Participant 657718","Ada Lovelace",ada@example.org,"Submitted for grading",,-
-"Participant 657719","Zoë Müller",zoe@example.org,"Submitted for grading - 2 hours late",,-
+"Participant 657719","Zoë Müller",zoe@example.org,"Submitted - 2 hours late - Graded",,-
 "Participant 657721","Wei Ng",wei2@example.org,"Submitted for grading",,-
 "Participant 657720","Wei Ng",wei1@example.org,"Submitted for grading",,-
 "Participant 657723","Sam O'Brien",sam@example.org,"Submitted for grading",,-

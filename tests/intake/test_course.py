@@ -99,11 +99,19 @@ def test_a_file_gets_the_name_that_the_code_calls_it_by(read):
 
 
 def test_a_file_added_to_a_download_plays_too(read):
-    field = read({"LATE_anon_aB3dE_208490320_bot.py": BOT, "by email.py": WEAK})
-    assert field.students == {
-        "anon_aB3dE": Student("anon_aB3dE", "anon_aB3dE", late=True),
-        "by email": Student("by email"),
-    }
+    field = read(CANVAS | {"by email.py": WEAK})
+    assert (field.students["by email"], len(field.students)) == (Student("by email"), 8)
+
+
+def test_canvas_may_hide_the_names_itself(read):
+    (student,) = read({"LATE_anon_aB3dE_208490320_bot.py": BOT}).students.values()
+    assert student == Student("anon_aB3dE", "anon_aB3dE", late=True)
+
+
+def test_a_bot_beside_its_checkpoints_is_no_download(read):
+    files = {"mine.py": BOT, "net_1_50000_a.pt": b"", "net_2_90000_a.pt": b"", "b_1_500_c.pt": b""}
+    field = read(files)
+    assert (len(field.bots), field.students) == (1, {})
 
 
 @pytest.mark.parametrize(
@@ -111,7 +119,8 @@ def test_a_file_added_to_a_download_plays_too(read):
     [
         ["mine_20260115_1730_a", "mine_20260116_1200_b"],
         ["team_1_2_a", "team_1_2_b"],
-        ["ada", "bo", "cy_340938_208490320_bot"],
+        ["gen_1_100_best", "gen_2_200_best"],
+        ["ada", "cy_340938_208490320_bot"],
     ],
 )
 def test_any_other_folder_keeps_the_names_of_its_files(read, names):
