@@ -1,19 +1,21 @@
-"""All that is public of one bot: its versions, and one version's record on one ladder."""
+"""All that is public of one bot: its versions, and one version's record in one scope."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any, Self
 
 from pydantic import Field
 from sqlmodel import Session
 
 from arena.errors import Missing
-from arena.model import Entrant, StoredGame
+from arena.model import Entrant
 from arena.results import public
 from arena.results.documents import Document, Figures, Meeting, Timestamp
 from arena.results.habits import Habits, study
-from arena.results.standings import Standings, ladder_standings
-from arena.store import boards, bots, browsing
+from arena.results.public import GameFilter, LiveStandings, Scope
+from arena.results.standings import Standings, front_ladder, ladder_standings
+from arena.store import boards, browsing
 from arena.store.bots import StoredVersion
 from arena.text import slug
 from arena_sdk.rules import Rules
@@ -37,6 +39,8 @@ class LadderRating(Document):
     rules: Rules
     rating: float
     games: int
+    mu: float
+    sigma: float
 
 
 class Version(Document):
@@ -57,6 +61,9 @@ class Opponent(Meeting):
     version: str
     remote: bool = Field(False, exclude=True)
     current: bool = Field(True, exclude=True)
+    ranked: bool = Field(True, exclude=True)
+    twin: str | None = Field(None, exclude=True)
+    """Its name in a tournament that has the same version already."""
 
 
 class Moment(Document):
@@ -67,7 +74,7 @@ class Moment(Document):
 
 class Record(Figures):
     rules: Rules
-    rank: int | None = Field(description="Null for an earlier version, or a retired bot.")
+    rank: int | None = Field(description="Null unless this version has its bot's row.")
     rank_range: tuple[int, int] | None
     seconds_per_move: float | None
     seats: list[SeatResult]
@@ -75,30 +82,32 @@ class Record(Figures):
     history: list[Moment]
     habits: Habits
     field_size: int = Field(0, exclude=True)
+    sealed: bool = Field(False, exclude=True)
+    """Whether some of its games cannot be shown yet."""
 
 
 class Bot(BotSummary):
     versions: list[Version]
     record: Record | None = Field(description="Null until this version has been rated.")
     current: bool = Field(True, exclude=True)
+    scope: Scope = Field(Scope(), exclude=True)
 
 
-def profile(
-    session: Session, name: str, version: str | None = None, rules: Rules | None = None
-) -> Bot:
-    """Unless told otherwise: the current version, on the latest ladder that has rated it."""
-    everyone = {each.id: each for each in bots.versions(session, public=True)}
+def profile(session: Session, live: LiveStandings, name: str, asked: Scope) -> Bot:
+    """Unless told otherwise: the current version, on the front page's ladder or else the latest."""
+    everyone = {each.id: each for each in browsing.versions(session)}
     own = [each for each in reversed(everyone.values()) if each.name == name]
-    chosen = next((each for each in own if version in (None, each.version)), None)
-    if chosen is None:
-        raise Missing(f"{name} has no version {version}.")
     ratings = ladder_ratings(session, own)
-    fitting = [each.rules for each in ratings[chosen] if rules in (None, each.rules)]
-    if rules and not fitting:
-        raise Missing(f"That version of {name} has no rating on that ladder.")
-    record = _record(session, chosen, fitting[0], everyone) if fitting else None
+    fitting = [public.version_of(own, name, asked.version)] if asked.version else own
+    if asked.tournament is not None:
+        chosen, record = _in_tournament(session, live, fitting, asked.tournament, everyone)
+        scope = Scope(None, asked.tournament, chosen.version)
+    else:
+        chosen, rules = _choose(session, fitting, ratings, asked.ladder)
+        scope = Scope(rules, None, chosen.version)
+        record = _on_ladder(session, chosen, rules, everyone) if rules else None
     versions = [Version.of(each, ladders=ratings[each]) for each in own]
-    return Bot.of_version(chosen, versions=versions, record=record)
+    return Bot.of_version(chosen, versions=versions, record=record, scope=scope)
 
 
 def ladder_ratings(
@@ -117,51 +126,130 @@ def ladder_ratings(
     }
 
 
-def _record(
+def count_games(session: Session, live: LiveStandings, wanted: GameFilter) -> int | None:
+    """How many there are, if they are the games behind a figure of a record."""
+    place = wanted.rated and not wanted.ladder if wanted.tournament else wanted.ladder
+    if not (wanted.bot and wanted.version and place):
+        return None
+    try:
+        record = profile(session, live, wanted.bot, wanted.scope).record
+    except Missing:
+        return None
+    if record is None or record.sealed:
+        return None
+    figures: dict[tuple[object, ...], int] = {
+        (None, None, None, False): record.games,
+        (None, None, True, False): record.wins,
+        (None, None, False, False): record.games - record.wins,
+        (None, None, None, True): sum(record.faults.values()),
+        **{(e.bot, e.version, None, False): e.games for e in record.opponents if not e.twin},
+    }
+    return figures.get((wanted.opponent, wanted.opponent_version, wanted.won, wanted.faults))
+
+
+def _choose(
+    session: Session,
+    versions: Sequence[StoredVersion],
+    ratings: Mapping[StoredVersion, list[LadderRating]],
+    wanted: Rules | None,
+) -> tuple[StoredVersion, Rules | None]:
+    """The newest of `versions` that is rated on the ladder `wanted`, or the newest of all."""
+    for version in versions:
+        rated = [each.rules for each in ratings[version]]
+        if wanted is None:
+            front = front_ladder(session)
+            return version, front if front in rated else next(iter(rated), None)
+        if wanted in rated:
+            return version, wanted
+    raise Missing(f"That version of {versions[0].name} has no rating on that ladder.")
+
+
+def _on_ladder(
     session: Session, version: StoredVersion, rules: Rules, everyone: Mapping[int, StoredVersion]
 ) -> Record:
     _, standings = ladder_standings(session, **asdict(rules), also=version.id)
-    board, score = standings.board, standings.board.scores[version.id]
-    unranked = {}
-    if standings.keys.get(version.name) != version.id:
+    ranked = set(standings.keys.values())
+    sealed = browsing.sealed_tournaments(session)
+    given: dict[str, Any] = {
+        "rules": rules,
+        "habits": _habits(session, version, Scope(rules)),
+        "sealed": any(
+            each.finished and (each.version, each.rules) == (version.id, rules)
+            for each in browsing.appearances(session, version.name)
+            if each.tournament in sealed
+        ),
+    }
+    if version.id not in ranked:
         alone = {version.id: Entrant(version.name, version.digest, version.remote)}
-        standings = Standings(board, alone, standings.contrast)
-        unranked = {"rank": None, "rank_range": None}
-    met = sorted(board.meetings(version.id).items(), key=lambda each: -board.scores[each[0]].rating)
+        standings = Standings(standings.board, alone, standings.contrast)
+        given |= {"rank": None, "rank_range": None}
+
+    def opponent(key: int, **met: Any) -> Opponent:
+        return Opponent.of(everyone[key], bot=everyone[key].name, ranked=key in ranked, **met)
+
+    return _record(standings, version.name, opponent, **given)
+
+
+def _in_tournament(
+    session: Session,
+    live: LiveStandings,
+    versions: Sequence[StoredVersion],
+    number: int,
+    everyone: Mapping[int, StoredVersion],
+) -> tuple[StoredVersion, Record | None]:
+    tournament = public.tournament(session, number)
+    entered = public.entered_versions(session, tournament)
+    name = next((name for name, each in entered.items() if each in versions), None)
+    if name is None:
+        raise Missing(f"That version of {versions[0].name} was not in tournament {number}.")
+    standings, sealed = live.of(session, tournament), public.is_sealed(session, number)
+    if name not in standings.keys:
+        return entered[name], None
+    names = {key: name for name, key in standings.keys.items()}
+
+    def opponent(key: int, **met: Any) -> Opponent:
+        other = everyone[tournament.version_ids[names[key]]]
+        twin = None if names[key] in entered else names[key]
+        return Opponent.of(other, bot=other.name, twin=twin, **met)
+
+    habits = study([]) if sealed else _habits(session, entered[name], Scope(tournament=number))
+    given = {"rules": tournament.rules, "habits": habits, "sealed": sealed}
+    return entered[name], _record(standings, name, opponent, **given)
+
+
+def _record(
+    standings: Standings, name: str, opponent: Callable[..., Opponent], **given: Any
+) -> Record:
+    board, score = standings.board, standings.scores[name]
+    met = board.meetings(standings.keys[name])
     seats = enumerate(zip(score.seat_games, score.seat_wins, strict=True))
     return Record.of(
-        next(row for row in standings.rows if row.bot == version.name),
-        **unranked,
-        rules=rules,
+        next(row for row in standings.rows if row.bot == name),
+        **given,
         seconds_per_move=score.seconds_per_move,
         seats=[SeatResult(seat=seat, games=games, wins=wins) for seat, (games, wins) in seats],
         opponents=[
-            Opponent.of(everyone[key], bot=everyone[key].name, games=games, share=share)
-            for key, (games, share) in met
+            opponent(key, games=met[key][0], share=met[key][1])
+            for key in sorted(met, key=lambda key: -board.scores[key].rating)
         ],
         history=[Moment(games=games, mu=mu, sigma=sigma) for games, mu, sigma in score.history],
-        habits=study(_latest_games(session, version, rules)),
         field_size=len(standings.rows),
     )
 
 
-def _latest_games(
-    session: Session, version: StoredVersion, rules: Rules
-) -> Iterator[tuple[StoredGame, int]]:
-    sealed = browsing.sealed_tournaments(session)
-    played = [
-        each
-        for each in browsing.appearances(session, version.name)
-        if (each.version, each.rules, each.withdrawn) == (version.id, rules, None)
-        and each.tournament not in sealed
+def _habits(session: Session, version: StoredVersion, scope: Scope) -> Habits:
+    wanted = GameFilter.within(scope, version.name, version=version.version, rated=True)
+    names = public.entered_as(session, version.name, version.version)
+    games, _ = public.find_games(session, wanted, STUDIED_GAMES)
+    seats = [
+        min(seat for seat, bot in enumerate(game.seats) if (game.tournament, bot) in names)
+        for game in games
     ]
-    names = {(each.tournament, each.entered_as) for each in played}
-    ids, _ = browsing.search(session, list(public.sources_of(played).values()), STUDIED_GAMES)
-    for game in public.load_games(session, ids):
-        for seat, bot in enumerate(game.seats if game.rated else ()):
-            if (game.tournament, bot) in names:
-                yield game, seat
-                break
+    return _study(tuple(zip(games, seats, strict=True)))
+
+
+# A page that is being watched asks again every few seconds, mostly about the same games.
+_study = lru_cache(maxsize=64)(study)
 
 
 class StoredBot(Document):

@@ -132,9 +132,13 @@ def tallies_among(session: Session, ladder_id: int, versions: Collection[int]) -
 
 
 def tallies_of(session: Session, ladder_id: int, version: int) -> Tallies:
+    return _tallies(session, schema.LadderTally, None, seated(version), ladder_id=ladder_id)
+
+
+def seated(version: int) -> Any:
+    """The condition that a ladder's tally is of a table with this version."""
     tally = schema.LadderTally
-    seated = (col(tally.newest) >= version) & ("," + col(tally.bots) + ",").contains(f",{version},")
-    return _tallies(session, tally, None, seated, ladder_id=ladder_id)
+    return (col(tally.newest) >= version) & ("," + col(tally.bots) + ",").contains(f",{version},")
 
 
 def key_of(table: Iterable[int]) -> str:

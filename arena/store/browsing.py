@@ -1,18 +1,23 @@
 """Reads public games a page at a time, at a cost that does not grow with the number stored."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from sqlmodel import Session, col, select
 
 from arena.model import Limits, WithdrawalKind
-from arena.store import schema
+from arena.store import bots, schema
 from arena.store.schema import select_columns
 from arena_sdk.rules import Rules
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 SEARCH_LIMIT = 2000
 """The most games that one page looks through."""
+_WINDOW = 250
 _COST_OF_A_TOURNAMENT = 40  # its queries take about as long as reading so many games
 
 
@@ -23,6 +28,7 @@ class Appearance:
     tournament: int
     tournament_name: str
     rules: Rules
+    finished: bool
     game_ids: range
     entrant: int
     entered_as: str
@@ -32,13 +38,36 @@ class Appearance:
 
 @dataclass(frozen=True)
 class Source:
-    """One tournament's games, or those that one of `entrants` played against one of `opponents`."""
+    """One tournament's games, or those that one of `entrants` played against one of `opponents`.
+
+    `tables` narrows them to those tables, each a set of entrants. It is called only if need be.
+    """
 
     game_ids: range
     entrants: tuple[int, ...] = ()
     opponents: tuple[int, ...] = ()
+    tables: Callable[[], Collection[frozenset[int]]] | None = None
 
 
+def remembered(read: Callable[Concatenate[Session, P], T]) -> Callable[Concatenate[Session, P], T]:
+    """Read once in a session, since the parts of a page ask the same things. Change no answer."""
+
+    @wraps(read)
+    def recall(session: Session, /, *given: P.args, **named: P.kwargs) -> T:
+        key = (read, given, *named.items())
+        if key not in session.info:
+            session.info[key] = read(session, *given, **named)
+        return cast(T, session.info[key])
+
+    return recall
+
+
+@remembered
+def versions(session: Session) -> list[bots.StoredVersion]:
+    return bots.versions(session, public=True)
+
+
+@remembered
 def sealed_tournaments(session: Session) -> set[int]:
     """Those whose deals are still in play: unfinished, or with the seed of one that is."""
     tournament = schema.Tournament
@@ -55,19 +84,29 @@ def limits(session: Session, among: Collection[int]) -> dict[int, Limits]:
     return {number: Limits(**settings["limits"]) for number, settings in rows}
 
 
-def submitted_names(session: Session) -> set[str]:
-    """The bots that have an owner, who reaches their games through the server."""
-    return set(session.exec(select(schema.Entry.name)))
+def submitted_versions(session: Session, among: Collection[int]) -> set[int]:
+    """Those that have an owner, who reaches their games through the server."""
+    key, owner = col(schema.Version.id), col(schema.Version.owner_id)
+    return set(session.exec(select(key).where(key.in_(among), owner.is_not(None))))
 
 
-def game_ranges(session: Session) -> dict[int, range]:
-    """Each tournament's game ids, newest tournament first."""
+def is_among_rows(session: Session, ladder_id: int, version: int) -> bool:
+    """Whether it is rated from its games with the versions that have a row, and not from all."""
+    rating = session.get(schema.Rating, {"ladder_id": ladder_id, "version_id": version})
+    return rating is not None and not rating.apart
+
+
+@remembered
+def game_ranges(session: Session, rules: Rules | None = None) -> dict[int, range]:
+    """The game ids of each tournament, or of each with these `rules`, newest first."""
     tournament = schema.Tournament
     query = select(tournament.id, tournament.first_game, tournament.planned_games)
+    query = query.filter_by(**asdict(rules) if rules else {})
     rows = session.exec(query.where(schema.IS_PUBLIC).order_by(col(tournament.id).desc()))
     return {number: range(first, first + count) for number, first, count in rows}
 
 
+@remembered
 def appearances(session: Session, name: str) -> list[Appearance]:
     """Of every version of the bot `name`, newest tournament first."""
     tournament, entrant = schema.Tournament, schema.Entrant
@@ -75,6 +114,7 @@ def appearances(session: Session, name: str) -> list[Appearance]:
         select_columns(
             *(tournament.id, tournament.name, tournament.first_game, tournament.planned_games),
             *(entrant.id, entrant.name, entrant.version_id, entrant.withdrawn_kind),
+            tournament.finished,
             *(tournament.players, tournament.edition, tournament.tokens),
         )
         .join_from(entrant, tournament)
@@ -88,13 +128,14 @@ def appearances(session: Session, name: str) -> list[Appearance]:
             number,
             title,
             Rules(*rest),
+            finished is not None,
             range(first, first + count),
             own,
             called,
             version,
             kind and WithdrawalKind[kind],
         )
-        for number, title, first, count, own, called, version, kind, *rest in rows
+        for number, title, first, count, own, called, version, kind, finished, *rest in rows
     ]
 
 
@@ -109,7 +150,8 @@ def search(
 ) -> tuple[list[int], int | None]:
     """Up to `size` games from `sources`, which are newest first, and the next page's `before`.
 
-    `won` and `faults` speak of a source's entrants, if it has any.
+    `won` and `faults` speak of a source's entrants, if it has any. Against an opponent, a game is
+    lost only if that opponent placed higher.
     """
     ids: list[int] = []
     budget = SEARCH_LIMIT
@@ -119,17 +161,39 @@ def search(
             continue
         if budget <= 0:
             return ids, top
-        sifted = won is not None or source.opponents
-        limit = budget if sifted else size + 1 - len(ids)
-        window = _window(session, source, top, limit, faults)
-        for game_id in _sift(session, source, window, won):
-            if len(ids) == size:
-                return ids, ids[-1]
-            ids.append(game_id)
-        if len(window) == limit:
-            return ids, window[-1]
-        budget -= len(window) + _COST_OF_A_TOURNAMENT
+        tables = _tables(source)
+        while tables is None or tables:
+            limit = min(budget, _WINDOW)
+            window = _window(session, source, top, limit, faults)
+            ids += _sift(session, source, tables, window, won)
+            if len(ids) > size:
+                return ids[:size], ids[size - 1]
+            budget -= len(window)
+            if len(window) < limit:
+                break
+            top = window[-1]
+            if budget <= 0:
+                return ids, top
+        budget -= _COST_OF_A_TOURNAMENT
     return ids, None
+
+
+def among(session: Session, sources: Sequence[Source], ids: Collection[int]) -> set[int]:
+    """Those of `ids` that are games of `sources`."""
+    return {
+        game_id
+        for source in sources
+        if (window := [each for each in ids if each in source.game_ids])
+        for game_id in _sift(session, source, _tables(source), window, None)
+    }
+
+
+def _tables(source: Source) -> set[frozenset[int]] | None:
+    """Without those where the right bots do not sit, so that a search can pass over the rest."""
+    if source.tables is None:
+        return None
+    sides = [side for side in (source.entrants, source.opponents) if side]
+    return {table for table in source.tables() if not any(map(table.isdisjoint, sides))}
 
 
 def _window(session: Session, source: Source, top: int, limit: int, faults: bool) -> list[int]:
@@ -148,20 +212,31 @@ def _window(session: Session, source: Source, top: int, limit: int, faults: bool
     return sorted(found, reverse=True)[:limit]
 
 
-def _sift(session: Session, source: Source, window: list[int], won: bool | None) -> Iterator[int]:
-    if not window or (won is None and not source.opponents):
-        yield from window
-        return
+def _sift(
+    session: Session,
+    source: Source,
+    tables: Collection[frozenset[int]] | None,
+    window: list[int],
+    won: bool | None,
+) -> Iterator[int]:
     seat = schema.Seat
     query = select_columns(seat.game_id, seat.entrant_id, seat.rank).where(
         col(seat.game_id).in_(window)
     )
-    ranks: dict[int, dict[int, int]] = {game_id: {} for game_id in window}
+    games: dict[int, dict[int, int]] = {game_id: {} for game_id in window}
     for game_id, entrant, rank in session.connection().execute(query):
-        ranks[game_id][entrant] = rank
-    for game_id, by_entrant in ranks.items():
-        for own in by_entrant.keys() & source.entrants:
-            met = any(other != own and other in by_entrant for other in source.opponents)
-            if (met or not source.opponents) and won in (None, by_entrant[own] == 1):
+        games[game_id][entrant] = rank
+
+    def fits(own: int, ranks: dict[int, int]) -> bool:
+        rivals = [ranks[other] for other in source.opponents if other != own and other in ranks]
+        if source.opponents and not rivals:
+            return False
+        if won is None:
+            return True
+        return ranks[own] == 1 if won else ranks[own] > min(rivals, default=1)
+
+    for game_id, ranks in games.items():
+        if tables is None or frozenset(ranks) in tables:
+            own = ranks.keys() & source.entrants
+            if not source.entrants or any(fits(each, ranks) for each in own):
                 yield game_id
-                break

@@ -5,7 +5,7 @@ pooled into a tally, and the tallies among the versions that have a row are rate
 """
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict
 from hashlib import sha256
@@ -14,7 +14,6 @@ from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import delete, func, update
-from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from arena.model import Entrant, Purpose, Score, Tallies, Tally, distinct_names
@@ -56,29 +55,41 @@ def rebuild(session: Session) -> None:
     refresh(session)
 
 
-def counted_tables(session: Session, number: int) -> dict[tuple[int, ...], tuple[int, ...]]:
-    """A tournament's tables whose games are in a ladder's tallies: their versions, by entrants."""
-    part, other = schema.LadderPart, aliased(schema.LadderPart)
-    decks = set(session.exec(select(part.decks).filter_by(tournament_id=number)))
-    if not decks:
-        return {}
-    alike = [getattr(part, key) == getattr(other, key) for key in ("ladder_id", "bots", "decks")]
-    repeats = select(part.decks, part.sums, other.sums, other.tournament_id).where(*alike)
-    repeats = repeats.where(part.tournament_id == number, other.tournament_id != number)
-    for each, own, theirs, their_number in session.exec(repeats):
-        if (_fullest(Tally(**theirs)), their_number) > (_fullest(Tally(**own)), number):
-            decks.discard(each)
-    tournament = tournaments.load(session, number)
-    names = {entrant: name for name, entrant in tournament.entrant_ids.items()}
-    tables = {
-        table: [names[each] for each in table]
-        for table in boards.tournament_tables(session, number)
-    }
-    return {
-        table: tuple(tournament.version_ids[name] for name in seated)
-        for table, seated in tables.items()
-        if _decks(tournament, seated) in decks
-    }
+def counted_decks(
+    session: Session, ladder_id: int, among: Collection[int] | None, version: int | None
+) -> dict[int, set[str]]:
+    """By tournament, the parts of the tallies that are `among` these versions and have this one."""
+    part, tally = schema.LadderPart, schema.LadderTally
+    tables = select(tally.bots).filter_by(ladder_id=ladder_id)
+    if among is not None:
+        tables = tables.where(col(tally.newest).in_(among))
+    if version is not None:
+        tables = tables.where(boards.seated(version))
+    query = select_columns(part.bots, part.decks, part.tournament_id).filter_by(ladder_id=ladder_id)
+    runs = defaultdict(list)
+    for bots, decks, number in session.connection().execute(
+        query.where(col(part.bots).in_(tables))
+    ):
+        if among is None or all(each in among for each in boards.table_of(bots)):
+            runs[bots, decks].append(number)
+    counted = defaultdict(set)
+    for (bots, decks), numbers in runs.items():
+        if numbers[1:]:
+            same = select(part).filter_by(ladder_id=ladder_id, bots=bots, decks=decks)
+            repeats = session.exec(same.order_by(col(part.tournament_id)))
+            numbers = [max(repeats, key=lambda each: _fullest(Tally(**each.sums))).tournament_id]
+        counted[numbers[0]].add(decks)
+    return dict(counted)
+
+
+def tables_with(session: Session, number: int, decks: Collection[str]) -> list[frozenset[int]]:
+    """The entrants at each of a tournament's tables that gave one of these parts."""
+    query = select_columns(schema.Entrant.id, schema.Entrant.name, schema.Tournament.seed)
+    query = query.join_from(schema.Entrant, schema.Tournament).where(schema.Tournament.id == number)
+    rows = session.connection().execute(query).all()
+    names, seed = {row.id: row.name for row in rows}, rows[0].seed
+    tables = boards.tournament_tables(session, number)
+    return [frozenset(t) for t in tables if _decks(seed, [names[each] for each in t]) in decks]
 
 
 def _count(session: Session, tournament: StoredTournament) -> None:
@@ -114,14 +125,14 @@ def _parts(
             yield {
                 "ladder_id": ladder_id,
                 "bots": boards.key_of(bots),
-                "decks": _decks(tournament, seated),
+                "decks": _decks(tournament.seed, seated),
                 "tournament_id": tournament.id,
                 "sums": vars(own),
             }
 
 
-def _decks(tournament: StoredTournament, seated: list[str]) -> str:
-    return sha256(json.dumps([tournament.seed, seated]).encode()).hexdigest()[:32]
+def _decks(seed: str, seated: list[str]) -> str:
+    return sha256(json.dumps([seed, seated]).encode()).hexdigest()[:32]
 
 
 def _pool(session: Session, ladder_id: int, keys: Collection[str]) -> None:

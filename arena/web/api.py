@@ -14,7 +14,7 @@ from arena.results.documents import Document, GameSummary, TournamentSummary
 from arena.results.export.write import export_lines
 from arena.results.replay import frames
 from arena.results.standings import ladder_standings, tournament_document
-from arena.store import bots as stored_bots
+from arena.store import browsing
 from arena.store import tournaments as stored_tournaments
 from arena.web import requests as asked
 from arena.web.pages import PAGE_SIZE
@@ -119,17 +119,16 @@ def export(request: Request, session: asked.Reading, id: int) -> StreamingRespon
 @router.get("/api/bots")
 def bots(session: asked.Reading) -> Bots:
     """Every bot, by name, with its current version."""
-    versions = stored_bots.versions(session, public=True)
+    versions = browsing.versions(session)
     return Bots(bots=[profiles.BotSummary.of_version(each) for each in versions if each.current])
 
 
 @router.get("/api/bots/{name:path}")
 def bot(
-    session: asked.Reading, name: str, version: asked.Version = None, ladder: asked.Ladder = None
+    session: asked.Reading, request: Request, name: str, scope: asked.RecordScope
 ) -> profiles.Bot:
-    """A bot, by name or slug: its versions, and one version's record on one ladder."""
-    rules = asked.ladder_named(session, ladder)
-    return profiles.profile(session, asked.bot_named(session, name), version, rules)
+    """A bot, by name or slug: its versions, and one's record on a ladder or in a tournament."""
+    return profiles.profile(session, request.app.state.live, asked.bot_named(session, name), scope)
 
 
 @router.get("/api/games")

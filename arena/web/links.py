@@ -1,9 +1,9 @@
 """Where each page is: as a path on the server, or as a file of the static report."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from urllib.parse import urlencode
 
-from arena.results.public import GameFilter
+from arena.results.public import GameFilter, Scope
 from arena.text import slug
 from arena_sdk.rules import Rules
 
@@ -20,29 +20,31 @@ class ServerLinks:
         return self._url(f"/static/{name}")
 
     def ladder(self, rules: Rules | None = None) -> str:
-        return self._url("/", ladder=rules and ladder_key(rules))
+        return self._url("/", ladder=rules)
 
-    def tournaments(self, page: int = 1) -> str:
-        return self._url("/tournaments", page=page if page > 1 else None)
+    def tournaments(self, page: int = 1, rules: Rules | None = None) -> str:
+        return self._url("/tournaments", ladder=rules, page=page if page > 1 else None)
 
     def tournament(self, number: int) -> str:
         return self._url(f"/tournaments/{number}")
 
-    def bots(self) -> str:
-        return self._url("/bots")
+    def bots(self, rules: Rules | None = None) -> str:
+        return self._url("/bots", ladder=rules)
 
-    def bot(self, name: str, rules: Rules | None = None, version: str | None = None) -> str:
-        return self._url(f"/bots/{slug(name)}", ladder=rules and ladder_key(rules), version=version)
+    def bot(self, name: str, scope: Scope | None = None) -> str:
+        return self._url(f"/bots/{slug(name)}", **vars(scope or Scope()))
 
     def games(self, wanted: GameFilter | None = None, before: int | None = None) -> str:
         wanted = wanted or GameFilter()
         return self._url(
             "/games",
-            tournament=wanted.tournament,
             bot=wanted.bot and slug(wanted.bot),
+            **vars(wanted.scope),
             opponent=wanted.opponent and slug(wanted.opponent),
+            opponent_version=wanted.opponent_version,
             result={True: "won", False: "lost", None: None}[wanted.won],
             faults="true" if wanted.faults else None,
+            rated="true" if wanted.rated and not wanted.ladder else None,
             before=before,
         )
 
@@ -52,7 +54,8 @@ class ServerLinks:
     def api(self, path: str = "") -> str:
         return self._url(f"/api{path}")
 
-    def _url(self, path: str, **query: object) -> str:
+    def _url(self, path: str, ladder: Rules | None = None, **query: object) -> str:
+        query = {"ladder": ladder and ladder_key(ladder), **query}
         text = urlencode({key: value for key, value in query.items() if value is not None})
         return self._root + path + (f"?{text}" if text else "")
 
@@ -60,14 +63,13 @@ class ServerLinks:
 class FileLinks:
     """One flat folder, so that every link is a bare file name.
 
-    It holds the replays of `games`, and a page for each name, ladder and version in `records`.
+    It holds the replays of `games`. `records` has the file for each bot and scope that has one.
     """
 
     live = False
 
-    def __init__(self, games: Collection[int], records: Collection[tuple[str, Rules, str]]) -> None:
+    def __init__(self, games: Collection[int], records: Mapping[tuple[str, Scope], str]) -> None:
         self._games, self._records = games, records
-        self._ladders = {(name, rules) for name, rules, _ in records}
 
     def asset(self, name: str) -> str:
         return f"arena-{name}"
@@ -75,24 +77,21 @@ class FileLinks:
     def ladder(self, rules: Rules | None = None) -> str:
         return f"ladder-{ladder_key(rules)}.html" if rules else "index.html"
 
-    def tournaments(self, page: int = 1) -> str:
-        return f"tournaments-{page}.html" if page > 1 else "tournaments.html"
+    def tournaments(self, page: int = 1, rules: Rules | None = None) -> str:
+        return _file(f"tournaments-{page}" if page > 1 else "tournaments", rules)
 
     def tournament(self, number: int) -> str:
         return f"tournament-{number}.html"
 
-    def bots(self) -> str:
-        return "bots.html"
+    def bots(self, rules: Rules | None = None) -> str:
+        return _file("bots", rules)
 
-    def bot(self, name: str, rules: Rules | None = None, version: str | None = None) -> str | None:
-        if rules is None:
-            return f"bot-{slug(name)}.html"
-        if (name, rules, version) in self._records if version else (name, rules) in self._ladders:
-            return f"bot-{slug(name)}.{ladder_key(rules)}.html"
-        return None
+    def bot(self, name: str, scope: Scope | None = None) -> str | None:
+        return self._records.get((name, scope or Scope()))
 
     def games(self, wanted: GameFilter | None = None, before: int | None = None) -> str | None:
-        return None if wanted else "games.html"
+        rules = wanted.ladder if wanted else None
+        return _file("games", rules) if wanted in (None, GameFilter(ladder=rules)) else None
 
     def game(self, number: int, seat: int | None = None) -> str | None:
         view = "" if seat is None else f"-seat-{seat}"
@@ -108,3 +107,14 @@ Links = ServerLinks | FileLinks
 
 def ladder_key(rules: Rules) -> str:
     return f"{rules.edition}-{rules.players}-{rules.tokens}"
+
+
+def record_file(name: str, scope: Scope) -> str:
+    place = f".tournament-{scope.tournament}" if scope.tournament else ""
+    return _file(
+        f"bot-{slug(name)}{place}" + (f".{scope.version}" if scope.version else ""), scope.ladder
+    )
+
+
+def _file(stem: str, rules: Rules | None) -> str:
+    return f"{stem}.{ladder_key(rules)}.html" if rules else f"{stem}.html"

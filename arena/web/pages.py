@@ -1,7 +1,8 @@
 """Each page of the site as HTML, for the server and for the static report alike."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from sqlmodel import Session
@@ -9,20 +10,26 @@ from sqlmodel import Session
 from arena.errors import Missing
 from arena.model import StoredGame
 from arena.results import profiles, public
-from arena.results.public import GameFilter, LiveStandings
+from arena.results.progress import progress
+from arena.results.public import GameFilter, LiveStandings, Scope
 from arena.results.replay.frames import frames
 from arena.results.standings import front_ladder, ladder_standings, verdict
-from arena.store import boards, bots, browsing, tournaments
+from arena.results.statuses import Stage, Status, statuses
+from arena.store import boards, browsing, competition, corrections, servers, tournaments
+from arena.store.bots import StoredVersion
+from arena.store.tournaments import StoredTournament
 from arena.web.links import Links
 from arena.web.templating import ENVIRONMENT
 from arena_sdk.rules import Rules
 
 PAGE_SIZE = 25
-_GLIMPSE, _APPEARANCES = 8, 20
+_GLIMPSE, _IN_A_MENU = 8, 20
 
 
-def render(template: str, links: Links, **values: Any) -> str:
-    return ENVIRONMENT.get_template(f"{template}.html").render(links=links, **values)
+def render(template: str, links: Links, carried: Rules | None = None, **values: Any) -> str:
+    """The links at the top of every page keep to the ladder that is `carried`."""
+    page = ENVIRONMENT.get_template(f"{template}.html")
+    return page.render(links=links, carried=carried, **values)
 
 
 @dataclass(frozen=True)
@@ -34,100 +41,213 @@ class Pages:
     live: LiveStandings
     replays: Sequence[StoredGame] | None = None
 
-    def leaderboard(self, rules: Rules | None = None) -> str:
-        rules = rules or front_ladder(self.session)
+    def leaderboard(self, asked: Rules | None = None) -> str:
+        rules = asked or self._front
         ladder, standings = ladder_standings(self.session, **asdict(rules) if rules else {})
-        ladders = [each.rules for each in boards.ladders(self.session)]
-        return render(
+        hosted = asked is None or servers.rules(self.session) in (None, asked)
+        return self._render(
             "leaderboard",
-            self.links,
+            rules,
             ladder=ladder,
+            standings=standings,
+            pages={
+                row.bot: self.links.bot(row.bot, Scope(rules, None, row.version))
+                for row in standings.rows
+            },
             verdict=verdict(standings, final=False),
-            ladders=sorted(ladders, key=lambda each: (each.players, each.edition, each.tokens)),
-            latest=tournaments.summaries(self.session, 3, public=True),
+            latest=tournaments.summaries(self.session, 3, public=True, rules=self._carried(rules)),
+            statuses=self._statuses() if hosted else [],
+            **self._closing(),
         )
 
-    def tournaments(self, page: int = 1) -> str:
+    def tournaments(self, page: int = 1, rules: Rules | None = None) -> str:
+        skipped = (page - 1) * PAGE_SIZE
         found = tournaments.summaries(
-            self.session, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE, public=True
+            self.session, PAGE_SIZE + 1, skipped, public=True, rules=rules
         )
         if page > 1 and not found:
             raise Missing(f"There are too few tournaments to fill {page} pages.")
-        more = len(found) > PAGE_SIZE
-        return render("tournaments", self.links, found=found[:PAGE_SIZE], page=page, more=more)
+        more, found = len(found) > PAGE_SIZE, found[:PAGE_SIZE]
+        return self._render("tournaments", rules, rules=rules, found=found, page=page, more=more)
 
     def tournament(self, number: int) -> str:
         tournament = public.tournament(self.session, number)
         standings = self.live.of(self.session, tournament)
         sealed = public.is_sealed(self.session, number)
-        return render(
+        return self._render(
             "tournament",
-            self.links,
+            tournament.rules,
             standings=standings,
             tournament=tournament,
             verdict=verdict(standings, final=tournament.finished),
-            names=public.bot_names(self.session, tournament),
+            pages=self._entrants_pages(tournament),
+            series=[each.id for each in tournaments.series(self.session, tournament)],
             sealed=sealed,
             games=[] if sealed else self._glimpse(GameFilter(tournament=number)),
         )
 
-    def bots(self) -> str:
-        current = [each for each in bots.versions(self.session, public=True) if each.current]
-        return render("bots", self.links, ratings=profiles.ladder_ratings(self.session, current))
+    def bots(self, rules: Rules | None = None) -> str:
+        rules = rules or self._front
+        _, standings = ladder_standings(self.session, **asdict(rules) if rules else {})
+        ranked = [each for each in self._versions if standings.keys.get(each.name) == each.id]
+        return self._render(
+            "bots",
+            rules,
+            rules=rules,
+            rated={each: standings.scores[each.name] for each in ranked},
+            others=[
+                each for each in self._versions if each.current and each.name not in standings.keys
+            ],
+        )
 
-    def bot(self, name: str, version: str | None = None, rules: Rules | None = None) -> str:
-        return render(
+    def bot(self, name: str, asked: Scope) -> str:
+        own = {each.version: each for each in reversed(self._versions) if each.name == name}
+        told = {"name": name, "statuses": self._statuses(name), **self._closing()}
+        if not own:
+            return self._render("newcomer", None, **told)
+        profile = profiles.profile(self.session, self.live, name, asked)
+        scope, version = profile.scope, own[profile.version]
+        tournament = (
+            None if asked.tournament is None else public.tournament(self.session, asked.tournament)
+        )
+        rules = tournament.rules if tournament else scope.ladder or self._front
+        rated = [
+            own[each.version]
+            for each in profile.versions
+            if any(rating.rules == rules for rating in each.ladders)
+        ]
+        played = [e for e in browsing.appearances(self.session, name) if e.version == version.id]
+        corrected = corrections.of(self.session, [each.tournament for each in played])
+        sealed = tournament and public.is_sealed(self.session, tournament.id)
+        wanted = GameFilter.within(scope, name, rated=profile.record is not None)
+        return self._render(
             "bot",
-            self.links,
-            name=name,
-            profile=profiles.profile(self.session, name, version, rules),
-            appearances=browsing.appearances(self.session, name)[:_APPEARANCES],
-            games=self._glimpse(GameFilter(bot=name)),
-            own=self._entered_as(name),
+            rules,
+            **told,
+            profile=profile,
+            rules=rules,
+            tournament=tournament,
+            entrant=next((e.entered_as for e in played if e.tournament == scope.tournament), None),
+            holder=None if tournament else self._holder(version, rules),
+            progress=progress(self.session, rules, rated) if rules and rated else {},
+            appearances=played[:_IN_A_MENU],
+            corrected={(each.tournament, each.bot) for each in corrected if not each.undone},
+            games=[] if sealed else self._glimpse(wanted),
+            own={(each.tournament, each.entered_as) for each in played},
         )
 
     def games(self, wanted: GameFilter, before: int | None = None) -> str:
-        if self.replays is None:
+        found: Sequence[StoredGame] = []
+        next_before = None
+        if self.replays is not None:
+            found = public.games_among(self.session, wanted, self.replays)
+        elif not wanted.lacks_a_bot:
             found, next_before = public.find_games(self.session, wanted, PAGE_SIZE, before)
-        else:
-            found, next_before = list(self.replays), None
-        return render(
+        number = wanted.tournament
+        tournament = None if number is None else public.tournament(self.session, number)
+        rules = tournament.rules if tournament else wanted.ladder
+        return self._render(
             "games",
-            self.links,
+            rules,
             games=found,
+            total=self._total(wanted) if before or next_before else len(found),
             next_before=next_before,
             wanted=wanted,
             before=before,
             short=len(found) < PAGE_SIZE,
-            names=[each.name for each in bots.versions(self.session, public=True) if each.current],
-            own=self._entered_as(wanted.bot) if wanted.bot else set(),
+            tournament=tournament,
+            finished=self._finished(wanted, rules),
+            names=[each.name for each in self._versions if each.current],
+            versions=[each for each in reversed(self._versions) if each.name == wanted.bot],
+            own=public.entered_as(self.session, wanted.bot, wanted.version) if wanted.bot else (),
+            bots_page=self._page_behind(wanted, found),
         )
 
     def replay(self, number: int, seat: int | None = None) -> str:
         game = public.game(self.session, number)
         game.check_seat(seat)
         tournament = public.tournament(self.session, game.tournament)
-        return render(
+        owned = browsing.submitted_versions(self.session, tournament.version_ids.values())
+        return self._render(
             "replay",
-            self.links,
+            game.rules,
             game=game,
             seat=seat,
             frames=frames(game, seat),
             tournament=tournament,
-            names=public.bot_names(self.session, tournament),
-            submitted=browsing.submitted_names(self.session),
+            pages=self._entrants_pages(tournament),
+            names={name: name.partition("#")[0] for name in game.seats},
+            submitted={name for name, key in tournament.version_ids.items() if key in owned},
             remote={each.name for each in tournament.plan.entrants if each.remote},
         )
+
+    @cached_property
+    def _versions(self) -> list[StoredVersion]:
+        return browsing.versions(self.session)
+
+    @cached_property
+    def _ladders(self) -> dict[Rules, int]:
+        """Their ids, the latest first."""
+        return {each.rules: each.id for each in boards.ladders(self.session)}
+
+    @cached_property
+    def _front(self) -> Rules | None:
+        return front_ladder(self.session) or next(iter(self._ladders), None)
+
+    def _carried(self, rules: Rules | None) -> Rules | None:
+        """A site with one ladder has no need to name it."""
+        return rules if rules in self._ladders and len(self._ladders) > 1 else None
+
+    def _render(self, template: str, about: Rules | None, **values: Any) -> str:
+        ladders = sorted(self._ladders, key=lambda each: (each.players, each.edition, each.tokens))
+        return render(template, self.links, self._carried(about), ladders=ladders, **values)
+
+    def _statuses(self, name: str | None = None) -> list[Status]:
+        """A report keeps only what stays true."""
+        found = statuses(self.session, self._versions, name)
+        return [each for each in found if self.links.live or each.stage is Stage.WITHDRAWN]
+
+    def _closing(self) -> dict[str, object]:
+        closes, closed = competition.closing_time(self.session), competition.is_closed(self.session)
+        return {"closes": closes, "closed": closed}
+
+    def _holder(self, version: StoredVersion, rules: Rules | None) -> Scope | None:
+        """The record of another version that has this one's bot's row."""
+        rows = boards.ladder_rows(self.session, self._ladders[rules]).versions if rules else {}
+        for each in self._versions:
+            if each.name == version.name and each.id in rows and each != version:
+                return Scope(rules, None, each.version)
+        return None
+
+    def _entrants_pages(self, tournament: StoredTournament) -> dict[str, str | None]:
+        return {
+            entrant: self.links.bot(each.name, Scope(None, tournament.id, each.version))
+            for entrant, each in public.entered_versions(self.session, tournament).items()
+        }
 
     def _glimpse(self, wanted: GameFilter) -> Sequence[StoredGame]:
         """A few games, for the foot of a tournament's page or a bot's."""
         if self.replays is None:
             return public.find_games(self.session, wanted, _GLIMPSE)[0]
-        if wanted.bot is None:
-            return [game for game in self.replays if game.tournament == wanted.tournament]
-        own = self._entered_as(wanted.bot)
-        return [g for g in self.replays if any((g.tournament, bot) in own for bot in g.seats)]
+        return public.games_among(self.session, wanted, self.replays)
 
-    def _entered_as(self, name: str) -> set[tuple[int, str]]:
-        played = browsing.appearances(self.session, name)
-        return {(each.tournament, each.entered_as) for each in played}
+    def _finished(self, wanted: GameFilter, rules: Rules | None) -> list[int]:
+        """The latest tournaments to which a list of games could be narrowed."""
+        numbers = set(browsing.game_ranges(self.session, rules))
+        if wanted.bot:
+            entered = public.entered_as(self.session, wanted.bot, wanted.version)
+            numbers &= {number for number, _ in entered}
+        return sorted(numbers - browsing.sealed_tournaments(self.session))[::-1][:_IN_A_MENU]
+
+    def _page_behind(self, wanted: GameFilter, found: Sequence[StoredGame]) -> str | None:
+        """The bot's own, in the same scope. Only games show that it has one there."""
+        if not wanted.bot or (not found and (wanted.ladder or wanted.tournament)):
+            return None
+        scope = replace(wanted.scope, ladder=None) if wanted.tournament else wanted.scope
+        return self.links.bot(wanted.bot, scope)
+
+    def _total(self, wanted: GameFilter) -> int | None:
+        """Of a list that fills more than a page, where a stored figure gives it."""
+        if wanted.tournament and wanted == GameFilter(wanted.tournament):
+            return public.tournament(self.session, wanted.tournament).games
+        return profiles.count_games(self.session, self.live, wanted)

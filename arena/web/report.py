@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -11,14 +11,17 @@ from pathlib import Path
 from sqlmodel import Session
 
 from arena.errors import BadInput
-from arena.results import profiles, public
-from arena.results.public import GameFilter, LiveStandings
-from arena.store import boards, bots, browsing
+from arena.results import public
+from arena.results.public import GameFilter, LiveStandings, Scope
+from arena.results.standings import front_ladder
+from arena.store import boards, browsing, tournaments
 from arena.store.bots import StoredVersion
 from arena.web.folder import own_files, write_folder
-from arena.web.links import FileLinks
+from arena.web.links import FileLinks, record_file
 from arena.web.pages import PAGE_SIZE, Pages
 from arena.web.templating import ASSETS
+
+_TOURNAMENTS_WITH_RECORDS = 3  # the latest: a hosted ladder has thousands
 
 
 @dataclass(frozen=True)
@@ -33,20 +36,17 @@ class Written:
 
 
 def write_report(session: Session, folder: Path, most_replays: int) -> Written:
-    current = [version for version in bots.versions(session, public=True) if version.current]
-    ratings = profiles.ladder_ratings(session, current)
-    rated = [(version, each) for version in current for each in ratings[version]]
-    best_first = [version for version, _ in sorted(rated, key=lambda pair: -pair[1].rating)]
-    chosen = choose_replays(session, list(dict.fromkeys([*best_first, *current])), most_replays)
+    versions = browsing.versions(session)
+    records = _records(session, versions)
+    chosen = choose_replays(session, _subjects(records), most_replays)
     # Somebody may have been sent a link to any of these.
     found = (re.fullmatch(r"game-(\d+)\.html", name) for name in own_files(folder, "game-*"))
     earlier = {int(each[1]) for each in found if each}
     replays = public.load_games(session, sorted({*chosen, *earlier}, reverse=True))
-    records = {(version.name, each.rules, version.version) for version, each in rated}
-    links = FileLinks({game.id for game in replays}, records)
+    links = FileLinks({game.id for game in replays}, _record_links(session, versions, records))
     pages = Pages(session, links, LiveStandings(), replays)
-    tournaments = browsing.game_ranges(session)
-    if not tournaments and any(folder.glob("tournament-[0-9]*.html")):
+    numbers = browsing.game_ranges(session)
+    if not numbers and any(folder.glob("tournament-[0-9]*.html")):
         raise BadInput(
             f"{folder} holds a report of tournaments, and this database has none to show. Nothing "
             "was written. Check --db, or choose another folder."
@@ -58,19 +58,19 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
     for game in replays:
         for seat in (None, *range(game.rules.players)):
             files[links.game(game.id, seat)] = partial(pages.replay, game.id, seat)
-    files[links.games()] = partial(pages.games, GameFilter())
-    for version in current:
-        files[links.bot(version.name)] = partial(pages.bot, version.name)
-    for name, rules, _ in records:
-        files[links.bot(name, rules)] = partial(pages.bot, name, rules=rules)
-    files[links.bots()] = pages.bots
-    for number in tournaments:
+    for (name, scope), file in records.items():
+        files.setdefault(file, partial(pages.bot, name, scope))
+    for number in numbers:
         files[links.tournament(number)] = partial(pages.tournament, number)
-    for page in range(1, max(1, math.ceil(len(tournaments) / PAGE_SIZE)) + 1):
-        files[links.tournaments(page)] = partial(pages.tournaments, page)
-    for ladder in boards.ladders(session):
-        files[links.ladder(ladder.rules)] = partial(pages.leaderboard, ladder.rules)
-    files[links.ladder()] = pages.leaderboard
+    for rules in (*(ladder.rules for ladder in boards.ladders(session)), None):
+        count = len(browsing.game_ranges(session, rules))
+        for page in range(1, max(1, math.ceil(count / PAGE_SIZE)) + 1):
+            files[links.tournaments(page, rules)] = partial(pages.tournaments, page, rules)
+        files[links.games(GameFilter(ladder=rules))] = partial(
+            pages.games, GameFilter(ladder=rules)
+        )
+        files[links.bots(rules)] = partial(pages.bots, rules)
+        files[links.ladder(rules)] = partial(pages.leaderboard, rules)
     write_folder(folder, {name: make for name, make in files.items() if name})
     lost = sorted(earlier - {game.id for game in replays})
     return Written(
@@ -78,15 +78,56 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
     )
 
 
-def choose_replays(session: Session, versions: Sequence[StoredVersion], most: int) -> list[int]:
-    """Each bot's latest loss, then each one's latest win, then forfeit; and so on, backwards."""
+def _records(session: Session, versions: Sequence[StoredVersion]) -> dict[tuple[str, Scope], str]:
+    """The file of each bot's page, with the best bots of the front page's ladder first."""
+    front = front_ladder(session)
+    records = {}
+    for ladder in sorted(boards.ladders(session), key=lambda each: each.rules != front):
+        rows = boards.ladder_rows(session, ladder.id).versions
+        wanted = [each for each in versions if each.current or each.id in rows]
+        scores = boards.ladder_scores(session, [each.id for each in wanted])
+        rated = {each: scores[key] for each in wanted if (key := (each.id, ladder.id)) in scores}
+        for each in sorted(rated, key=lambda each: -rated[each].rating):
+            named = Scope(ladder.rules, None, None if each.current else each.version)
+            records[each.name, replace(named, version=each.version)] = record_file(each.name, named)
+    for summary in tournaments.summaries(session, _TOURNAMENTS_WITH_RECORDS, public=True):
+        entered = public.entered_versions(session, public.tournament(session, summary.id))
+        for each in entered.values():
+            scope = Scope(None, summary.id, each.version)
+            records[each.name, scope] = record_file(each.name, scope)
+    return records | {(each.name, Scope()): record_file(each.name, Scope()) for each in versions}
+
+
+def _record_links(
+    session: Session, versions: Sequence[StoredVersion], records: Mapping[tuple[str, Scope], str]
+) -> dict[tuple[str, Scope], str]:
+    """An older tournament leads to the record of the same version under the same rules."""
+    known, links = {each.id: each for each in versions}, dict(records)
+    for bot in (each for each in versions if each.current):
+        links[bot.name, Scope(version=bot.version)] = records[bot.name, Scope()]
+        for each in browsing.appearances(session, bot.name):
+            version = known[each.version].version
+            if file := records.get((bot.name, Scope(each.rules, None, version))):
+                links.setdefault((bot.name, Scope(None, each.tournament, version)), file)
+    return links
+
+
+def choose_replays(session: Session, subjects: Sequence[GameFilter], most: int) -> list[int]:
+    """Each one's latest loss, then each one's latest win, then forfeit; and so on, backwards."""
     if not most:
         return []
     filters = [
-        *(GameFilter(bot=version.name, won=False) for version in versions),
-        *(GameFilter(bot=version.name, won=True) for version in versions),
-        *(GameFilter(bot=version.name, faults=True) for version in versions),
+        *(replace(each, won=False) for each in subjects),
+        *(replace(each, won=True) for each in subjects),
+        *(replace(each, faults=True) for each in subjects),
     ]
     queues = [public.find_game_ids(session, wanted, most)[0] for wanted in filters]
     in_turn = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues))))
     return list(in_turn)[:most]
+
+
+def _subjects(records: Collection[tuple[str, Scope]]) -> list[GameFilter]:
+    """Each record on a ladder, and then each bot that has none."""
+    rated = [GameFilter.within(scope, name) for name, scope in records if scope.ladder]
+    others = {name for name, _ in records} - {each.bot for each in rated}
+    return [*rated, *(GameFilter(bot=name) for name in sorted(others))]

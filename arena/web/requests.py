@@ -1,14 +1,14 @@
 """What a request asks for, in the terms that pages and JSON routes share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query, Request
 from sqlmodel import Session
 
-from arena.errors import Missing
-from arena.results.public import GameFilter
-from arena.store import boards, bots
+from arena.errors import BadInput, Missing
+from arena.results.public import GameFilter, Scope
+from arena.store import boards, browsing
 from arena.text import slug
 from arena.web.links import ladder_key
 from arena_sdk.rules import Rules
@@ -34,20 +34,44 @@ def _filters(
     tournament: int | None = None,
     bot: Annotated[str, Query(description="Its name or slug.")] = "",
     opponent: Annotated[str, Query(description="Its name or slug. Needs `bot`.")] = "",
-    result: Annotated[Literal["", "won", "lost"], Query(description="Needs `bot`.")] = "",
+    result: Annotated[
+        Literal["", "won", "lost"],
+        Query(description="Needs `bot`. With `opponent`, `lost` means that it placed lower."),
+    ] = "",
     faults: Annotated[bool, Query(description="Only forfeits; with `bot`, its own.")] = False,
+    ladder: Annotated[
+        str, Query(description="Only the games behind this ladder's figures, as `classic-2-7`.")
+    ] = "",
+    version: Annotated[str, Query(description="Needs `bot`.")] = "",
+    opponent_version: Annotated[str, Query(description="Needs `opponent`.")] = "",
+    rated: Annotated[bool, Query(description="Only those rated in their tournament.")] = False,
 ) -> GameFilter:
     """A form sends an empty value for a filter that is left out."""
     own, other = (bot_named(session, word) if word else None for word in (bot, opponent))
-    return GameFilter(tournament, own, other, result == "won" if result else None, faults)
+    won, rules = result == "won" if result else None, ladder_named(session, ladder or None)
+    versions = (version or None, opponent_version or None)
+    return GameFilter(tournament, own, other, won, faults, rules, *versions, rated)
+
+
+def _scope(
+    session: Reading,
+    version: Version = None,
+    ladder: Ladder = None,
+    tournament: Annotated[int | None, Query(description="In place of a ladder.")] = None,
+) -> Scope:
+    if ladder is not None and tournament is not None:
+        raise BadInput("A record is on a ladder or in a tournament. Leave one of the two out.")
+    return Scope(ladder_named(session, ladder), tournament, version)
 
 
 Filters = Annotated[GameFilter, Depends(_filters)]
+RecordScope = Annotated[Scope, Depends(_scope)]
 
 
-def bot_named(session: Session, word: str) -> str:
+def bot_named(session: Session, word: str, also: Iterable[str] = ()) -> str:
     """The name of the bot with this slug, or else with this very name."""
-    names = {slug(version.name): version.name for version in bots.versions(session, public=True)}
+    known = {*also, *(version.name for version in browsing.versions(session))}
+    names = {slug(name): name for name in known}
     if word in names or word in names.values():
         return names.get(word, word)
     raise Missing(f"There is no bot called '{word}'.")

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
+from arena.store import uploads
 from arena.web import requests as asked
 from arena.web.links import ServerLinks
 from arena.web.pages import Pages, render
@@ -29,8 +30,8 @@ def leaderboard(pages: Site, ladder: asked.Ladder = None) -> str:
 
 
 @router.get("/tournaments")
-def tournaments(pages: Site, page: asked.PageNumber = 1) -> str:
-    return pages.tournaments(page)
+def tournaments(pages: Site, page: asked.PageNumber = 1, ladder: asked.Ladder = None) -> str:
+    return pages.tournaments(page, asked.ladder_named(pages.session, ladder))
 
 
 @router.get("/tournaments/{id}")
@@ -39,18 +40,22 @@ def tournament(pages: Site, id: int) -> str:
 
 
 @router.get("/bots")
-def bots(pages: Site) -> str:
-    return pages.bots()
+def bots(pages: Site, ladder: asked.Ladder = None) -> str:
+    return pages.bots(asked.ladder_named(pages.session, ladder))
 
 
 @router.get("/bots/{name:path}")
-def bot(pages: Site, name: str, version: asked.Version = None, ladder: asked.Ladder = None) -> str:
-    rules = asked.ladder_named(pages.session, ladder)
-    return pages.bot(asked.bot_named(pages.session, name), version, rules)
+def bot(pages: Site, name: str, scope: asked.RecordScope) -> str:
+    newcomers = [each.name for each in uploads.unaccepted(pages.session)]
+    return pages.bot(asked.bot_named(pages.session, name, newcomers), scope)
 
 
 @router.get("/games")
-def games(pages: Site, filters: asked.Filters, before: asked.Before = None) -> str:
+def games(
+    pages: Site, response: Response, filters: asked.Filters, before: asked.Before = None
+) -> str:
+    # The form allows this mistake, so the answer keeps the form.
+    response.status_code = 400 if filters.lacks_a_bot else 200
     return pages.games(filters, before)
 
 

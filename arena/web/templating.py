@@ -1,19 +1,24 @@
 """The templates' environment: everything is escaped, and figures are written one way."""
 
 import shlex
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.model import FaultKind
+from arena.model import FaultKind, reasons
+from arena.model.moments import show_moment
 from arena.results.habits import Ending
-from arena.results.public import GameFilter
+from arena.results.public import GameFilter, Scope
 from arena.results.replay.mistakes import MistakeKind
 from arena.results.standings import describe_rules
+from arena.results.statuses import Stage
+from arena.store.ladders import ENOUGH_GAMES
 from arena.text import counted, printable, slug
 from arena.web import charts
+from arena.web.links import ladder_key
 
 ASSETS = Path(__file__).with_name("static")
 
@@ -71,6 +76,8 @@ ENVIRONMENT.filters.update(
     percent=_percent,
     rules=describe_rules,
     slug=slug,
+    zoned=show_moment,
+    ladder_key=ladder_key,
 )
 ENVIRONMENT.globals.update(
     charts=charts,
@@ -79,5 +86,10 @@ ENVIRONMENT.globals.update(
     Ending=Ending,
     FaultKind=FaultKind,
     GameFilter=GameFilter,
+    Scope=Scope,
+    Stage=Stage,
+    replace=replace,
+    reasons=reasons,
+    ENOUGH_GAMES=ENOUGH_GAMES,
     MistakeKind=MistakeKind,
 )

@@ -58,8 +58,9 @@ class Competition:
             Snapshot(FORMULA, {"bot.py": flaky}),
             Snapshot("broken", {"bot.py": broken}),
         ]
-        self.finish(self.create(field, "an open seed", TITLE, games=20, tokens=2))
+        first = self.create(field, "an open seed", TITLE, games=20, tokens=2)
         self.finish(self.create(field[:2], SEALED_SEED, games=4, tokens=1))
+        self.finish(first)
         self.interrupt(self.create(field[:2], SEALED_SEED, games=8, tokens=1))
         pupil = Snapshot(f"{PRIVATE}-pupil", {"bot.py": flaky})
         rewritten = replace(snapshot.built_in("greedy"), name="counting")

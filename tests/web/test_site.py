@@ -1,10 +1,9 @@
 """The pages, the JSON routes and the report, without a browser."""
 
 import contextlib
-import html
 import json
 import re
-from urllib.parse import quote, urldefrag
+from urllib.parse import quote
 
 import pytest
 from fastapi.testclient import TestClient
@@ -20,26 +19,18 @@ from arena.web import charts
 from arena.web.app import create_app
 from tests.support import Arena
 from tests.web.competition import FORMULA, HTML, PRIVATE, SEALED_SEED, SECRET
+from tests.web.crawling import links_in, words_of
 from tests.web.growth import paths, repeat_tournament
-
-
-def links_in(page):
-    found = re.findall(r'<(?:a|link|script|img)\b[^>]* (?:href|src)="([^"]*)"', page)
-    return {urldefrag(html.unescape(link)).url for link in found} - {""}
-
-
-def words_of(response):
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", response.text)).split())
 
 
 @pytest.fixture(scope="module")
 def crawled(client):
-    """Every page that links lead to, with only the first few replays."""
+    """Every page that links lead to, with only the first few replays and lists of games."""
     pages, waiting = {}, ["/", "/api"]
     while waiting:
         path = waiting.pop()
-        replays = sum(each.startswith("/games/") for each in pages)
-        if path not in pages and not (path.startswith("/games/") and replays > 8):
+        alike = sum(each[:7] == path[:7] for each in pages)
+        if path not in pages and not (path.startswith("/games") and alike > 8):
             pages[path] = client.get(path)
             waiting += sorted(links_in(pages[path].text))
     return pages
@@ -207,7 +198,7 @@ def test_an_earlier_version_keeps_its_record_and_its_rank_until_the_new_one_has_
     again = client.get(f"/api/bots/counting?version={old['version']}").json()["record"]
     assert again == old["record"]
     assert "Earlier version" in client.get(f"/bots/counting?version={old['version']}").text
-    assert "1 earlier version" in client.get(f"/bots/{slug(HTML)}").text
+    assert f"Version {old['version']} has this bot's row" in words_of(client.get("/bots/counting"))
 
 
 def test_a_remote_bot_is_marked(own, crawled):
@@ -327,7 +318,7 @@ def test_the_report_links_only_to_its_own_files_and_states_its_replays(report):
     assert sum(bool(re.fullmatch(r"game-\d+\.html", name)) for name in report) == 7
     assert "This report holds 7 replays, chosen in turn" in report["games.html"]
     for name in ("counting", HTML, FORMULA):
-        assert "Won" in (page := report[f"bot-{slug(name)}.html"]) and ">Lost<" in page
+        assert "Won" in (page := report[f"bot-{slug(name)}.classic-2-2.html"]) and ">Lost<" in page
 
 
 def test_a_report_is_brought_up_to_date_and_other_files_are_left_alone(competition, tmp_path):

@@ -1,0 +1,178 @@
+"""A submission is followed on the site, from its check to its rating or its trouble."""
+
+import contextlib
+import math
+import re
+import threading
+from dataclasses import replace
+from datetime import datetime
+
+import pytest
+from fastapi.testclient import TestClient
+from playwright.sync_api import expect
+
+from arena.competition.admissions import Admissions
+from arena.errors import Failure
+from arena.intake.snapshot import built_in
+from arena.launch.threads import in_background
+from arena.model import Snapshot
+from arena.model.reasons import Rejection
+from arena.server import client, uploads
+from arena.store import competition, owners
+from arena.web.app import create_app
+from tests.direct import DirectWorkers
+from tests.server.support import hosted, issue, keep_built_ins, put_in_play, quick_hosting
+from tests.support import write_bot
+from tests.web.competition import SECRET, Competition
+from tests.web.crawling import words_of
+from tests.web.test_browser import page, tab  # noqa: F401
+
+# A page that was loaded again would have lost this.
+HURRY = "() => { const wait = setTimeout; window.hurried = setTimeout = (f) => wait(f, 400); }"
+
+
+class HeldWorkers(DirectWorkers):
+    """They can hold back their games, so that a stage lasts until it has been seen."""
+
+    allowed, released = math.inf, None
+
+    def play(self, unit):
+        played, released = super().play(unit), self.released
+        self.allowed -= 1
+        if self.allowed >= 0:
+            return played
+        return in_background(lambda: released.wait() and played.result())
+
+    @contextlib.contextmanager
+    def holding(self, job, after):
+        self.allowed, self.released = after, threading.Event()
+        running = in_background(job)
+        try:
+            yield running
+        finally:
+            self.allowed = math.inf
+            self.released.set()
+            running.result()
+
+
+def test_an_upload_is_followed_to_its_rating_and_another_to_its_refusal(
+    page,  # noqa: F811
+    db,
+    tmp_path,
+    monkeypatch,
+):
+    checker, players = HeldWorkers(), HeldWorkers()
+    monkeypatch.setattr(uploads, "launching", lambda **_: contextlib.nullcontext(checker))
+    monkeypatch.setenv("ARENA_TOKEN", issue(db, "Ada"))
+    keep_built_ins(db, "random")
+    put_in_play(db, "Ada", replace(built_in("random"), name="mine"))
+    good = replace(built_in("greedy"), name="mine")
+    source = write_bot(tmp_path / "bad.py", f"raise ValueError('{SECRET}')").read_bytes()
+    with hosted(db, players) as server, page.context.browser.new_page() as front:
+        server.ladder.catch_up()
+        for each, path in ((page, "bots/mine"), (front, "")):
+            each.goto(server.site + path)
+            each.evaluate(HURRY)
+
+        def expect_stage(stage, words):
+            for each in (page, front):
+                expect(each.locator(f"[data-stage={stage}]")).to_contain_text(words)
+
+        with checker.holding(lambda: client.submit(server.address, good), after=0) as submitted:
+            expect_stage("checking", "is being built")
+        receipt = submitted.result()
+        assert receipt.page == page.url
+        expect_stage("queued", f"Version {receipt.version} waits")
+        expect(front.locator(".standings")).to_contain_text("old version")
+        with players.holding(server.ladder.catch_up, after=1):
+            expect_stage("playing", re.compile(r"with [1-9]\d* games? so far"))
+        expect_stage("rated", f"Version {receipt.version} is on the ladder")
+        expect(page.locator(".tiles")).to_contain_text("1 of 2")
+        expect(front.locator(".standings")).to_contain_text(receipt.version)
+
+        assert not client.submit(server.address, Snapshot("mine", {"bot.py": source})).accepted
+        expect_stage("refused", "raised an exception, crashed or made an illegal move")
+        expect(page.locator(".tiles")).to_contain_text("1 of 2")
+        for each in (page, front):
+            assert each.evaluate("'hurried' in window") and SECRET not in each.content()
+        page.goto("about:blank")
+
+
+@pytest.fixture
+def words(db):
+    site = TestClient(create_app(db))
+    return lambda path: words_of(site.get(path))
+
+
+def refuse(db, owner, name, rejection=Rejection.NOT_STARTED):
+    admissions = Admissions(db, quick_hosting())
+    with db.read() as session:
+        owner = owners.find(session, owner)
+    admissions.announce(attempt := admissions.begin_upload(owner), owner, name)
+    admissions.settle(attempt, rejection)
+
+
+def test_a_refusal_is_shown_on_no_page_but_its_owners(db, words):
+    for owner in ("Ada", "Wei"):
+        issue(db, owner)
+    refuse(db, "Wei", "first")
+    assert "Refused. The last upload could not be built" in words("/bots/first")
+    put_in_play(db, "Ada", Snapshot("first", {"bot.py": b""}))
+    put_in_play(db, "Wei", Snapshot("second", {"bot.py": b""}))
+    refuse(db, "Wei", "first", Rejection.BAD_NAME)
+    assert "Refused" not in words("/bots/first")
+    assert "asked for a name that is taken" in words("/bots/second")
+    put_in_play(db, "Wei", Snapshot("second", {"bot.py": b"# mended"}))
+    assert "Refused" not in words("/bots/second") + words("/")
+
+
+def test_an_upload_past_the_limit_or_cut_off_by_a_restart_leaves_its_trace(db, words, monkeypatch):
+    monkeypatch.setenv("ARENA_TOKEN", token := issue(db, "Ada"))
+    admissions = Admissions(db, quick_hosting())
+    ada = admissions.identify(token)
+    admissions.announce(admissions.begin_upload(ada), ada, "mine")
+    with hosted(db, hosting=quick_hosting(max_upload=10)) as server:
+        assert "through the server's fault" in words("/bots/mine")
+        with pytest.raises(Failure):
+            client.submit(server.address, Snapshot("mine", {"bot.py": b"#" * 20}))
+    assert "was past a limit on size" in words("/bots/mine")
+
+
+def test_a_bot_that_broke_after_it_was_accepted_leads_with_that(db, words, tmp_path):
+    issue(db, "Ada")
+    play = f"os.stat({str(tmp_path / 'bot.py')!r})\nreturn view.legal_moves[0]"
+    bot = Snapshot("mine", {"bot.py": write_bot(tmp_path / "bot.py", play).read_bytes()})
+    put_in_play(db, "Ada", bot)
+    own, field = Competition(db, tmp_path, DirectWorkers()), [bot, built_in("random")]
+    own.finish(own.create(field, "a", games=2, tokens=2))
+    (tmp_path / "bot.py").unlink()
+    own.finish(own.create(field, "b", games=60, tokens=2))
+    lead = words("/bots/mine").partition("Rank")[0]
+    assert "forfeited its first games at a table, and was withdrawn from tournament 2" in lead
+    assert "arena bot logs --server $ARENA_SERVER --tournament 2 mine" in lead
+    assert "mine withdrawn" in words("/")
+
+
+def test_the_closing_time_is_shown_in_the_organisers_time_zone(db, words):
+    issue(db, "Ada")
+    put_in_play(db, "Ada", Snapshot("mine", {"bot.py": b""}))
+    for year, verb in ((2099, "close"), (2001, "closed")):
+        when = datetime.fromisoformat(f"{year}-01-15T23:59+01:00")
+        with db.write() as session:
+            competition.set_closed(session, True, when)
+        for path in ("/", "/bots/mine"):
+            assert f"Submissions {verb} at 15 Jan {year}, 23:59 UTC+01:00" in words(path)
+
+
+@pytest.mark.parametrize(
+    ("given", "server", "shown"),
+    [
+        ("https://0.0.0.0:8000/bots/a", "example.org:50051", "https://example.org:8000/bots/a"),
+        ("http://[::]:8000/bots/a", "[::1]:50051", "http://[::1]:8000/bots/a"),
+        ("http://127.0.0.1:8000/bots/a", "example.org:443", "/bots/a"),
+        ("https://example.org/arena/bots/a", "grpc.example.org:443", None),
+        ("", "example.org:443", ""),
+    ],
+)
+def test_the_link_that_submit_prints_works_from_the_entrants_machine(given, server, shown):
+    assert client.page_from_here(given, server) == (given if shown is None else shown)
