@@ -1,1 +1,1 @@
-"""The built-in bots, weakest first: random, cautious, greedy, counting, search."""
+"""The built-in bots, weakest first: random, cautious, greedy, counting, search, nash."""

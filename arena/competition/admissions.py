@@ -13,7 +13,7 @@ from sqlmodel import Session
 from arena.competition.hosting import Hosting
 from arena.errors import BadInput
 from arena.intake.find import Field, named
-from arena.intake.snapshot import BUILT_IN, bot_name
+from arena.intake.snapshot import BUILT_IN, NASH, bot_name
 from arena.model import Entrant, Refused, Snapshot, reasons
 from arena.model.moments import show_moment
 from arena.model.reasons import Rejection
@@ -124,7 +124,7 @@ def _claimable(session: Session, owner: Owner, wanted: str, cure: str) -> str:
         raise Refused(reasons.NO_NAME(flag=cure))
     if entry and entry.owner_id == owner.id:
         return entry.name
-    if key in BUILT_IN:
+    if key in (*BUILT_IN, NASH):
         whose = "a built-in bot"
     elif entry:
         whose = "another owner"

@@ -10,12 +10,12 @@ from typing import NoReturn
 
 from sqlmodel import Session
 
+from arena.competition import built_ins
 from arena.competition.hosting import Hosting
 from arena.competition.matchmaking import Candidate, Lineup, next_lineup
 from arena.competition.routing import Online, Router
 from arena.errors import Failure
 from arena.intake.find import Field
-from arena.intake.snapshot import BUILT_IN, built_in
 from arena.launch.launched import Lag
 from arena.launch.launcher import launching
 from arena.model import Entrant
@@ -60,7 +60,8 @@ class Ladder:
     ) -> None:
         self._db, self._hosting, self._online = db, hosting, online
         self._open_workers, self._lag = open_workers, lag
-        self._built_in = {Entrant(bot.name, bot.digest): bot for bot in map(built_in, BUILT_IN)}
+        built_in = built_ins.on_ladder(db, hosting.settings.rules)
+        self._built_in = {Entrant(bot.name, bot.digest): bot for bot in built_in}
         self._forms: dict[Entrant, _Form] = {}
         self._resumptions: Counter[int] = Counter()
         self._created = 0
@@ -107,7 +108,7 @@ class Ladder:
                 and tournaments.load(session, number).status is tournaments.Status.INTERRUPTED
             ]
             in_play = competition.on_ladder(session)
-            retired = bots.retired_names(session, BUILT_IN)
+            retired = bots.retired_names(session, [bot.name for bot in self._built_in])
             corrected = corrections.on_ladder(session, self._hosting.settings.rules)
         entered = {each.bot: each.entered for each in in_play}
         owned = set(entered)

@@ -107,9 +107,14 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
             return tree.on_disk(path.parent if path.name.lower() == "bot.toml" else path)
         except CannotStart as error:
             raise BadInput(f"{one_line(word)} {error}") from None
-    if (name := snapshot.bot_name(word) if word else "") in stored:
-        return stored[name]()
-    known = [*snapshot.BUILT_IN, *stored]
+    name = snapshot.bot_name(word) if word else ""
+    found = stored[name]() if name in stored else None
+    if word == snapshot.NASH and (not found or snapshot.is_nash(found)):
+        return snapshot.built_in(word)
+    if found:
+        return found
+    built_in = [*snapshot.BUILT_IN, snapshot.NASH]
+    known = [*built_in, *stored]
     with contextlib.suppress(OSError, ValueError):
         known += [str(each) for each in path.parent.iterdir() if each.suffix in ("", ".py", ".zip")]
     bare = word.removesuffix(".py")
@@ -118,5 +123,5 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
         hint += " Parameters are written with no spaces, like mine.py,care=0.3,depth=2."
     raise BadInput(
         f"There is no bot '{one_line(word)}'.{hint} "
-        f"Name a .py file, a folder, a zip, or one of {', '.join(snapshot.BUILT_IN)}."
+        f"Name a .py file, a folder, a zip, or one of {', '.join(built_in)}."
     )

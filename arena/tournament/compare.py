@@ -111,15 +111,17 @@ class Comparison:
         stopping: Stopping,
         seed: str,
         keeping: bool = False,
+        to_the_end: bool = False,
     ) -> None:
         """`bots` are the new, the old, and then the field. Raises `BadInput`.
 
         If it is `keeping` its games, they gather in `played`, for `kept.keep` to store.
+        Played `to_the_end`, it does not stop at a verdict.
         """
         self.played: list[tuple[Unit, UnitResult]] = []
         self.tournament: int | None = None
         self.split_deals: list[SplitDeal] = []
-        self._keeping = keeping
+        self._keeping, self._to_the_end = keeping, to_the_end
         self.sides = [Side(bot=bot.name, version=short_version(bot.digest)) for bot in bots]
         self.new, self.old, *self.field = self.sides
         self.bots = bots
@@ -189,7 +191,7 @@ class Comparison:
                 self._count(block)
                 block.clear()
                 self.verdict = sequential.judge(self.scores, self.margin)
-                if self.verdict is not Verdict.UNDECIDED:
+                if self.verdict is not Verdict.UNDECIDED and not self._to_the_end:
                     return
                 yield
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from arena.errors import BadInput
 from arena.intake import variants
 from arena.intake.find import Field
+from arena.intake.snapshot import check_table
 from arena.model import Entrant, Purpose, Settings, schedule
 from arena.model.schedule import new_seed
 from arena.ratings.skill import Parameters
@@ -29,6 +30,7 @@ def create(
     extends: int | None = None,
 ) -> int:
     """Start each bot once, draw up the schedule without those that fail, and store it."""
+    check_table(field.bots.values(), settings.rules)
     failed = admit(field.bots, settings.limits, workers)
     for withdrawal in failed:
         if field.bots[withdrawal.bot].digest in field.variants:

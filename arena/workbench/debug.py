@@ -16,7 +16,7 @@ from arena.errors import BadInput, did_you_mean
 from arena.intake import variants
 from arena.intake.find import find_bot
 from arena.intake.manifest import manifest_of
-from arena.intake.snapshot import BUILT_IN
+from arena.intake.snapshot import BUILT_IN, NASH
 from arena.model import Cause, FaultKind, Limits, Purpose, Snapshot, StoredGame
 from arena.model.bots import Notice, Protocol
 from arena.quantities import duration
@@ -224,7 +224,7 @@ def _find(word: str, case: Case) -> tuple[Snapshot, Path | None]:
                 "This is the version that played. For your files as they are, write ./%s", word
             )
         return version, None
-    if exists or path in BUILT_IN:
+    if exists or path in (*BUILT_IN, NASH):
         return find_bot(word, {}), Path(path) if exists else None
     if path in played:
         return variants.variant(played[path], values), None

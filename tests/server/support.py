@@ -23,7 +23,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from arena.competition.hosting import Hosting
-from arena.intake.snapshot import BUILT_IN, built_in
+from arena.intake.snapshot import BUILT_IN, NASH, built_in
 from arena.server.app import serving
 from arena.server.listening import Listening
 from arena.store import bots, competition, owners
@@ -72,7 +72,7 @@ def put_in_play(db, owner, bot, places=1):
 def keep_built_ins(db, *names):
     """Retires the others, each of which would cost a test two processes."""
     with db.write() as session:
-        for name in set(BUILT_IN) - set(names):
+        for name in {*BUILT_IN, NASH} - set(names):
             bots.keep(session, built_in(name))
             competition.retire(session, name, True)
 

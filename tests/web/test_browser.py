@@ -149,8 +149,12 @@ def test_a_replay_is_linked_scrubbed_and_played(page, site, client):
     expect_frame(page, anchors[anchors.index("end-1") + 1])
     page.keyboard.press("[")
     page.keyboard.press("m")
-    mistake = next(frame["mistake"] for frame in film[1:] if frame["mistake"])
-    expect(page.locator(".mistake:visible")).to_have_text(f"Sure mistake. {mistake['why']}")
+    marked = next(frame for frame in film[1:] if frame["mistake"] or frame["costly"])
+    expect(page.locator(".mistake:visible")).to_have_text(
+        f"Sure mistake. {marked['mistake']['why']}"
+        if marked["mistake"]
+        else f"Costly move. {marked['costly']['why']}"
+    )
     page.locator(".moves a").nth(2).click()
     expect_frame(page, anchors[2])
     page.get_by_role("slider").fill(str(len(film) - 3))

@@ -22,7 +22,7 @@ from arena.cli.options import (
 from arena.cli.render.output import Grid, note, print_json, print_result, say
 from arena.competition.sources import stored_source, write_source
 from arena.errors import BadInput, did_you_mean
-from arena.intake.snapshot import BUILT_IN, built_in
+from arena.intake.snapshot import BUILT_IN, NASH, built_in
 from arena.model import short_version
 from arena.results.profiles import Log, StoredBot
 from arena.server import client
@@ -47,7 +47,7 @@ def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
         found,
         Grid(["Bot", "Version", "Versions", "Stored", "Note"], rows, words=["Bot", "Note"]),
         above=[] if found else ["No bots are stored yet. A tournament stores those that enter it."],
-        below=[f"Built in: {', '.join(BUILT_IN)}"],
+        below=[f"Built in: {', '.join(BUILT_IN)}, {NASH}"],
     )
 
 
@@ -97,7 +97,7 @@ def retire(
     """Its games are kept."""
     with opened(db) as database, database.write() as session:
         names = {version.name for version in bots.versions(session)}
-        if name in BUILT_IN and name not in names:
+        if name in (*BUILT_IN, NASH) and name not in names:
             bots.keep(session, built_in(name))
         elif name not in names:
             hint = did_you_mean(name, names)

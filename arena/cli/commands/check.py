@@ -12,6 +12,7 @@ from arena.cli.render.output import print_json, say
 from arena.cli.render.steps import print_step
 from arena.errors import Failure
 from arena.intake.find import find_bot
+from arena.intake.snapshot import check_table
 from arena.launch import probe
 from arena.launch.launcher import launching
 from arena.model import Limits, Settings
@@ -36,6 +37,7 @@ def check(
     on_disk = os.path.exists(bot)  # noqa: PTH110 (pathlib raises for a name that is too long)
     settings = probe.settle(chosen.build(Settings))
     found = find_bot(bot, {} if on_disk else stored_bots(db))
+    check_table([found], settings.rules)
     gc.set_threshold(200_000)  # as in a worker: games in flight have no cycles to collect
     with launching(cores=_CORES) as launcher:
         tell = print_step if style is PlainStyle.TABLE else None

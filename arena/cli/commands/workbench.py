@@ -23,6 +23,7 @@ from arena.cli.render.comparison import follow, kept_lines, report_faults, verdi
 from arena.cli.render.output import note, print_json, say
 from arena.errors import BadInput, Failure
 from arena.intake.find import find_bot
+from arena.intake.snapshot import check_table
 from arena.launch import probe
 from arena.model import Limits, Settings
 from arena.model.schedule import new_seed
@@ -89,6 +90,7 @@ def play(
     chosen.setdefault("players", max(2, len(bots)))
     settings, seed = probe.settle(chosen.build(Settings)), chosen.get("seed") or new_seed()
     seats = exhibition.seated(bots, settings.rules.players, stored_bots(db))
+    check_table(filter(None, seats.values()), settings.rules)
     try:
         if style is PlainStyle.JSON:
             print_json(exhibition.play_game(seats, settings, seed, lambda _: None))
@@ -127,6 +129,7 @@ def compare(
     settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
     words = [new, old, *(field or [_USUAL_FIELD] * (settings.rules.players > 2))]
     bots = [find_bot(word, stored) for word in words]
+    check_table(bots, settings.rules)
     seed = chosen.get("seed") or new_seed()
     match = Comparison(bots, settings, chosen.build(Stopping), seed, keeping=keep)
     against = f", each against {listed([side.bot for side in match.field])}" * bool(match.field)

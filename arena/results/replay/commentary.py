@@ -7,6 +7,7 @@ from typing import Any
 from arena.model import Cause, Fault, StoredGame
 from arena.results import documents
 from arena.results.documents import CardName, Document, GameSummary
+from arena.results.replay.mistakes import CostlyMove, Mistake, marks
 from arena.results.replay.narration import cards, describe, describe_ending, describe_view, winners
 from arena.text import counted
 from arena_sdk.rules import Card, RoundResult, Rules, View, events
@@ -39,8 +40,11 @@ class Commentary:
         self._names, self._seat = names, seat
         self._rounds_ended = self._events_told = 0
 
-    def news(self, cause: Cause | None = None) -> Iterator[str]:
-        """Lines on what has happened since the last call. `cause` is why that was a forfeit."""
+    def news(
+        self, cause: Cause | None = None, mark: Mistake | CostlyMove | None = None
+    ) -> Iterator[str]:
+        """Lines on what has happened since the last call. `cause` is why that was a forfeit, and
+        `mark` what was wrong with the move."""
         game, move = self.game, len(self.game.choices) or None
         for current in [*game.ended[self._rounds_ended :], *([] if game.over else [game.round])]:
             view = current.view(self._seat or 0)
@@ -52,7 +56,9 @@ class Commentary:
                 yield from self._event(
                     event, move, cause if self._seat in (None, event.seat) else None
                 )
-                move = cause = None
+                if mark:
+                    yield self._marked(mark)
+                move = cause = mark = None
             self._events_told = len(seen)
             if current.over:
                 yield self._end_round(game.round_result(self._rounds_ended, view.seat))
@@ -85,6 +91,11 @@ class Commentary:
             yield f"{_MARGIN}It {cause.message.rstrip('.') or f'had a fault: {cause.kind}'}."
             yield from (f"{_MARGIN}  | {line}" for line in cause.detail.splitlines())
 
+    def _marked(self, mark: Mistake | CostlyMove) -> str:
+        sure = isinstance(mark, Mistake)
+        self.rounds[-1].events[-1]["mistake" if sure else "costly"] = mark.model_dump(mode="json")
+        return f"{_MARGIN}  {'Sure mistake' if sure else 'Costly move'}. {mark.why}"
+
     def _end_round(self, result: RoundResult) -> str:
         names, spy = self._names, result.spy_bonus
         self.rounds[-1] = ToldRound.of(
@@ -103,8 +114,14 @@ class Commentary:
 def retell(game: StoredGame, seat: int | None) -> tuple[list[str], ToldGame]:
     replay, causes = game.replay(), {fault.move: fault.cause for fault in game.faults}
     commentary = Commentary(replay.game, game.seats, seat)
-    lines = [line for made, _ in enumerate(replay) for line in commentary.news(causes.get(made))]
-    lines += commentary.news(causes.get(len(replay.game.choices)))
+    lines, mark = list[str](), None
+    for made, move in enumerate(replay):
+        lines += commentary.news(causes.get(made), mark)
+        current, mark = replay.game.round, None
+        if move and seat in (None, current.turn):  # a mark can turn on what only its seat has seen
+            sure, costly = marks(current.view(current.turn), move, game.seats)
+            mark = sure or costly
+    lines += commentary.news(causes.get(len(replay.game.choices)), mark)
     return lines, ToldGame.of_game(game, seat=seat, rounds=commentary.rounds)
 
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from arena.model import StoredGame
 from arena.results.documents import CardName, Document, GameSummary
-from arena.results.replay.mistakes import Mistake, sure_mistake
+from arena.results.replay.mistakes import CostlyMove, Mistake, marks
 from arena.results.replay.narration import describe, describe_ending, describe_move, winners
 from arena_sdk.rules import Card, Move, Round, Rules, View, engine, events
 
@@ -41,6 +41,7 @@ class Frame(Document):
     deck_size: int
     text: list[str]
     mistake: Mistake | None
+    costly: CostlyMove | None = None
     target: int | None = Field(None, exclude=True)
     face_down: Sequence[Card | None] = Field((), exclude=True)
     unseen: Mapping[Card, int] | None = Field(None, exclude=True)
@@ -92,7 +93,7 @@ class _Frames:
         _mark_choice(frame.players[turn], move, visible)
         frame.target = move.target
         if visible:  # another seat's mistake can turn on a card that only it has seen
-            frame.mistake = sure_mistake(current.view(turn), move, names)
+            frame.mistake, frame.costly = marks(current.view(turn), move, names)
 
     def add_outcome(self) -> None:
         if not self.frames:

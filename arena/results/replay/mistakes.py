@@ -1,10 +1,17 @@
-"""Moves that were wrong on what the player could see, however the hidden cards lay."""
+"""Moves that were wrong on what the player could see: surely, or by `nash`'s reckoning."""
 
 from enum import StrEnum
 
+from pydantic import Field
+
+from arena.intake.snapshot import nash_plays
 from arena.results.documents import Document
 from arena.results.replay.narration import a, describe_move
 from arena_sdk.rules import Card, Move, View
+
+_LEAST_POINTS = 5
+# The opponent may be any bot, so a move must be costly however much is read into its play.
+_DOUBTS = (0.02, 2.0)
 
 
 class MistakeKind(StrEnum):
@@ -17,6 +24,37 @@ class MistakeKind(StrEnum):
 class Mistake(Document):
     kind: MistakeKind
     why: str
+
+
+class CostlyMove(Document):
+    points: int = Field(description="The chance of winning the round that it gave up, in percent.")
+    why: str
+
+
+def marks(
+    view: View, move: Move, names: tuple[str, ...]
+) -> tuple[Mistake | None, CostlyMove | None]:
+    """What a replay says of `move`. A sure mistake is not called costly as well."""
+    mistake = sure_mistake(view, move, names)
+    return mistake, None if mistake else costly_move(view, move, names)
+
+
+def costly_move(view: View, move: Move, names: tuple[str, ...]) -> CostlyMove | None:
+    """What was better than `move`, if `nash` would never play it, and it gave up much."""
+    if not nash_plays(view.rules):
+        return None
+    from arena.results.replay.values import Turn  # slow to load
+
+    trusting = Turn(view, _DOUBTS[0])
+    if trusting.chance(move):
+        return None
+    better, readings = trusting.best, (trusting, Turn(view, _DOUBTS[1]))
+    points = round(100 * min(turn.worth(better) - turn.worth(move) for turn in readings))
+    if points < _LEAST_POINTS:
+        return None
+    play = describe_move(better, view.seat, names)
+    why = f"Better was {play}. That wins about {points} more rounds in 100."
+    return CostlyMove(points=points, why=why)
 
 
 def sure_mistake(view: View, move: Move, names: tuple[str, ...]) -> Mistake | None:

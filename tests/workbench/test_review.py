@@ -1,0 +1,90 @@
+import random
+
+import pytest
+
+from arena.results.replay import values
+from arena.workbench.review.examples import example_of
+from arena.workbench.review.share import PlayedRound, estimate
+from arena_sdk import Card, Move
+from arena_sdk.testing import make_view
+from example_bots.greedy_bot import Greedy
+from example_bots.nash.bot import Nash
+from tests.nash.rounds import PLANTED, habits_in, rounds_against_nash
+from tests.support import write_bot
+
+
+def fair_share(rounds):
+    return estimate(rounds, [each.fair for each in rounds])
+
+
+@pytest.mark.parametrize("bot", PLANTED)
+def test_a_planted_habit_comes_first_with_a_position_that_shows_it(bot):
+    first = habits_in(rounds_against_nash(bot, 60, "planted"))[0]
+    assert first.plays.startswith(bot.found_as)
+    example = example_of(first)
+    view, played, better = (
+        eval(code, {"make_view": make_view, "Move": Move, "Card": Card})
+        for code in (example.view, example.played, example.better)
+    )
+    assert {played, better} <= set(view.legal_moves)
+    assert played in {bot().play(view)} | {move for move in view.legal_moves if move.guess}
+    assert played != better
+
+
+def test_nash_takes_half_the_rounds_and_has_no_costly_habit():
+    rounds = rounds_against_nash(Nash, 60, "itself")
+    assert fair_share(rounds)[0] == pytest.approx(0.5, abs=0.005)
+    assert habits_in(rounds) == []
+
+
+def test_poor_values_widen_the_interval_but_do_not_move_it(monkeypatch):
+    rounds = rounds_against_nash(Greedy, 60, "poor")
+    good, narrow = fair_share(rounds)
+    counted, wide = estimate(rounds, [each.counted for each in rounds])
+    assert narrow < 0.6 * wide
+    assert abs(good - counted) < wide
+    # These values say that whoever holds the lower card is sure to win.
+    monkeypatch.setattr(values, "value", lambda place, mover, waiter: mover < waiter)
+    rounds = rounds_against_nash(Greedy, 60, "poor")
+    assert fair_share(rounds)[1] > narrow
+    assert abs(fair_share(rounds)[0] - good) < 1.5 * fair_share(rounds)[1]
+
+
+def test_each_seat_counts_as_starting_half_of_the_rounds():
+    rounds = [PlayedRound(deal, n > 0, 0, n > 0, []) for deal in range(5) for n in range(4)]
+    assert fair_share(rounds) == (0.5, 0)
+
+
+def test_the_interval_holds_the_true_share_95_times_in_100():
+    rng, held = random.Random(0), 0
+    for _ in range(600):
+        luck = [rng.gauss(0, 0.1) for _ in range(10)]  # shared by the rounds of a deal
+        rounds = [
+            PlayedRound(deal, started, 0, rng.gauss(0.4 + luck[deal], 0.1), [])
+            for deal in range(10)
+            for started in (True, False)
+        ]
+        share, margin = fair_share(rounds)
+        held += abs(share - 0.4) < margin
+    assert 0.93 < held / 600 < 0.97
+
+
+def test_the_command_reviews_a_bot_that_forfeits_and_stores_nothing(arena):
+    play = "assert view.hand != (Card.PRIEST, Card.KING); return view.legal_moves[-1]"
+    write_bot(arena.folder / "mine.py", play)
+    review = arena.json("bot", "review", "mine.py", "--games", 49, "--seed", 1, "--workers", 1)
+    low, high = review["interval"]
+    assert (review["bot"], review["games"]) == ("mine", 50)
+    assert review["faults"]["error"] > 0
+    assert 0 < low < review["round_share"] < high < 0.4
+    points = [habit["points"] for habit in review["habits"]]
+    assert points == sorted(points, reverse=True)
+    assert review["habits"][0]["plays"].startswith("Plays the Princess while holding")
+    assert [each.name for each in arena.folder.iterdir()] == ["mine.py"]
+
+
+def test_a_bot_that_cannot_start_gets_no_review(arena):
+    write_bot(arena.folder / "mine.py", top="import no_such_module")
+    done = arena("bot", "review", "mine.py", "--workers", 1, code=1)
+    assert "There is no review: mine" in done.stderr
+    assert not done.stdout
