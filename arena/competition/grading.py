@@ -10,6 +10,7 @@ from arena.errors import BadInput
 from arena.intake.find import Field
 from arena.intake.names import free_name
 from arena.intake.roster import Roster
+from arena.intake.snapshot import check_table
 from arena.model import Entrant, Plan, Purpose, Settings, Snapshot, Unit, Withdrawal, schedule
 from arena.model.settings import WHOLE, Identity, setting
 from arena.results import grades
@@ -83,6 +84,7 @@ def create(
 ) -> int:
     """Start each bot once, and store a tournament with room for the most games it may need."""
     references = {name: each.bot for each in against for name in each.seats}
+    check_table(references.values(), settings.rules)
     for failed in admit(references, settings.limits, workers):
         raise BadInput(f"The reference {failed.bot} {failed.reason}")
     withdrawn = [*field.unreadable, *admit(field.bots, settings.limits, workers)]
