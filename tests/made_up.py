@@ -12,7 +12,14 @@ from arena.store import competition, owners, tournaments
 from arena.tournament import run
 from tests.support import configured
 
-BUILT_IN_SKILLS = {"random": -2.0, "cautious": -0.9, "greedy": -0.5, "counting": 0.3, "search": 0.8}
+BUILT_IN_SKILLS = {
+    "random": -2.0,
+    "cautious": -0.9,
+    "greedy": -0.5,
+    "counting": 0.3,
+    "search": 0.8,
+    "nash": 1.0,
+}
 
 
 def bot(name, skill=0.0, version=1):

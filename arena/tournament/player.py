@@ -15,7 +15,7 @@ from arena.tournament.dispatch import play_in_order
 from arena.tournament.workers.interface import Workers, admit
 
 Progress = Callable[[int, Sequence[Withdrawal]], None]
-"""Hears that so many more games are stored or will never be played, and who was withdrawn."""
+"""Hears that so many more games are played or will never be played, and who was withdrawn."""
 
 
 class Player:

@@ -176,7 +176,6 @@ class Pages:
             frames=frames(game, seat),
             tournament=tournament,
             pages=self._entrants_pages(tournament),
-            names={name: name.partition("#")[0] for name in game.seats},
             submitted={name for name, key in tournament.version_ids.items() if key in owned},
             remote={each.name for each in tournament.plan.entrants if each.remote},
         )

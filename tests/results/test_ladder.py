@@ -5,6 +5,7 @@ import pytest
 from arena.competition.corrections import set_disqualified, set_excluded
 from arena.model import short_version
 from arena.results import profiles
+from arena.results.public import Scope
 from arena.store import bots, competition
 from tests.benchmarks.ladder import four_students, lift, new_database
 from tests.made_up import bot, create, ladder, play, rows
@@ -38,7 +39,9 @@ def test_the_same_tournaments_in_another_order_give_the_same_ladder(db):
 
 
 def test_a_bot_keeps_its_row_until_its_new_version_has_enough_games(db, monkeypatch):
-    monkeypatch.setattr(profiles, "_latest_games", lambda *_: [])  # made-up games have no moves
+    monkeypatch.setattr(
+        profiles, "_study", lambda _: profiles.study([])
+    )  # made-up games have no moves
     before = play(db, A, B).standings
     create(db, NEW_A, B, seed="never played")
     play(db, NEW_A, B, games=198)
@@ -48,7 +51,7 @@ def test_a_bot_keeps_its_row_until_its_new_version_has_enough_games(db, monkeypa
     assert (rows(db)["a"].version, rows(db)["a"].waiting) == (version(NEW_A), None)
     assert [row.games for row in ladder(db).standings] == [200, 200]
     with db.read() as session:
-        old = profiles.profile(session, "a", version(A)).record
+        old = profiles.profile(session, None, "a", Scope(version=version(A))).record
     assert (old.rank, old.games, [each.bot for each in old.opponents]) == (None, 200, ["b"])
 
 

@@ -25,10 +25,7 @@ def place(tmp_path):
 def test_a_full_disk_loses_nothing_and_resume_gives_an_unbroken_runs_table(
     tournament, db, place, arena
 ):
-    stored = []
-
     def fill_the_disk(games, _):
-        stored.append(games)
         if games:
             room = Path(f"{place}-wal").stat().st_size
             resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
@@ -42,7 +39,7 @@ def test_a_full_disk_loses_nothing_and_resume_gives_an_unbroken_runs_table(
             run.play(db, number, tournament.workers, fill_the_disk)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
-    assert 0 < len(tournament.games(tournament=number)) == sum(stored) < 2
+    assert len(tournament.games(tournament=number)) == 1
     resumed = arena.json("tournament", "resume", number, "--workers", 1)
     assert resumed["standings"] == unbroken["standings"]
 

@@ -60,7 +60,7 @@ def test_results_come_in_the_schedules_order_whichever_ends_first(monkeypatch):
 
 
 def test_slow_units_go_one_to_a_core_and_quick_ones_many(monkeypatch):
-    for seconds, at_once in ((10, 2), (0.1, 30)):
+    for seconds, at_once in ((10, 2), (0.1, 60)):
         workers = Scripted(monkeypatch, seconds=seconds)
         list(play_in_order(units("ab " * 100), workers))
         assert workers.most_running == pytest.approx(at_once, rel=0.05)

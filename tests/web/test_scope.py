@@ -62,6 +62,8 @@ def crawled(site):
             waiting += [each for each in found if re.match(r"/(\?|bots|tournaments)", each)]
             if url.startswith("/bots/mine"):
                 waiting += [each for each in found if each.startswith("/games?")][1:2]
+            if url == "/tournaments/1":
+                waiting += [each for each in found if re.fullmatch(r"/games/\d+", each)][:2]
     return pages
 
 

@@ -145,7 +145,7 @@ def test_an_import_that_only_this_machine_has_is_a_warning(tmp_path, monkeypatch
     (tmp_path / "requirements.txt").write_text("something-that-needs-psutil")
     (fetched := tmp_path / ".fetched").mkdir()
     (fetched / "psutil").mkdir()
-    monkeypatch.setattr(imports.python_packages, "fetch", lambda wanted: fetched)
+    monkeypatch.setattr(imports.python_packages, "fetch", lambda *_: fetched)
     assert troubles() == []
 
 

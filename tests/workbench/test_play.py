@@ -3,6 +3,7 @@ import re
 import psutil
 import pytest
 
+from arena.launch.sandbox.invocation import start_template
 from arena.results.replay.commentary import Commentary
 from arena.workbench import human
 from arena_sdk import Card, Move
@@ -21,6 +22,7 @@ FAREWELL = "def game_over(self, result):\n    print('farewell')"
 
 def test_prints_stand_before_the_moves_that_they_chose(arena):
     write_bot(arena.folder / "talker.py", TALKER, more=FAREWELL)
+    start_template()  # which lasts as long as this process
     before = set(psutil.Process().children())
     told = arena("play", "talker.py", "--players", 3, "--tokens", 2, "--seed", "a").stdout
     assert "Seats: 0 talker, 1 greedy, 2 greedy#2." in told

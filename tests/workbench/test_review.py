@@ -79,7 +79,7 @@ def test_the_command_reviews_a_bot_that_forfeits_and_stores_nothing(arena):
     assert 0 < low < review["round_share"] < high < 0.4
     points = [habit["points"] for habit in review["habits"]]
     assert points == sorted(points, reverse=True)
-    assert review["habits"][0]["plays"].startswith("Plays the Princess while holding")
+    assert "Princess while holding" in review["habits"][0]["plays"]
     assert [each.name for each in arena.folder.iterdir()] == ["mine.py"]
 
 

@@ -17,6 +17,7 @@ from arena.cli.options import (
     takes,
 )
 from arena.errors import BadInput
+from arena.intake.snapshot import check_table
 from arena.launch import probe
 from arena.launch.threads import in_background
 from arena.model import Settings, schedule
@@ -74,6 +75,7 @@ def run(
         settings = settling.result()
         field = playing.field_of(words, db, submitted=submitted, anonymous=anonymous)
         schedule.check_field(len(field.bots) + len(field.unreadable), settings)
+        check_table(field.bots.values(), settings.rules)
         with opened(db, writing=True) as database:
             details = asdict(identity) | {"unrated": unrated}
             playing.begin(database, field, settings, workers, style, db, anonymous, **details)
