@@ -4,6 +4,7 @@ The order is what makes a run reproducible: who is withdrawn, and when, cannot d
 worker was quicker.
 """
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Set
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -64,7 +65,10 @@ class _Running:
     def __init__(self, workers: Workers) -> None:
         self.jobs: dict[Future[UnitResult], _Job] = {}
         self._workers = workers
-        self._seconds: dict[str, float] = {}  # of each bot that has finished a unit
+        # Seconds a game, of each bot that has finished a unit. It is the least so far, since small
+        # batches look slow, and playing fewer units for that would make them smaller still.
+        self._seconds: dict[str, float] = {}
+        self._restarts: Counter[str] = Counter()
         self._games: Counter[str] = Counter()
 
     def has_ended(self, job: _Job) -> bool:
@@ -107,22 +111,21 @@ class _Running:
     def _expected_seconds(self, job: _Job) -> float:
         if not job.bots <= self._seconds.keys():
             return _SECONDS_A_CORE / 2
-        a_game = sum(self._seconds[bot] / self._games[bot] for bot in job.bots)
+        # A restart holds up all of a bot's tables, for about a second.
+        a_game = sum(self._seconds[b] + self._restarts[b] / self._games[b] for b in job.bots)
         return a_game * len(job.unit.deals)
 
     def _learn(self, unit: Unit, result: UnitResult) -> None:
         if result.withdrawals or not result.games:
             return
-        # A restart holds up all of a bot's tables.
-        restarts = Counter(
-            game.seats[fault.seat]
+        self._restarts.update(
+            unit.entrants[game.seats[fault.seat]].name
             for game in result.games
             for fault in game.faults
             if fault.cause.restarted
         )
-        for number, (bot, activity) in enumerate(
-            zip(unit.entrants, result.activities, strict=True)
-        ):
-            seconds = activity.seconds + restarts[number] + len(activity.unexplained)
-            self._seconds[bot.name] = self._seconds.get(bot.name, 0) + seconds
+        for bot, activity in zip(unit.entrants, result.activities, strict=True):
+            seconds = activity.seconds / len(result.games)
+            self._seconds[bot.name] = min(self._seconds.get(bot.name, math.inf), seconds)
+            self._restarts[bot.name] += len(activity.unexplained)
             self._games[bot.name] += len(result.games)

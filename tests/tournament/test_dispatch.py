@@ -27,7 +27,7 @@ class Scripted:
 
     def __init__(self, monkeypatch, hopeless="", seconds=10):
         self.started, self.running, self.most_running = [], [], 0
-        self._hopeless, self._seconds = hopeless, seconds
+        self._hopeless, self.seconds = hopeless, seconds
         monkeypatch.setattr(dispatch, "wait", lambda *_, **__: self.finish(-1))
 
     def play(self, unit):
@@ -40,7 +40,7 @@ class Scripted:
         self.running = [each for each in self.running if not each[1].cancelled()]
         unit, future = self.running.pop(which)
         gone = [Withdrawal(bot, reasons.OFFLINE) for bot in self._hopeless if bot in names(unit)]
-        future.set_result(UnitResult((GAME,), (Activity(20, self._seconds),) * 2, tuple(gone)))
+        future.set_result(UnitResult((GAME,), (Activity(20, self.seconds),) * 2, tuple(gone)))
 
 
 def units(tables):
@@ -89,3 +89,14 @@ def test_a_withdrawn_bots_later_units_have_no_result_even_if_they_were_played(mo
             withdrawn.update(each.bot for each in result.withdrawals)
     assert played == ["ab", "bc", "bd"]
     assert sum("a" in table for table in workers.started) <= 2
+
+
+def test_a_slow_spell_does_not_thin_out_a_quick_bots_batches(monkeypatch):
+    workers = Scripted(monkeypatch, seconds=0.1)
+    results = play_in_order(units("ab " * 400), workers)
+    monkeypatch.setattr(dispatch, "wait", lambda *_, **__: workers.finish(0))
+    next(results)
+    workers.seconds = 10
+    for _ in range(200):
+        next(results)
+    assert len(workers.running) > 50

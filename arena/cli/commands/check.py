@@ -35,11 +35,14 @@ def check(
     A fault at another size of table or in the other edition is a warning.
     """
     on_disk = os.path.exists(bot)  # noqa: PTH110 (pathlib raises for a name that is too long)
-    settings = probe.settle(chosen.build(Settings))
+    settings = chosen.build(Settings)
     found = find_bot(bot, {} if on_disk else stored_bots(db))
     check_table([found], settings.rules)
     gc.set_threshold(200_000)  # as in a worker: games in flight have no cycles to collect
     with launching(cores=_CORES) as launcher:
+        if settings.limits.sandbox is not False:
+            launcher.warm_up()  # while the sandbox is tried
+        settings = probe.settle(settings)
         tell = print_step if style is PlainStyle.TABLE else None
         report = check_bot(found, settings.limits, launcher, settings.rules, tell, Path(bot))
     if style is PlainStyle.JSON:

@@ -77,7 +77,7 @@ def resume(
         if stored.finished:
             note(f"Tournament {tournament} has finished already.")
         else:
-            with open_workers(chosen.build(Machines)) as workers:
+            with open_workers(chosen.build(Machines), games=stored.settings.games) as workers:
                 playing.play_out(database, tournament, workers, db)
         with database.read() as session:
             print_played(session, tournament, style, db)

@@ -66,7 +66,7 @@ def run(
         chosen["sandbox"] = chosen.get("sandbox") is not False  # off only if that is asked for
     settings = chosen.build(Settings)
     # The workers start, and the sandbox is tried, while the store is imported.
-    with open_workers(machines, sandbox=settings.limits.sandbox is not False) as workers:
+    with open_workers(machines, settings.limits.sandbox is not False, settings.games) as workers:
         settling = in_background(
             lambda: probe.settle(settings, on_a_cluster=bool(machines.cluster))
         )

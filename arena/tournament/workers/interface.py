@@ -34,10 +34,13 @@ class Workers(Protocol):
         """
 
 
-def open_workers(machines: Machines, sandbox: bool = False) -> AbstractContextManager[Workers]:
-    """If the `sandbox` is likely to be used, local workers get it ready at once."""
+def open_workers(
+    machines: Machines, sandbox: bool = False, games: int = 0
+) -> AbstractContextManager[Workers]:
+    """Local workers get ready for the `sandbox`, if it is likely, and for `games` a table."""
     if machines.cluster is None:
-        return local_workers(machines.workers or cpu_count(), machines.total_memory, sandbox)
+        cores = machines.workers or cpu_count()
+        return local_workers(cores, machines.total_memory, sandbox, games)
     try:
         import distributed  # noqa: F401
     except ImportError:

@@ -22,19 +22,21 @@ from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 
 _COMMAND = (sys.executable, "-P", "-m", "arena.tournament.workers.local_process")
-# The referee's part of a quick move is under half. Each worker starts every bot for itself.
-_CORES_A_WORKER, _MEMORY_A_WORKER = 2, 2 << 30
+_MEMORY_A_WORKER = 2 << 30
+# Each worker starts every bot for itself, and only tables on one worker share their messages. So
+# two cores share a worker, unless a table has enough games to fill its own messages.
+_GAMES_OF_A_LONG_TABLE = 2000
 
 
 @contextlib.contextmanager
 def local_workers(
-    size: int, memory: int | None = None, sandbox: bool = False
+    size: int, memory: int | None = None, sandbox: bool = False, games: int = 0
 ) -> Iterator[LocalWorkers]:
     """They, and their bots, end with the block. The bots share `size` cores and `memory` bytes."""
     memory = memory or free_memory()
     with (
         scratch_folder() as scratch,
-        contextlib.closing(LocalWorkers(size, memory, scratch)) as workers,
+        contextlib.closing(LocalWorkers(size, memory, scratch, games)) as workers,
     ):
         if sandbox:
             workers.warm_up()
@@ -43,10 +45,11 @@ def local_workers(
 
 
 class LocalWorkers:
-    def __init__(self, size: int, memory: int, scratch: Path) -> None:
+    def __init__(self, size: int, memory: int, scratch: Path, games: int) -> None:
         self.size = size
         self._admissions: dict[tuple[str, Limits], Future[CannotStart | None]] = {}
-        count = max(1, min(math.ceil(size / _CORES_A_WORKER), memory // _MEMORY_A_WORKER))
+        wanted = size if games >= _GAMES_OF_A_LONG_TABLE else math.ceil(size / 2)
+        count = max(1, min(wanted, memory // _MEMORY_A_WORKER))
         self._workers = [
             _Worker(scratch, (size + number) // count, memory // count) for number in range(count)
         ]
