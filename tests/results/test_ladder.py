@@ -39,9 +39,8 @@ def test_the_same_tournaments_in_another_order_give_the_same_ladder(db):
 
 
 def test_a_bot_keeps_its_row_until_its_new_version_has_enough_games(db, monkeypatch):
-    monkeypatch.setattr(
-        profiles, "_study", lambda _: profiles.study([])
-    )  # made-up games have no moves
+    # Made-up games have no moves.
+    monkeypatch.setattr(profiles, "_study", lambda _: profiles.study([]))
     before = play(db, A, B).standings
     create(db, NEW_A, B, seed="never played")
     play(db, NEW_A, B, games=198)

@@ -56,6 +56,7 @@ def test_a_human_plays_a_whole_game_and_sees_only_their_seat(arena):
 
 
 def test_the_end_of_input_ends_the_game_and_its_bots(arena):
+    start_template()
     before = set(psutil.Process().children())
     assert "You left the table" in arena("play", "human", "random").stdout
     assert set(psutil.Process().children()) <= before
