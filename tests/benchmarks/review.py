@@ -17,12 +17,11 @@ from tests.nash.rounds import PLANTED, habits_in, rounds_against_nash
 from tests.support import ARENA, ROOT
 
 GAMES = 200
-# The first two habits that a review finds in greedy, each with the words of the review's cure.
+# The first two habits that a review finds in greedy have the same cure.
+CURE = "guess the card with the most copies unseen"
 MENDS = """
     if move.guess and not theirs:
-        if move.guess not in view.unseen:  # "guess the card with the most copies unseen"
-            return kept - 0.9
-        return kept - 0.5 + move.guess / 20  # "guess the higher card"
+        return kept - 0.5 + view.unseen.get(move.guess, 0) / 10
 """
 
 
@@ -53,7 +52,9 @@ def habits():
         print(f"{bot.__name__}: {len(found)} habits")
         for habit in found[:3]:
             print(f"  {habit.plays}: {100 * habit.cost / len(rounds):.1f} points")
-        if bot is not Greedy:
+        if bot is Greedy:
+            met &= [habit.better for habit in found[:2]] == [CURE, CURE]
+        else:
             met &= not found if bot is Nash else found[0].plays.startswith(bot.found_as)
     source, before = (
         (ROOT / "example_bots/greedy_bot.py").read_text(),
