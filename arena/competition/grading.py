@@ -31,7 +31,12 @@ class Marking:
     max_games: int = setting(
         10_000, WHOLE.within(1, 10**7), "Where it is close, play on to so many a reference."
     )
-    points: int = setting(100, WHOLE.within(1, 10**6), "A pass, in the CSV's column Grade.")
+    points: int | None = setting(
+        None,
+        WHOLE.within(1, 10**6),
+        "A pass, in the CSV's column Grade.",
+        "the roster's maximum, or 100",
+    )
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ def create(
     assignment = Assignment.of(
         roster,
         references=[Reference(bot=each.seats[0], threshold=each.threshold) for each in against],
-        points=marking.points,
+        points=marking.points or roster.points or 100,
         feedback=feedback,
     )
     with db.write() as session:

@@ -82,13 +82,17 @@ class Row:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A row for each person, who is `named_in` some columns. `origin` says which, in words."""
+    """A row for each person, who is `named_in` some columns. `origin` says which, in words.
+
+    `points` are the cells of Canvas's row of the most that each assignment gives.
+    """
 
     headings: tuple[str, ...]
     rows: list[Row]
     named_in: list[int]
     origin: str
     notes: list[str]
+    points: tuple[str, ...]
 
     def columns(self, *words: str) -> list[int]:
         """Those with these headings, in this order. Case, spaces and plurals do not count."""
@@ -172,7 +176,8 @@ def read_sheet(data: bytes, column: str | None, source: str) -> Sheet:
             f"has no column called '{column or 'owner'}'.{did_you_mean(column or '', cells)} Give "
             f"--column a heading, or a number, from: {one_line(', '.join(cells), 200)}"
         )
-    return Sheet(heading.cells if heading else (), people, columns, origin, notes)
+    points = next((row.cells for row in _about_columns(rows)), ())
+    return Sheet(heading.cells if heading else (), people, columns, origin, notes, points)
 
 
 def _people(rows: list[Row]) -> tuple[list[Row], list[str]]:

@@ -111,7 +111,7 @@ def _protocol(key: Key) -> Protocol:
     try:
         return Protocol(str(key.value).strip().lower())
     except ValueError:
-        raise key.must_be('"grpc" or "stdio"') from None
+        raise key.must_be(" or ".join(f'"{each}"' for each in Protocol)) from None
 
 
 def _notices(key: Key, protocol: Protocol) -> frozenset[Notice]:

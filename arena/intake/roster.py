@@ -14,6 +14,7 @@ from arena.text import key_of
 # Canvas and Moodle take a file back only if it still has these.
 _NEEDED = ("Integration ID", "Root Account", "Section", "Last modified (grade)")
 _NUMBER = re.compile(r"(?:[^\W\d][^\d]* )?0*(\d+)(?:\.0+)?")  # Moodle writes "Participant 657718"
+_POINTS = re.compile(r"[0-9]{1,6}([.,][0-9]{1,2})?")
 _LATE = re.compile(r"(?i)\blate\b")
 
 
@@ -36,13 +37,17 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class Roster:
-    """Only the columns that say who a student is. `named_in` and `ids` are indexes of some."""
+    """Only the columns that say who a student is. `named_in` and `ids` are indexes of some.
+
+    `points` is the assignment's maximum, if the roster gives just one.
+    """
 
     headings: tuple[str, ...]
     students: tuple[Enrolment, ...]
     named_in: int = 0
     ids: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
+    points: float | None = None
 
 
 def read_roster(data: bytes, column: str | None = None, source: str = "") -> Roster:
@@ -58,7 +63,15 @@ def read_roster(data: bytes, column: str | None = None, source: str = "") -> Ros
         kept.index(naming[0][-1]),
         tuple(map(kept.index, ids)),
         tuple(sheet.notes),
+        _maximum(sheet),
     )
+
+
+def _maximum(sheet: Sheet) -> float | None:
+    moodle = [row.cell(index) for index in sheet.columns("Maximum Grade") for row in sheet.rows]
+    numbers = filter(_POINTS.fullmatch, (*sheet.points, *moodle))
+    found = {float(each.replace(",", ".")) for each in numbers} - {0}
+    return found.pop() if len(found) == 1 else None
 
 
 def _enrolment(sheet: Sheet, row: Row, naming: list[list[int]], kept: list[int]) -> Enrolment:

@@ -84,7 +84,7 @@ class Launched(Contestant):
         return self._output.take()
 
     def _explained(self, breach: Cause | None) -> Cause:
-        if self.program.protocol is Protocol.GRPC:
+        if self.program.protocol is not Protocol.STDIO:
             return breach or Cause(reasons.HUNG_UP)
         if breach and breach.kind is FaultKind.TIMEOUT:
             return Cause(reasons.UNFLUSHED(how=breach.reason))

@@ -8,7 +8,13 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainSerializer, SerializerFunctionWrapHandler, model_serializer
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+)
 
 from arena.model import FaultKind, StoredGame
 from arena.model.document import Document as Document
@@ -17,6 +23,10 @@ from arena_sdk.rules import Card, Rules
 
 Timestamp = Annotated[datetime, PlainSerializer(lambda when: f"{when:%Y-%m-%dT%H:%M:%SZ}", str)]
 CardName = Annotated[Card, PlainSerializer(lambda card: card.name.lower(), str)]
+# An export counts none of a kind that is newer than it.
+FaultCounts = Annotated[
+    dict[FaultKind, int], AfterValidator(lambda counts: dict.fromkeys(FaultKind, 0) | counts)
+]
 
 
 class Placing(Document):
@@ -35,7 +45,7 @@ class Figures(Document):
     wins: int
     win_rate: float
     win_rate_interval: tuple[float, float]
-    faults: dict[FaultKind, int]
+    faults: FaultCounts
 
 
 class Standing(Figures, Placing):

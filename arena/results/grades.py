@@ -32,7 +32,7 @@ class Assignment(Document):
     references: list[Reference]
     headings: tuple[str, ...]
     students: tuple[Enrolment, ...]
-    points: int
+    points: float
     feedback: str | None
 
 

@@ -74,7 +74,7 @@ def check_bot(
 
 def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -> Iterator[Step]:
     """The steps of `check_bot`, each as soon as it is known."""
-    grpc = manifest_of(bot.files).protocol is Protocol.GRPC
+    grpc = manifest_of(bot.files).protocol is not Protocol.STDIO
     for refusal in admit({bot.name: bot}, limits, workers):
         yield from _not_admitted(refusal, grpc)
         return

@@ -51,7 +51,7 @@ def test_the_manual_takes_a_teacher_from_a_canvas_download_to_the_upload(arena):
     upload = list(csv.reader((arena.folder / "upload.csv").read_text("utf-8-sig").splitlines()))
     roster = list(csv.reader(GRADEBOOK.splitlines()))
     assert [row[:5] for row in upload[:-1]] == [row[:5] for row in [roster[0], *roster[3:-1]]]
-    assert [row[5] for row in upload] == ["Grade", "100", "100", "0", "100", "0", "0", "0", "0"]
+    assert [row[5] for row in upload] == ["Grade", "10", "10", "0", "10", "0", "0", "0", "0"]
     pages = {page.stem: page.read_text() for page in (arena.folder / "out").iterdir()}
     assert len(pages) == 8 and "SyntaxError" in pages["okafor-chi-340942"]
     assert "A lost game" in pages["lovelace-ada-340938"]

@@ -30,9 +30,11 @@ def test_submissions_close_at_their_time_for_all_but_an_owner_with_an_extension(
     assert refusal("Ada") is None
     arena("submissions", "open", "--owner", "wei", "--until", "2999-02-01 09:00")
     assert "Wei has an extension" in arena("submissions", "close", "--at", "2020-1-2 3:00Z").stderr
+    arena("submissions", "close")
     assert "closed, since 2 Jan 2020, 03:00 UTC" in refusal("Ada")
     assert refusal("Wei") is None
-    arena("submissions", "open", "--owner", "Wei", "--until", "2020-01-03 03:00 -05:00")
+    late = arena("submissions", "open", "--owner", "Wei", "--until", "2020-01-03 03:00 -05:00")
+    assert "that time has passed" in late.stderr
     assert "since 3 Jan 2020, 03:00 UTC-05:00" in refusal("Wei")
     arena("submissions", "open")
     assert refusal("Ada") is refusal("Wei") is None

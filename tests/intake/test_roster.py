@@ -26,6 +26,19 @@ def test_a_roster_keeps_the_columns_that_say_who_a_student_is():
 
 
 @pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        (GRADEBOOK, 10),
+        (GRADEBOOK.replace("(read only)", "25.00"), None),
+        ("Full name;Maximum Grade\nAda;7,50\nWei;7,50\n", 7.5),
+        (CLASSROOM, None),
+    ],
+)
+def test_a_pass_is_worth_the_rosters_maximum_if_it_gives_just_one(text, points):
+    assert read_roster(text.encode()).points == points
+
+
+@pytest.mark.parametrize(
     "name", ["kinglovelaceadazoë", "Ada Zoe King-Lovelace", "ADAZ", "hw_2-adaz", "a.king"]
 )
 def test_without_the_sites_ids_a_name_is_found_however_it_is_spelled(name):

@@ -7,6 +7,7 @@ import pytest
 
 from arena.intake import snapshot
 from arena.intake.find import find_field
+from arena.model import reasons
 
 BOT = "from arena_sdk import Bot\nclass Mine(Bot): ...\n"
 
@@ -43,3 +44,7 @@ def test_an_unreadable_submission_has_a_general_reason(name, tmp_path, monkeypat
     (tmp_path / "sound.py").write_text(BOT)
     (withdrawal,) = find_field([str(tmp_path), "random", "greedy"], {}).unreadable
     assert withdrawal.reason.kind.value == expected
+
+
+def test_every_kind_of_fault_has_a_cure_and_words_for_the_public():
+    assert list(reasons.CURES) == list(reasons.IN_PUBLIC) == list(reasons.FaultKind)

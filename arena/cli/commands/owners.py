@@ -126,7 +126,8 @@ def close(
 ) -> None:
     when = None if at is None else _moment("--at", at)
     with _hosted(db) as (session, place):
-        competition.set_closed(session, True, when)
+        if when or not competition.is_closed(session):  # a time that has passed stands
+            competition.set_closed(session, True, when)
         lines = [f"Submissions {_state(session)} in {place}"]
         for owner, until in competition.extensions(session).items():
             lines.append(f"{owner} has an extension until {show_moment(until)}.")
@@ -160,6 +161,8 @@ def open_(
             found = owners.named(session, owner)
             competition.extend(session, found, _moment("--until", until))
             line = f"For {found.name}, submissions {_state(session, found)} in {place}"
+            if competition.is_closed(session, found):
+                line += "\nWarning: that time has passed, so it extends nothing."
     note(line)
 
 

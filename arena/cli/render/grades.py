@@ -27,6 +27,7 @@ def print_grades(grades: Grades, style: Style, db: str) -> None:
     below += [", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()) + "."]
     below += ["In brackets is where the true win rate lies, with 95% confidence."]
     save = command("tournament", "show", grades.id, "--format", "csv", db=db)
+    below += [f"A pass is worth {_points(grades)} points. To grade with another value: --points N"]
     below += [f"For the gradebook: {save} > upload.csv"]
     print_result(style, grades, _grid(grades), data=_data(grades), above=above, below=below)
     for line in _doubts(grades, db):
@@ -46,6 +47,11 @@ def _doubts(grades: Grades, db: str) -> Iterator[str]:
     for grade in grades.students:
         if grade.status is Part.MISSING and grade.passed is None:
             yield f"{_who(grade)} {grade.reason}. Use a roster with the site's ids."
+
+
+def _points(grades: Grades) -> float:
+    points = grades.assignment.points
+    return int(points) if points.is_integer() else points
 
 
 def _who(grade: Grade) -> str:
@@ -85,7 +91,7 @@ def _rate(result: Result) -> str:
 
 def _data(grades: Grades) -> Grid:
     figures = ("games", "win rate", "low", "high")
-    points = {True: grades.assignment.points, False: 0, None: ""}
+    points = {True: _points(grades), False: 0, None: ""}
     answers = {True: "yes", False: "no", None: ""}
     return Grid(
         [

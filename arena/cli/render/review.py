@@ -41,6 +41,8 @@ def review_lines(review: Review) -> Iterator[str]:
         if example := habit.example:
             yield f"     view = {example.view}"
             yield f"     # It played {example.played}. Better: {example.better}"
+    if any(habit.example for habit in review.habits):
+        yield "\nIn a test, ask one bot for its move many times: it may choose at random."
     yield f"\nSeed: {review.seed}"
 
 
