@@ -160,7 +160,8 @@ def read_sheet(data: bytes, column: str | None, source: str) -> Sheet:
     if heading:
         words = [_plain(cell) for cell in heading.cells]
         rows = [row for row in rows if row.line > heading.line and row.cells != heading.cells]
-    people, notes = _people(rows)
+    of_columns = _about_columns(rows)
+    people, notes = _people(rows, set(of_columns))
     if not people:
         raise Misread("has no names in it.")
     if column and numbered:
@@ -176,15 +177,14 @@ def read_sheet(data: bytes, column: str | None, source: str) -> Sheet:
             f"has no column called '{column or 'owner'}'.{did_you_mean(column or '', cells)} Give "
             f"--column a heading, or a number, from: {one_line(', '.join(cells), 200)}"
         )
-    points = next((row.cells for row in _about_columns(rows)), ())
+    points = of_columns[0].cells if of_columns else ()
     return Sheet(heading.cells if heading else (), people, columns, origin, notes, points)
 
 
-def _people(rows: list[Row]) -> tuple[list[Row], list[str]]:
+def _people(rows: list[Row], of_columns: set[Row]) -> tuple[list[Row], list[str]]:
     """The rows that are somebody's, and why each other is left out."""
     found: dict[tuple[str, ...], Row] = {}
     notes = []
-    of_columns = set(_about_columns(rows))
     for row in rows:
         first = next(filter(None, row.cells))
         if _REMARK.match(first) or row in of_columns or _is_test_student(row):
