@@ -99,8 +99,8 @@ def test_requirements_are_names_less_what_every_bot_has():
         grpcio==1.0
         random
         protobuf<4
-        loveletter-arena-sdk @ git+https://example.invalid/arena
-        -e git+https://example.invalid/a#egg=loveletter_arena
+        loveletter-arena-sdk @ git+https://127.0.0.1:1/arena
+        -e git+https://127.0.0.1:1/a#egg=loveletter_arena
         model.tar.gz
     """
     assert requirements(text) == ["model-tar-gz", "numpy==2.1.0", "scikit-learn[extra]>=1"]
@@ -110,11 +110,11 @@ def test_requirements_are_names_less_what_every_bot_has():
     "line",
     [
         "-r other.txt",
-        "--index-url https://example.invalid",
+        "--index-url https://127.0.0.1:1",
         "-e .",
         "./local",
-        "odds @ https://example.invalid/odds.whl",
-        "git+https://example.invalid/odds",
+        "odds @ https://127.0.0.1:1/odds.whl",
+        "git+https://127.0.0.1:1/odds",
         "odds --no-binary :all:",
         "odds===../odds",
         "pip install odds",
@@ -204,8 +204,8 @@ def test_node_packages_come_from_our_registry_and_run_no_script(registry, tmp_pa
 @pytest.mark.parametrize(
     "bot",
     [
-        node_bot({"version": "1.0.0", "resolved": "git+ssh://example.invalid/odds.git"}),
-        node_bot({"version": "1.0.0", "resolved": "https://example.invalid/odds.tgz"}),
+        node_bot({"version": "1.0.0", "resolved": "git+ssh://127.0.0.1:1/odds.git"}),
+        node_bot({"version": "1.0.0", "resolved": "https://127.0.0.1:1/odds.tgz"}),
         node_bot({"version": "file:../odds"}),
         node_bot({"link": True, "resolved": "../odds"}),
         node_bot({"version": "1.0.0"}, place="node_modules/../../odds"),
