@@ -1,9 +1,10 @@
+import asyncio
 import re
 
 import psutil
 import pytest
 
-from arena.launch.sandbox.invocation import start_template
+from arena.launch import probe
 from arena.results.replay.commentary import Commentary
 from arena.workbench import human
 from arena_sdk import Card, Move
@@ -20,10 +21,15 @@ return move
 FAREWELL = "def game_over(self, result):\n    print('farewell')"
 
 
-def test_prints_stand_before_the_moves_that_they_chose(arena):
+@pytest.fixture
+def before():
+    """This process's children, with the template, which lasts as long as it does."""
+    asyncio.run(probe.warm_up())
+    return set(psutil.Process().children())
+
+
+def test_prints_stand_before_the_moves_that_they_chose(arena, before):
     write_bot(arena.folder / "talker.py", TALKER, more=FAREWELL)
-    start_template()  # which lasts as long as this process
-    before = set(psutil.Process().children())
     told = arena("play", "talker.py", "--players", 3, "--tokens", 2, "--seed", "a").stdout
     assert "Seats: 0 talker, 1 greedy, 2 greedy#2." in told
     pairs = re.findall(r"\[talker\] secret (\w+) \\x1b\[2J\n +\d+  talker plays \w+ (\w+)", told)
@@ -55,9 +61,7 @@ def test_a_human_plays_a_whole_game_and_sees_only_their_seat(arena):
     assert "a card" not in re.findall(r"human (?:draws|is dealt) (.*)\.", told)
 
 
-def test_the_end_of_input_ends_the_game_and_its_bots(arena):
-    start_template()
-    before = set(psutil.Process().children())
+def test_the_end_of_input_ends_the_game_and_its_bots(arena, before):
     assert "You left the table" in arena("play", "human", "random").stdout
     assert set(psutil.Process().children()) <= before
 

@@ -79,7 +79,8 @@ def test_the_command_reviews_a_bot_that_forfeits_and_stores_nothing(arena):
     assert 0 < low < review["round_share"] < high < 0.4
     points = [habit["points"] for habit in review["habits"]]
     assert points == sorted(points, reverse=True)
-    assert "Princess while holding" in review["habits"][0]["plays"]
+    first = "Plays the Baron, King, Countess or Princess while holding the Guard"
+    assert review["habits"][0]["plays"].startswith(first)
     assert [each.name for each in arena.folder.iterdir()] == ["mine.py"]
 
 
