@@ -1,10 +1,17 @@
 import contextlib
+import hashlib
+import itertools
 import json
+import os
+from collections import defaultdict
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from arena.intake.find import find_field
+from arena.model import schedule
 from arena.results.export.write import export_lines
 from arena.results.standings import ladder_standings, tournament_document, tournament_standings
 from arena.store import bots, games, tournaments
@@ -15,6 +22,22 @@ from tests.support import Arena, configured
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def same_luck_in_every_run():
+    """The seeds that the arena draws in this process follow from the test's name.
+
+    A command in a process of its own still draws at random, so give it `--seed`.
+    """
+    drawn = defaultdict(itertools.count)
+
+    def token_hex(size):
+        test = os.environ["PYTEST_CURRENT_TEST"]
+        return hashlib.shake_128(ascii((test, next(drawn[test]))).encode()).hexdigest(size)
+
+    with mock.patch.object(schedule, "secrets", SimpleNamespace(token_hex=token_hex)):
+        yield
 
 
 @pytest.fixture

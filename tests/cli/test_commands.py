@@ -14,7 +14,8 @@ PROXY = {"http_proxy": "http://127.0.0.1:1"}  # must divert nothing
 
 
 def test_a_run_prints_a_table_that_fits_80_columns_and_can_be_read_again(arena):
-    done = arena("tournament", "run", "random", "greedy", "--games", 20, env=PROXY, fresh=True)
+    words = ("random", "greedy", "--games", 20, "--seed", 1)
+    done = arena("tournament", "run", *words, env=PROXY, fresh=True)
     assert "Seed hash" in done.stderr
     verdict = ("greedy wins", "random wins")  # which is prose
     assert all(len(line) <= 80 or line.startswith(verdict) for line in done.stdout.splitlines())

@@ -1,5 +1,7 @@
 """The handshake, health and reflection, over real gRPC."""
 
+import asyncio
+
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -20,7 +22,9 @@ def referee():
     lobby = Lobby()
 
     async def invite():
-        return lobby.invite()[0]
+        token, arrival = lobby.invite()
+        arrival.add_done_callback(asyncio.Future.cancel)  # so that a refusal is not logged as lost
+        return token
 
     with scratch_folder() as folder:
         on_referee_thread(lobby.open(folder)).result()

@@ -52,7 +52,7 @@ return view.legal_moves[0]
 @pytest.mark.parametrize("bots_too", [False, True])
 def test_stopping_the_arena_in_mid_move_for_twice_the_limit_times_nobody_out(arena, bots_too):
     bot = write_bot(arena.folder / "steady.py", HOLDS_ITS_FIRST_MOVE.format(arena.folder))
-    flags = ("--games", 2, "--move-time", "600ms", "--workers", 1, "--sandbox", "off")
+    flags = ("--games", 2, "--move-time", "600ms", "--workers", 1, "--sandbox", "off", "--seed", 1)
     running = arena.start("tournament", "run", bot, "greedy", *flags)
     wait_until((arena.folder / "thinking").exists)
     stall(running.pid, 1.2, bots_too, (arena.folder / "go").touch)

@@ -1,10 +1,10 @@
 """Large databases in little time: games that were really played, copied by bulk SQL."""
 
-import secrets
 from dataclasses import replace
 
 from sqlalchemy import text
 
+from arena.model.schedule import new_seed
 from arena.results.scoring import finish
 from arena.store import bots, tournaments, writer
 
@@ -24,7 +24,7 @@ def repeat_tournament(db, number, times):
         old = tournaments.load(session, number)
         field = {e.name: bots.snapshot(session, e.name, e.digest) for e in old.plan.entrants}
     plan = replace(old.plan, deals=old.plan.deals * times)
-    seed = secrets.token_hex(16)
+    seed = new_seed()
     made = writer.create(db, "", seed, old.settings, plan, old.trueskill, field, old.withdrawn)
     with writer.claim(db, made) as claim:
         new = claim.tournament

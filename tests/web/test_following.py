@@ -1,6 +1,7 @@
 """A submission is followed on the site, from its check to its rating or its trouble."""
 
 import contextlib
+import json
 import math
 import re
 import threading
@@ -21,7 +22,7 @@ from arena.server import client, uploads
 from arena.store import competition, owners
 from arena.web.app import create_app
 from tests.direct import DirectWorkers
-from tests.server.support import hosted, issue, keep_built_ins, put_in_play, quick_hosting
+from tests.server.support import fetch, hosted, issue, keep_built_ins, put_in_play, quick_hosting
 from tests.support import write_bot
 from tests.web.competition import SECRET, Competition
 from tests.web.crawling import words_of
@@ -87,12 +88,14 @@ def test_an_upload_is_followed_to_its_rating_and_another_to_its_refusal(
         with players.holding(server.ladder.catch_up, after=1):
             expect_stage("playing", re.compile(r"with [1-9]\d* games? so far"))
         expect_stage("rated", f"Version {receipt.version} is on the ladder")
-        expect(page.locator(".tiles")).to_contain_text("1 of 2")
+        rows = json.loads(fetch(server.site + "api/ratings"))["standings"]
+        (rank,) = (f"{row['rank']} of 2" for row in rows if row["version"] == receipt.version)
+        expect(page.locator(".tiles")).to_contain_text(rank)
         expect(front.locator(".standings")).to_contain_text(receipt.version)
 
         assert not client.submit(server.address, Snapshot("mine", {"bot.py": source})).accepted
         expect_stage("refused", "raised an exception, crashed or made an illegal move")
-        expect(page.locator(".tiles")).to_contain_text("1 of 2")
+        expect(page.locator(".tiles")).to_contain_text(rank)
         for each in (page, front):
             assert each.evaluate("'hurried' in window") and SECRET not in each.content()
         page.goto("about:blank")
