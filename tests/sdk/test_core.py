@@ -76,6 +76,17 @@ def test_a_round_can_be_extended_copied_and_pickled_like_any_object():
         assert pickle.loads(pickle.dumps(each)).view(1) == each.view(1)
 
 
+def test_a_round_and_a_table_of_views_that_the_first_release_pickled_still_work():
+    stored, table = pickle.loads((ROOT / "tests/released/1-round.pickle").read_bytes())
+    current = Round(stored.rules, stored.rules.deck[::-1])
+    for _ in range(3):
+        current.play(current.legal_moves[0])
+    move = table[current.view(current.turn)]
+    for each in (stored, current):
+        each.play(move)
+    assert (stored.events, stored.view(1)) == (current.events, current.view(1))
+
+
 def test_a_round_takes_a_deck_and_seats_from_numpy():
     rules = Rules()
     order = np.random.default_rng(0).permutation(len(rules.deck))
