@@ -6,7 +6,7 @@ moves, or 255 for a forfeit.
 """
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from arena_sdk.rules import Card, Move, Rules, View
 from arena_sdk.rules.engine import FORFEIT, Game
@@ -16,7 +16,7 @@ _DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
 
 
 def pack(game: Game) -> bytes:
-    digits = bytes(chain.from_iterable(game.decks)).translate(_DIGITS).decode()
+    digits = b"".join(map(bytes, game.decks)).translate(_DIGITS).decode()
     decks = bytes.fromhex(digits + "0" * (len(digits) % 2))
     return len(game.decks).to_bytes(2) + decks + game.choices
 

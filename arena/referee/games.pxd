@@ -14,17 +14,20 @@ cdef class _Seat(Seat):
     cdef public int bot
     cdef int rounds
     cdef Session session
-    cdef unsigned long long seed
+    cdef object seed
+    cdef _OpenGame playing
+
+    cpdef rule(self, result)
 
 cdef class _OpenGame:
     cdef Games _table
     cdef CompiledGame _game
-    cdef unsigned int _handle
     cdef double _move_time
-    cdef object _deal
+    cdef object _deal, _handle
     cdef tuple _faults
     cdef list _seats
 
+    cdef rule(self, _Seat seat, result)
     cdef _Seat _mover(self)
     @cython.locals(seat=_Seat)
     cdef _ask(self)

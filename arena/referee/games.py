@@ -11,7 +11,6 @@ from arena_sdk.rules import GameResult, Round
 from arena_sdk.rules.engine import Dealer, Game
 
 _numbers = itertools.count(1)
-_make = tuple.__new__  # a named tuple's own constructor takes as long as a move
 
 
 class Games:
@@ -76,6 +75,13 @@ class _Seat(Seat):
     session: Session
     seed: int
     rounds: int
+    playing: "_OpenGame"
+
+    def rule(self, result: int | Cause) -> None:
+        self.playing.rule(self, result)
+
+    def earlier_turns(self) -> list[Turn]:
+        return self.playing.earlier_turns()
 
 
 class _OpenGame:
@@ -87,10 +93,9 @@ class _OpenGame:
         self._move_time = limits.move_time
         self._faults: tuple[Fault, ...] = ()
         self._seats: list[_Seat] = []
-        rule, again = self._rule, self._again
         for place, bot in enumerate(dealer.seating(range(rules.players), deal, unit.rotation)):
-            seat = _Seat(number, limits.time_bank, rule, again)
-            seat.bot, seat.session, seat.rounds = bot, table.sessions[bot], 0
+            seat = _Seat(number, limits.time_bank)
+            seat.playing, seat.bot, seat.session, seat.rounds = self, bot, table.sessions[bot], 0
             seat.seed = dealer.bot_seed(cards, place)
             seat.session.open_games += 1
             wanted |= seat.session.wants_round_results
@@ -108,12 +113,12 @@ class _OpenGame:
 
     def _ask(self) -> None:
         seat, current = self._mover(), self._game.round
-        turn = (self._handle, seat.seed, self._move_time + seat.bank, current, self._untold(seat))
-        seat.session.ask(seat, _make(Turn, turn))
+        limit = self._move_time + seat.bank
+        seat.session.ask(seat, (self._handle, seat.seed, limit, current, self._untold(seat)))
 
-    def _rule(self, result: int | Cause) -> None:
+    def rule(self, seat: _Seat, result: int | Cause) -> None:
         game, table = self._game, self._table
-        table.moves[self._mover().bot] += 1
+        table.moves[seat.bot] += 1
         if isinstance(result, int) and result < len(game.round.legal_moves):
             game.choose(result)
         else:
@@ -124,7 +129,7 @@ class _OpenGame:
             self._ask()
             return
         decisions, packed = len(game.choices) - len(self._faults), transcript.pack(game)
-        bots, ranks = tuple([seat.bot for seat in self._seats]), self._close()
+        bots, ranks = tuple([each.bot for each in self._seats]), self._close()
         table.record(
             GameRecord(self._deal, bots, ranks, game.tokens, decisions, packed, self._faults)
         )
@@ -153,7 +158,7 @@ class _OpenGame:
         told, seat.rounds = seat.rounds, len(self._game.ended)
         return self._game.ended[told:]
 
-    def _again(self) -> list[Turn]:
+    def earlier_turns(self) -> list[Turn]:
         """The earlier turns of the seat to move. Keeping every turn would slow every game."""
         seat, turns, told = self._mover(), [], 0
         limit, wanted = self._move_time + seat.bank, seat.session.wants_round_results

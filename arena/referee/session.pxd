@@ -1,21 +1,22 @@
 cimport cython
 
 cdef class Seat:
-    cdef public object turn, game, rule, earlier_turns, sent_on
+    cdef public object turn, game, sent_on
     cdef public double bank
     cdef public bint open
+
+    cpdef rule(self, result)
 
 cdef class Session:
     cdef public object breach, transport, gone
     cdef public list unexplained
     cdef public long long moves
-    cdef public double seconds
+    cdef public double seconds, sent_at
     cdef public int capacity, open_games
     cdef public bint wants_round_results
     cdef object _limits, _prepare, _flight, _to_explain, _owed, _stopwatch, _late
     cdef list _waiting, _notices
     cdef set _suspects
-    cdef double _busy_since
     cdef int _restarts
     cdef bint _answers_well, _timed, _overdue
 

@@ -4,13 +4,15 @@ It does no input or output of its own. Answers and time go in; turns and rulings
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import starmap
 from operator import attrgetter
 
 from arena.model import Cause, Limits, reasons
 from arena.referee.clock import Stopwatch, Usage, hard_limit, tick_length
 from arena.referee.transport import Answers, GameOver, Transport, Turn
+from arena_sdk.rules import Round
 
 _STRIKES = 3
 
@@ -23,16 +25,18 @@ class Seat:
 
     turn: object  # its open turn, as the transport prepared it
 
-    def __init__(
-        self,
-        game: int,
-        bank: float,
-        rule: Callable[[int | Cause], None],
-        earlier_turns: Callable[[], list[Turn]],
-    ) -> None:
-        self.game, self.bank, self.rule, self.earlier_turns = game, bank, rule, earlier_turns
+    def __init__(self, game: int, bank: float) -> None:
+        self.game, self.bank = game, bank
         self.open = True
         self.sent_on: Transport | None = None
+
+    def rule(self, result: int | Cause) -> None:
+        """Its open turn has this answer."""
+        raise NotImplementedError
+
+    def earlier_turns(self) -> list[Turn]:
+        """Those before its open turn, for a process that has started since."""
+        raise NotImplementedError
 
 
 Ruling = tuple[Seat, int | Cause]
@@ -54,7 +58,7 @@ class Session:
     def __init__(self, limits: Limits) -> None:
         self.breach: Cause | None = None
         self.moves = 0
-        self.seconds = 0.0
+        self.seconds = self.sent_at = 0.0
         self.capacity = self.open_games = 0
         self.wants_round_results = False
         self.unexplained: list[Cause] = []
@@ -65,7 +69,6 @@ class Session:
         self._waiting: list[Seat] = []
         self._flight: deque[Seat | None] = deque()  # None is an earlier turn, sent again
         self._notices: list[GameOver] = []
-        self._busy_since = 0.0
         self._answers_well = False
         self._suspects: set[Seat] = set()
         self._to_explain: Cause | None = None
@@ -88,8 +91,9 @@ class Session:
         self.transport, self.capacity = transport, transport.concurrency
         self.wants_round_results, self._prepare = transport.wants_round_results, transport.prepare
 
-    def ask(self, seat: Seat, turn: Turn) -> None:
-        seat.turn = self._prepare(turn)
+    def ask(self, seat: Seat, turn: tuple[int, int, float, Round, Sequence[Round]]) -> None:
+        """`turn` has the fields of a `Turn`, which itself takes as long to make as a move."""
+        seat.turn = self._prepare(*turn)
         self._waiting.append(seat)
 
     def take_back(self, seat: Seat) -> None:
@@ -117,12 +121,12 @@ class Session:
         transport, flight = self.transport, self._flight
         if flight or transport is None or self.breach or self._owed:
             return
-        self._busy_since = now
+        self.sent_at = now
         turns: list[object] = []
         for seat in self._next_seats():
             if seat.sent_on is not transport:
                 earlier = seat.earlier_turns() if seat.sent_on else []
-                turns += map(self._prepare, earlier)
+                turns += starmap(self._prepare, earlier)
                 flight += [None] * len(earlier)
                 seat.sent_on = transport
             turns.append(seat.turn)
@@ -154,7 +158,7 @@ class Session:
         self._stop_clock()
         self.moves += len(answers)
         if not flight:
-            self.seconds += now - self._busy_since
+            self.seconds += now - self.sent_at
         if rulings:
             self._answers_well = isinstance(rulings[-1][1], int)
             if self._suspects:

@@ -52,10 +52,8 @@ class Transport(ABC):
     timed = True
     open = True
     listener: Callable[[News], None] | None = None
-
-    def prepare(self, turn: Turn) -> Any:
-        """What `send` is given for `turn`. Encoding is quickest now, just after the move."""
-        return turn
+    prepare: Callable[[int, int, float, Round, Sequence[Round]], Any] = Turn
+    """Makes what `send` is given from a turn's fields. Encoding is quickest just after the move."""
 
     @abstractmethod
     def send(self, turns: Sequence[Any], ended: Sequence[GameOver]) -> None:

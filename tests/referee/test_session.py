@@ -24,6 +24,15 @@ class Recording(Transport):
         self.times_up += 1
 
 
+class Asked(Seat):
+    def __init__(self, game, bank, turns):
+        super().__init__(game, bank)
+        self._turns = turns
+
+    def earlier_turns(self):
+        return self._turns[:-1]
+
+
 class Peer:
     """Plays the bot's part. It has answered once already, and has a turn open in each game."""
 
@@ -31,7 +40,7 @@ class Peer:
         self.session = Session(Limits(move_time=move_time, time_bank=bank))
         self.session.connect(Recording())
         self.asked = [[] for _ in range(games)]
-        self.seats = [Seat(n, bank, print, lambda n=n: self.asked[n][:-1]) for n in range(games)]
+        self.seats = [Asked(n, bank, turns) for n, turns in enumerate(self.asked)]
         self.ask(0)
         self.answer(self.read())
         for deal in range(games):

@@ -80,6 +80,10 @@ def test_the_sdk_owns_up_to_computing_past_the_limit_when_the_referee_did_not_se
     late, timely = (runner.answer(parser(pb.Turn)(turn.SerializeToString())) for turn in turns)
     assert (late.kind, timely) == (pb.FAILURE_KIND_TIMEOUT, 0)
 
+    # Nor is a turn that only waits charged for what the last one computed.
+    Slow.play = lambda _, view: time.sleep(0.02) or view.legal_moves[0]
+    assert runner.answer(parser(pb.Turn)(turns[0].SerializeToString())) == 0
+
 
 @pytest.mark.parametrize(
     "code",

@@ -24,7 +24,7 @@ def test_a_line_is_what_protobuf_makes_of_the_same_message(edition, players):
     while not game.over:
         turn = (2**32 - 1, 7, 2**64 - 1, 0.25, game.round, game.ended[told:])
         (message,) = pb.Batch.FromString(
-            *codec.number_turns([codec.pack_turn(turn[1:])], turn[0])
+            *codec.number_turns([codec.pack_turn(*turn[1:])], turn[0])
         ).turns
         assert json.loads(lines.turn_line(*turn)) == own_form(message)
         told = len(game.ended)

@@ -1,6 +1,7 @@
 """Turns in, answers out: one `Bot` instance a game, each stopped if its time runs out."""
 
 import _thread
+import math
 import signal
 import sys
 import threading
@@ -16,6 +17,7 @@ from arena_sdk.v1 import referee_pb2 as pb
 
 _INTERRUPT = getattr(signal, "SIGUSR2", signal.SIGTERM)
 _HICCUP = 0.015  # a busy machine can add several milliseconds to the CPU time of any call
+_READING_SECONDS = 0.001  # reading the CPU time takes as long as a quick move, so one reading lasts
 
 
 class Runner:
@@ -29,6 +31,7 @@ class Runner:
         self._forfeited: set[int] = set()
         self._running: int | None = None  # the turn that the bot's code is holding up
         self._expired: int | None = None
+        self._read_at = self._cpu = -math.inf
         self._interruptible = threading.current_thread() is threading.main_thread()
         if self._interruptible:
             signal.signal(_INTERRUPT, self._on_signal)
@@ -43,7 +46,10 @@ class Runner:
                 if self._running == self._expired:
                     raise failures.TimeUp
                 limit = turn.time_limit_ms / 1000
-                deadline, computed = monotonic() + limit, thread_time()
+                started = monotonic()
+                if started > self._read_at + _READING_SECONDS:
+                    self._read_at, self._cpu = started, thread_time()
+                deadline = started + limit
                 bot = self._bots.get(game)
                 if bot is None:
                     bot = self._bots[game] = seated(self._bot_class, turn.seed)
@@ -57,7 +63,7 @@ class Runner:
             self._forfeited.add(game)
             return failures.raised(error)
         # On an overloaded machine the referee sees too little of a turn to rule on it.
-        if monotonic() > deadline and (computed := thread_time() - computed) > max(limit, _HICCUP):
+        if monotonic() > deadline and (computed := self._computed(started)) > max(limit, _HICCUP):
             self._forfeited.add(game)
             message = f"computed for {computed * 1000:.0f}ms, with a limit of {limit * 1000:.0f}ms"
             return pb.Failure(kind=pb.FAILURE_KIND_TIMEOUT, message=message)
@@ -96,6 +102,10 @@ class Runner:
             signal.pthread_kill(main, _INTERRUPT)  # a real signal also ends a sleep
         else:
             _thread.interrupt_main(_INTERRUPT)
+
+    def _computed(self, since: float) -> float:
+        """The least CPU time that this thread can have used."""
+        return thread_time() - self._cpu - (since - self._read_at)
 
     def _on_signal(self, *_: object) -> None:
         if self._running is not None and self._running == self._expired:

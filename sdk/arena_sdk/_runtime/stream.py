@@ -60,7 +60,7 @@ class Stream:
         next_turn = turns[0].id if turns else None
         for notice in batch.games_ended:
             runner.end_game(notice, next_turn)
-        for turn in turns:
+        for turn in turns[:]:
             self._answers.append(codec.pack_answer(turn.id, runner.answer(turn)))
             if not self._writer_is_awake:
                 self._writer_is_awake = True

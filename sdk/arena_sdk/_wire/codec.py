@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 
 from arena_sdk._wire import messages
 from arena_sdk.rules import Card, GameResult, Move, Round, Rules, engine
-from arena_sdk.rules.engine import Memo
+from arena_sdk.rules.engine import compact_view, history, memo
 from arena_sdk.v1 import game_pb2 as game
 from arena_sdk.v1 import referee_pb2 as pb
 
@@ -25,18 +25,16 @@ _pack_move, _MOVE_BYTES = struct.Struct("<3sIBB").pack, 9
 HELD_UP = pb.Answers(held_up=True).SerializeToString()
 
 
-def pack_turn(turn: tuple[int, int, float, Round, Sequence[Round]]) -> bytes:
-    """The turn of the seat to move, for `number_turns`.
-
-    It is given as its game, its seed, its time limit, its round, and the rounds that have ended.
-    """
-    handle, seed, time_limit, current, ended = turn[:]
-    view = pack_view(current)
-    start, limit = _pack_start(0x15, handle, 0x19, seed), _pack_time_limit(time_limit)
-    body = b"".join([start, limit, _VIEW_PREFIXES[len(view)], view])
+def pack_turn(
+    handle: int, seed: int, time_limit: float, current: Round, ended: Sequence[Round]
+) -> bytes:
+    """The turn of the seat to move, for `number_turns`."""
+    view, rest = pack_view(current), _time_limit(time_limit)
     if ended:
-        body += _pack_results(pb.Turn.ROUNDS_ENDED_FIELD_NUMBER, ended, current.turn)
-    return _TURN_PREFIXES[len(body) + _ID_BYTES] + body
+        rest += _pack_results(pb.Turn.ROUNDS_ENDED_FIELD_NUMBER, ended, current.turn)
+    start, prefix = _pack_start(0x15, handle, 0x19, seed), _view_prefix(len(view))
+    size = len(start) + len(prefix) + len(view) + len(rest) + _ID_BYTES
+    return b"".join((_turn_prefix(size), start, prefix, view, rest))
 
 
 def number_turns(turns: Sequence[bytes], first: int) -> list[bytes]:
@@ -50,7 +48,7 @@ def pack_game_over(handle: int, seed: int, result: GameResult, ended: Sequence[R
     notice += _pack_game_result(result.seat, result.ranks, result.tokens)
     if ended:
         notice += _pack_results(pb.GameOver.ROUNDS_ENDED_FIELD_NUMBER, ended, result.seat)
-    return _GAME_OVER_PREFIXES[len(notice)] + notice
+    return _game_over_prefix(len(notice)) + notice
 
 
 def pack_batches(pieces: list[bytes]) -> list[bytes]:
@@ -89,17 +87,17 @@ def plain_moves(request: bytes, first: int, end: int) -> bytes:
 def pack_view(current: Round) -> bytes:
     """The `View` of the seat whose turn it is."""
     seat = current.turn
-    hand, face_up, deck_size, unseen, players = engine.compact_view(current, seat)
+    hand, face_up, deck_size, unseen, players = compact_view(current, seat)
     legal = _LEGAL.get(id(current.legal_moves)) or _pack_legal(current.legal_moves)
-    rules, events = current.rules, _EVENTS[seat]
+    rules, event = current.rules, _EVENTS[seat]
     pieces = [
-        _SEATS[seat, rules.players, rules.edition, rules.tokens],
+        _seat_and_rules((seat, rules.players, rules.edition, rules.tokens)),
         legal[0],
-        _HANDS[hand],
+        _hand(hand),
         _DECK_SIZES[deck_size],
-        _FACE_UP[face_up],
-        _UNSEEN[unseen & _WEAK_CARDS],
-        _UNSEEN[unseen & ~_WEAK_CARDS],
+        _face_up(face_up),
+        _unseen(unseen & _WEAK_CARDS),
+        _unseen(unseen & ~_WEAK_CARDS),
     ]
     for other, discards, protected, out, tokens, known in players:
         # One number for a key: each of a tuple's parts would be a trip to memory.
@@ -110,13 +108,14 @@ def pack_view(current: Round) -> bytes:
             start = _PLAYERS[key] = _pack_player(other, size, protected, out, tokens, known)
         pieces.append(start)
         pieces.append(discards)
-    pieces += map(events, engine.history(current))
+    for fact in history(current):
+        pieces.append(event(fact))
     return b"".join(pieces)
 
 
 def pack_result(ended: Round, seat: int) -> bytes:
     """The `RoundResult` of a round that is over."""
-    tokens, facts = engine.tokens_won(ended), engine.history(ended)
+    tokens, facts = engine.tokens_won(ended), history(ended)
     outcome = game.RoundResult(winners=ended.winners, spy_bonus=ended.spy_bonus, tokens=tokens)
     return b"".join([outcome.SerializeToString(), *map(_RESULT_EVENTS[seat], facts)])
 
@@ -139,8 +138,8 @@ def _pack_results(field: int, rounds: Sequence[Round], seat: int) -> bytes:
     return b"".join([_nested(field, pack_result(ended, seat)) for ended in rounds])
 
 
-@lru_cache
-def _pack_time_limit(seconds: float) -> bytes:
+@memo
+def _time_limit(seconds: float) -> bytes:
     return pb.Turn(time_limit_ms=round(1000 * seconds)).SerializeToString()
 
 
@@ -149,14 +148,20 @@ def _pack_game_result(seat: int, ranks: tuple[int, ...], tokens: tuple[int, ...]
     return pb.GameOver(seat=seat, ranks=ranks, tokens=tokens).SerializeToString()
 
 
-def _pack_seat(seat_and_rules: tuple[int, int, str, int]) -> bytes:
+@memo
+def _seat_and_rules(seat_and_rules: tuple[int, int, str, int]) -> bytes:
     seat, rules = seat_and_rules[0], Rules(*seat_and_rules[1:])
     return game.View(seat=seat, rules=messages.rules_message(rules)).SerializeToString()
 
 
 def _pack_legal(moves: tuple[Move, ...]) -> tuple[bytes, tuple[Move, ...]]:
-    legal = game.LegalMoves(moves=map(messages.move_message, moves))
-    return _LEGAL.setdefault(id(moves), (game.View(legal=legal).SerializeToString(), moves))
+    legal = _nested(game.View.LEGAL_FIELD_NUMBER, b"".join(map(_legal_move, moves)))
+    return _LEGAL.setdefault(id(moves), (legal, moves))
+
+
+@memo
+def _legal_move(move: Move) -> bytes:
+    return game.LegalMoves(moves=[messages.move_message(move)]).SerializeToString()
 
 
 def _pack_player(
@@ -175,25 +180,28 @@ def _pack_cards(field: str, cards: Sequence[Card]) -> bytes:
     return view.SerializeToString()
 
 
+@memo
+def _unseen(tally: int) -> bytes:
+    return _pack_cards("unseen", engine.tallied(tally))
+
+
 def _pack_event(field: int, seat: int, fact: engine.Fact) -> bytes:
     return _nested(field, messages.event_message(fact.seen[seat]).SerializeToString())
 
 
 def _events(field: int) -> list[Callable[[engine.Fact], bytes]]:
-    return [Memo(partial(_pack_event, field, seat)).__getitem__ for seat in range(6)]
+    return [memo(partial(_pack_event, field, seat)) for seat in range(6)]
 
 
 # By identity, since the rules make each list of moves once and hashing one is slow. An entry
 # holds its list, so that the id cannot pass to another.
 _LEGAL: dict[int, tuple[bytes, tuple[Move, ...]]] = {}
-_TURN_PREFIXES = Memo(partial(_prefix, pb.Batch.TURNS_FIELD_NUMBER))
-_GAME_OVER_PREFIXES = Memo(partial(_prefix, pb.Batch.GAMES_ENDED_FIELD_NUMBER))
-_VIEW_PREFIXES = Memo(partial(_prefix, pb.Turn.VIEW_FIELD_NUMBER))
+_turn_prefix = memo(partial(_prefix, pb.Batch.TURNS_FIELD_NUMBER))
+_game_over_prefix = memo(partial(_prefix, pb.Batch.GAMES_ENDED_FIELD_NUMBER))
+_view_prefix = memo(partial(_prefix, pb.Turn.VIEW_FIELD_NUMBER))
 _EVENTS = _events(game.View.EVENTS_FIELD_NUMBER)
 _RESULT_EVENTS = _events(game.RoundResult.EVENTS_FIELD_NUMBER)
 _DECK_SIZES = [game.View(deck_size=size).SerializeToString() for size in range(22)]
 _PLAYERS: dict[int, bytes] = {}
-_SEATS = Memo(_pack_seat)
-_HANDS = Memo(partial(_pack_cards, "hand"))
-_FACE_UP = Memo(partial(_pack_cards, "face_up"))
-_UNSEEN = Memo[int, bytes](lambda tally: _pack_cards("unseen", engine.tallied(tally)))
+_hand = memo(partial(_pack_cards, "hand"))
+_face_up = memo(partial(_pack_cards, "face_up"))

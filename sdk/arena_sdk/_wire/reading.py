@@ -6,7 +6,6 @@ is decoded once.
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
-from functools import cache
 from typing import Any, get_args
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -14,7 +13,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from arena_sdk._wire.messages import CARD_FIELDS, CARD_LIST_FIELDS, EDITIONS
 from arena_sdk.rules.cards import CARDS, Card, CardCounts, Rules
 from arena_sdk.rules.events import Event
-from arena_sdk.rules.memo import Memo
+from arena_sdk.rules.memo import memo
 from arena_sdk.rules.moves import Move
 from arena_sdk.rules.view import Player, RoundResult, View
 from arena_sdk.v1 import game_pb2 as pb
@@ -22,15 +21,16 @@ from arena_sdk.v1 import referee_pb2
 
 _CARD_OR_NONE = (None, *CARDS)
 _EVENT_TYPES: dict[str, type[Event]] = {kind.__name__.lower(): kind for kind in get_args(Event)}
+_SHALLOW_MESSAGES = ("View", "LegalMoves", "RoundResult")
 
 
 def _shallow_protocol() -> descriptor_pool.DescriptorPool:
-    """The protocol, with bytes for each message and list of cards in a view or a round's result."""
+    """The protocol, with bytes for each message and list of cards in the shallow messages."""
     pool = descriptor_pool.DescriptorPool()
     for module in (pb, referee_pb2):
         file = descriptor_pb2.FileDescriptorProto.FromString(module.DESCRIPTOR.serialized_pb)
         for message in file.message_type:
-            for field in message.field if message.name in ("View", "RoundResult") else ():
+            for field in message.field if message.name in _SHALLOW_MESSAGES else ():
                 if field.type in (field.TYPE_MESSAGE, field.TYPE_ENUM):
                     field.type = field.TYPE_BYTES
                     field.ClearField("type_name")
@@ -45,6 +45,9 @@ def parser(message: Any) -> Callable[[bytes], Any]:
     """Like `message.FromString`. What it returns is for `read_view` and `read_round_result`."""
     shallow = _SHALLOW.FindMessageTypeByName(message.DESCRIPTOR.full_name)
     return message_factory.GetMessageClass(shallow).FromString
+
+
+_parse_legal = parser(pb.LegalMoves)
 
 
 def read_round_result(message: Any, seat: int) -> RoundResult:
@@ -62,7 +65,7 @@ def read_view(message: Any) -> View:
     view = object.__new__(_LazyView)
     parts = view.__dict__
     parts["_message"] = message
-    parts["legal_moves"] = _MOVES[message.legal]
+    parts["legal_moves"] = _moves(message.legal)
     return view
 
 
@@ -74,26 +77,26 @@ def _target(message: pb.Move | pb.Played) -> int | None:
     return message.target if message.HasField("target") else None
 
 
-@cache
+@memo
 def _rules(data: bytes) -> Rules:
     message = pb.Rules.FromString(data)
     edition = next(name for name, number in EDITIONS.items() if number == message.edition)
     return Rules(message.players, edition, message.tokens)
 
 
+@memo
 def _moves(data: bytes) -> tuple[Move, ...]:
-    return tuple(
-        Move(
-            CARDS[move.card - 1],
-            _target(move),
-            _CARD_OR_NONE[move.guess],
-            _CARD_OR_NONE[move.keep],
-            _cards(move.bottom),
-        )
-        for move in pb.LegalMoves.FromString(data).moves
-    )
+    return tuple(map(_move, _parse_legal(data).moves[:]))
 
 
+@memo
+def _move(data: bytes) -> Move:
+    move = pb.Move.FromString(data)
+    guess, keep = _CARD_OR_NONE[move.guess], _CARD_OR_NONE[move.keep]
+    return Move(CARDS[move.card - 1], _target(move), guess, keep, _cards(move.bottom))
+
+
+@memo
 def _player(data: bytes) -> Player:
     player = pb.Player.FromString(data)
     known = _CARD_OR_NONE[player.known_card]
@@ -101,6 +104,7 @@ def _player(data: bytes) -> Player:
     return Player(player.seat, discards, player.protected, player.out, player.tokens, known)
 
 
+@memo
 def _event(data: bytes) -> Event | None:
     message = pb.Event.FromString(data)
     kind = message.WhichOneof("kind")
@@ -118,13 +122,18 @@ def _event(data: bytes) -> Event | None:
 
 
 def _events(messages: Any) -> tuple[Event, ...]:
-    return tuple(filter(None, map(_EVENTS.__getitem__, messages[:])))
+    return tuple(filter(None, map(_event, messages[:])))
 
 
-_MOVES, _PLAYERS, _EVENTS = Memo(_moves), Memo(_player), Memo(_event)
-# The referee packs each list of cards, whose numbers are then a byte each.
-_CARD_LISTS = Memo[bytes, tuple[Card, ...]](_cards)
-_COUNTS = Memo[bytes, CardCounts](lambda numbers: CardCounts(_cards(numbers)))
+@memo
+def _card_list(packed: bytes) -> tuple[Card, ...]:
+    """The referee packs each list of cards, whose numbers are then a byte each."""
+    return _cards(packed)
+
+
+@memo
+def _counts(packed: bytes) -> CardCounts:
+    return CardCounts(_cards(packed))
 
 
 class _Part:
@@ -151,12 +160,12 @@ def _part(decode: Callable[[Any], object]) -> Any:
 class _LazyView(View):
     seat = _part(lambda view: view.seat)
     rules = _part(lambda view: _rules(view.rules))
-    hand = _part(lambda view: _CARD_LISTS[b"".join(view.hand[:])])
-    players = _part(lambda view: tuple(map(_PLAYERS.__getitem__, view.players[:])))
-    face_up = _part(lambda view: _CARD_LISTS[b"".join(view.face_up[:])])
+    hand = _part(lambda view: _card_list(b"".join(view.hand[:])))
+    players = _part(lambda view: tuple(map(_player, view.players[:])))
+    face_up = _part(lambda view: _card_list(b"".join(view.face_up[:])))
     deck_size = _part(lambda view: view.deck_size)
     events = _part(lambda view: _events(view.events))
-    unseen = _part(lambda view: _COUNTS[b"".join(view.unseen[:])])
+    unseen = _part(lambda view: _counts(b"".join(view.unseen[:])))
 
 
 _LazyView.__qualname__ = "View"  # for its repr

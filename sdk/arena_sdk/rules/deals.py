@@ -7,7 +7,6 @@ Exports are verified against these functions, so their results may never change.
 import json
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from hashlib import sha256, shake_256
 from itertools import count
 from typing import TypeVar
@@ -40,17 +39,20 @@ class Dealer:
 
     def seating(self, bots: Sequence[T], deal: int, rotation: int) -> list[T]:
         """Who sits where, given the table's `bots` in order of name."""
-        order = self._shuffled(bots, b"order %d" % deal) if len(bots) > 2 else list(bots)
+        order = self._shuffled(tuple(bots), b"order %d" % deal) if len(bots) > 2 else list(bots)
         return order[rotation:] + order[:rotation]
 
     def bot_seed(self, deal: int, seat: int) -> int:
         """64 bits for the `rng` of whoever plays a deal from `seat`."""
         return int.from_bytes(shake_256(self._key + b"rng %d %d" % (deal, seat)).digest(8))
 
-    def _shuffled(self, items: Sequence[T], label: bytes) -> list[T]:
+    def _shuffled(self, items: tuple[T, ...], label: bytes) -> list[T]:
         # Each item draws a 32-bit lot, in turn. Two are equal less than once in 20 million decks.
         lots = _LOTS[len(items)](shake_256(self._key + label).digest(4 * len(items)))
-        return sorted(items, key=partial(next, iter(lots)))
+        # A ticket is a lot and a place. Python sorts floats quickest, and these are exact.
+        drawn = [lot * 32.0 + place for place, lot in enumerate(lots)]
+        drawn.sort()
+        return [items[int(ticket) & 31] for ticket in drawn]
 
 
 _LOTS = [struct.Struct(f">{size}I").unpack for size in range(22)]

@@ -14,7 +14,7 @@ from arena_sdk.rules.cards import tallied
 from arena_sdk.rules.deals import Dealer, seed_hash
 from arena_sdk.rules.facts import Fact
 from arena_sdk.rules.game import FORFEIT, Game
-from arena_sdk.rules.memo import Memo
+from arena_sdk.rules.memo import memo
 from arena_sdk.rules.moves import why_illegal
 from arena_sdk.rules.round import deal
 from arena_sdk.rules.state import (
@@ -32,11 +32,11 @@ __all__ = [
     "Dealer",
     "Fact",
     "Game",
-    "Memo",
     "apply",
     "compact_view",
     "deal",
     "history",
+    "memo",
     "seed_hash",
     "tallied",
     "tokens_won",

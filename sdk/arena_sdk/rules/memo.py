@@ -1,4 +1,4 @@
-"""A cache for the busiest paths, where `lru_cache` spends more time on its order than it saves."""
+"""A cache for the busiest paths, where a call through `functools` costs more than it saves."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -8,9 +8,12 @@ V = TypeVar("V")
 _MOST = 1 << 14
 
 
-class Memo(dict[K, V]):
-    """`memo[key]` is `make(key)`, made once. It starts afresh when it is full."""
+def memo(make: Callable[[K], V]) -> Callable[[K], V]:
+    """`make`, called once for each key. It starts afresh when it is full."""
+    return _Made(make).__getitem__
 
+
+class _Made(dict[K, V]):
     def __init__(self, make: Callable[[K], V]) -> None:
         self._make = make
 

@@ -79,18 +79,22 @@ def plays(edition: str, seat: int, held: Card, drawn: Card, exposed: int) -> tup
     if COUNTESS in cards and (KING in cards or PRINCE in cards):
         return (Move(COUNTESS),)
     opponents = [other for other in range(6) if exposed >> other & 1 and other != seat]
-    guesses = sorted(set(DECKS[edition]) - {GUARD})
     moves: list[Move] = []
     for card in cards:
         if card is PRINCE:
             moves += [Move(card, target) for target in sorted([seat, *opponents])]
         elif card is GUARD and opponents:
-            moves += [Move(card, target, guess) for target in opponents for guess in guesses]
+            moves += [move for target in opponents for move in _guesses(edition, target)]
         elif card in (PRIEST, BARON, KING) and opponents:
             moves += [Move(card, target) for target in opponents]
         else:
             moves.append(Move(card))
     return tuple(moves)
+
+
+@cache
+def _guesses(edition: str, target: int) -> list[Move]:
+    return [Move(GUARD, target, guess) for guess in sorted(set(DECKS[edition]) - {GUARD})]
 
 
 @cache

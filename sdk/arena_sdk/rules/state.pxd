@@ -1,8 +1,9 @@
 cimport cython
 
 cdef object BARON, CHANCELLOR, GUARD, HANDMAID, KING, PRIEST, PRINCE, PRINCESS, SPY
-cdef object fact, plays, View, _PLAYERS, _COUNTS
-cdef tuple BYTE, TALLY
+cdef object fact, plays, View, _player, _counts
+cdef tuple BYTE
+cdef long long[10] _TALLY
 cdef list _DEALT, _DREW, _SEATS
 cdef dict _CARD_OF
 

@@ -29,7 +29,7 @@ from arena_sdk.rules.cards import (
     tallied,
 )
 from arena_sdk.rules.facts import Fact, fact
-from arena_sdk.rules.memo import Memo
+from arena_sdk.rules.memo import memo
 from arena_sdk.rules.moves import IllegalMove, Move, chancellor_choices, plays, why_illegal
 from arena_sdk.rules.view import Player, View
 
@@ -44,6 +44,7 @@ _DEALT = [[fact(events.Dealt, seat, card) for card in CARDS] for seat in range(6
 _DREW = [[fact(events.Drew, seat, card) for card in CARDS] for seat in range(6)]
 _SEATS = [tuple(range(players)) for players in range(7)]
 _CARD_OF = {card: card for card in CARDS}  # also by any kind of number that equals it
+_TALLY = TALLY  # compiled, this copy is an array
 
 CompactPlayer = tuple[int, bytes, int, bool, int, Card | None]
 """The fields of a `Player`, with a byte for each discard."""
@@ -74,7 +75,7 @@ class State:
         self._face_up: tuple[Card, ...] = ()
         if players == 2:
             first, second, third = self._face_up = (pile.pop(), pile.pop(), pile.pop())
-            self._hidden -= TALLY[first] + TALLY[second] + TALLY[third]
+            self._hidden -= _TALLY[first] + _TALLY[second] + _TALLY[third]
         self._hands: list[tuple[Card, ...]] = [()] * players
         self._discards = [b""] * players
         # Sets of seats are bit masks. `_seen_by[s]` is who knows the card that s held
@@ -113,15 +114,15 @@ class State:
     def _unseen(self, seat: int) -> int:
         tally = self._hidden
         for card in self._hands[seat]:
-            tally -= TALLY[card]
+            tally -= _TALLY[card]
         for other in range(len(self._hands)):
             witnesses = self._seen_by[other]
             if witnesses >> seat & 1:
-                tally -= TALLY[self._hands[other][0]]
+                tally -= _TALLY[self._hands[other][0]]
         if self._returned_by:
             for card, owner in zip(self._pile, self._returned_by, strict=False):
                 if owner == seat:
-                    tally -= TALLY[card]
+                    tally -= _TALLY[card]
         return tally
 
     def _start_turn(self, seat: int) -> None:
@@ -147,7 +148,7 @@ class State:
             kept = held
         self._hands[seat] = (kept,)
         self._discards[seat] += BYTE[card]
-        self._hidden -= TALLY[card]
+        self._hidden -= _TALLY[card]
         self._facts.append(fact(events.Played, seat, card, target, guess))
         if target is None:
             if card is HANDMAID:
@@ -226,7 +227,7 @@ class State:
     def _discard_hand(self, seat: int) -> None:
         hand = self._hands[seat]
         for card in hand:
-            self._hidden -= TALLY[card]
+            self._hidden -= _TALLY[card]
             self._discards[seat] += BYTE[card]
         self._hands[seat] = ()
         self._seen_by[seat] = 0
@@ -284,7 +285,7 @@ def checked_deck(rules: Rules, deck: Sequence[Any]) -> list[Card]:
         if (card := _CARD_OF.get(each)) is None:
             raise ValueError(f"the deck must hold cards, or their numbers, not {each!r:.60}")
         cards.append(card)
-        tally += TALLY[card]
+        tally += _TALLY[card]
     if tally != FULL_TALLY[rules.edition] or len(cards) != len(rules.deck):
         raise ValueError(f"the deck must be a shuffle of the {rules.edition} edition's cards")
     return cards
@@ -316,10 +317,10 @@ def view(current: State, seat: int) -> View:
     fields = seen.__dict__
     fields["seat"], fields["rules"], fields["hand"] = place, current.rules, current._hands[place]
     fields["legal_moves"] = current.legal_moves if place == current.turn else ()
-    fields["players"] = tuple([_PLAYERS[player] for player in current._players(seat)])
+    fields["players"] = tuple([_player(player) for player in current._players(seat)])
     fields["face_up"], fields["deck_size"] = current._face_up, len(current._pile)
     fields["events"] = tuple([each.seen[place] for each in current._facts])
-    fields["unseen"] = _COUNTS[current._unseen(seat)]
+    fields["unseen"] = _counts(current._unseen(seat))
     return seen
 
 
@@ -357,11 +358,14 @@ def history(current: State) -> Sequence[Fact]:
     return current._facts
 
 
-def _player(compact: CompactPlayer) -> Player:
+def _make_player(compact: CompactPlayer) -> Player:
     seat, discards, protected, out, tokens, known = compact
     cards = tuple([CARDS[byte - 1] for byte in discards])
     return Player(seat, cards, bool(protected), out, tokens, known)
 
 
-_PLAYERS = Memo(_player)
-_COUNTS = Memo[int, CardCounts](lambda tally: CardCounts(tallied(tally)))
+def _make_counts(tally: int) -> CardCounts:
+    return CardCounts(tallied(tally))
+
+
+_player, _counts = memo(_make_player), memo(_make_counts)
