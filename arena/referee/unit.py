@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from time import monotonic
 from typing import Any
 
@@ -20,8 +21,6 @@ from arena.referee.transport import Contestant, News, Transport
 
 Watch = Callable[[int | Cause, list[str]], None]
 """Hears each decision, and what each contestant has printed since the last."""
-
-_WORTH_A_MESSAGE = 64  # turns
 
 
 @dataclass(eq=False)
@@ -149,27 +148,26 @@ class Referee:
             table.games.deal()
 
     def _send(self) -> None:
-        """The fullest batches go first, and no more bots think at once than full tables hold."""
-        ready, flights, now = [], [], monotonic()
+        """Bots take it in turns, and no more think at once than a table for each core holds.
+
+        Meanwhile their batches grow. If the fullest went first, each table's last games would
+        wait for ever, and keep new tables out.
+        """
+        ready, thinking, now = [], 0, monotonic()
         for side in self._sides.values():
             if side.hung_up:
                 continue
             if side.remote:
                 side.session.flush(now)
             elif side.session.in_flight:
-                flights.append(side.session.in_flight)
+                thinking += 1
             elif side.session.waiting:
                 ready.append(side.session)
-        for session in sorted(ready, key=lambda session: -session.waiting):
-            # With the cores busy, a small batch waits for a larger one, whose answers add to it.
-            if len(flights) >= self._cores * len(self._tables[0].sides) or (
-                len(flights) >= self._cores
-                and session.waiting < min(_WORTH_A_MESSAGE, max(flights))
-            ):
+        for session in sorted(ready, key=attrgetter("sent_at")):
+            if thinking >= self._cores * len(self._tables[0].sides):
                 break
             session.flush(now)
-            if session.in_flight:
-                flights.append(session.in_flight)
+            thinking += bool(session.in_flight)
 
     def _clear(self, table: _Table) -> None:
         if table not in self._tables:

@@ -73,3 +73,18 @@ def test_a_withdrawal_at_one_table_changes_nothing_at_its_opponents_others():
     assert [each.bot for each in broken.withdrawals] == ["x"]
     assert healthy.games == play("ab", {"a": Counting(), "b": Counting()})[0].games
     assert bots["a"].open and not bots["a"].open_games
+
+
+def test_a_table_with_few_games_does_not_wait_for_the_fuller_ones_to_end():
+    async def order_of_ending():
+        referee, settings, ended = Referee(), Settings(Rules(tokens=2)), []
+
+        async def table(names, games):
+            unit = Unit("", settings, tuple(Entrant(bot, "") for bot in names), 0, 0, range(games))
+            await referee.play(unit, [Contestant(Counting(concurrency=8)) for _ in names])
+            ended.append(names)
+
+        await asyncio.gather(table("ab", 100), table("cd", 100), table("ef", 100), table("gh", 1))
+        return ended
+
+    assert asyncio.run(order_of_ending())[0] == "gh"
