@@ -4,7 +4,7 @@ import inspect
 import io
 import signal
 import sys
-from importlib import import_module, metadata
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -95,7 +95,8 @@ class _LazyGroup(TyperGroup):
 def _print_version(wanted: bool) -> None:
     if wanted:
         core = "compiled" if import_module("arena_sdk._core").MODULES else "interpreted"
-        print(f"arena {metadata.version('loveletter-arena')} ({core} core)")
+        version = import_module("importlib.metadata").version("loveletter-arena")
+        print(f"arena {version} ({core} core)")
         raise typer.Exit
 
 

@@ -58,8 +58,10 @@ class Launcher:
         self._closed = False
 
     def warm_up(self) -> Future[None]:
-        """Begin what the first launch in the sandbox would have to wait for."""
-        return self.start(probe.warm_up())
+        async def warm_up() -> None:
+            probe.warm_up()
+
+        return self.start(warm_up())
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         """Install a bot, and start it once. The result is why it cannot play."""

@@ -40,7 +40,8 @@ def settle(settings: Settings, *, on_a_cluster: bool = False) -> Settings:
     return replace(settings, limits=replace(settings.limits, sandbox=not cause))
 
 
-async def warm_up() -> None:
+def warm_up() -> None:
+    """Begin what the first launch in the sandbox would have to wait for."""
     if not missing():
         invocation.start_template()
 

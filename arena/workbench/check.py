@@ -13,7 +13,7 @@ from arena.model.document import Document
 from arena.quantities import duration
 from arena.results.replay.narration import describe_view
 from arena.text import counted, listed, printable, shortened
-from arena.tournament.workers.interface import Workers, admit
+from arena.tournament.workers.interface import Workers
 from arena.workbench import imports
 from arena.workbench.practice import Block, Forfeit, Order, Practice, count_rare
 from arena_sdk.rules import Rules
@@ -75,14 +75,14 @@ def check_bot(
 def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -> Iterator[Step]:
     """The steps of `check_bot`, each as soon as it is known."""
     grpc = manifest_of(bot.files).protocol is not Protocol.STDIO
-    for refusal in admit({bot.name: bot}, limits, workers):
-        yield from _not_admitted(refusal, grpc)
+    practice, patience = Practice(bot, limits, workers), max(limits.move_time, 1.0)
+    if practice.refusal:
+        yield from _not_admitted(practice.refusal, grpc)
         return
     yield _step("starts", Verdict.OK, "It was built and launched.")
     greeting = "It said Hello to the referee." if grpc else "It answered a trial turn."
     yield _step("connects", Verdict.OK, greeting)
 
-    practice, patience = Practice(bot, limits, workers), max(limits.move_time, 1.0)
     (first,) = practice.play(Order(rules, _BLOCKS[0]))
     # Now, while no process that has played is fit to repeat the first deal: each gets a new one.
     repeats = [] if first.forfeit else _repeat(practice, first)

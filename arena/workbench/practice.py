@@ -67,14 +67,16 @@ class Block:
 
 
 class Practice:
-    """`bot` must have been admitted to `workers`."""
+    """Starts `bot` beside its partners. It can play unless there is a `refusal`."""
 
     def __init__(self, bot: Snapshot, limits: Limits, workers: Workers) -> None:
         self.blocks: list[Block] = []
         self._bot, self._limits, self._workers = bot, limits, workers
         self._partners = {name: built_in(name) for name in _PARTNERS}
-        for failed in admit(self._partners, limits, workers):
-            raise Failure(f"The built-in bot {failed.bot} {failed.reason}")
+        failed = admit({_STAND_IN: bot, **self._partners}, limits, workers)
+        self.refusal = failed[0] if failed and failed[0].bot == _STAND_IN else None
+        if failed and not self.refusal:
+            raise Failure(f"The built-in bot {failed[0].bot} {failed[0].reason}")
 
     def play(self, *orders: Order) -> list[Block]:
         """All at once, since turns that travel together cost far less."""
@@ -121,8 +123,9 @@ def _first_forfeit(rules: Rules, games: tuple[GameRecord, ...], names: list[str]
 
 
 def _may_play(view: View, card: Card) -> bool:
-    moves = view.legal_moves if card in view.hand else ()
-    return any(move.card is card and move.keep is None for move in moves)
+    """Moves are in order of card, and a hand holds two."""
+    first, last = view.legal_moves[0], view.legal_moves[-1]
+    return first.keep is None and card in (first.card, last.card)
 
 
 def _all_protected(view: View) -> bool:

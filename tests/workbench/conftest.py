@@ -7,10 +7,8 @@ import pytest
 @pytest.fixture
 def warm(workers, monkeypatch):
     """`check` and `compare` use the workers that are running already."""
-    for opener in ("workbench.open_workers", "check.launching"):
-        monkeypatch.setattr(
-            f"arena.cli.commands.{opener}", lambda *_, **__: contextlib.nullcontext(workers)
-        )
+    for opener in ("cli.commands.workbench.open_workers", "launch.launcher.launching"):
+        monkeypatch.setattr(f"arena.{opener}", lambda *_, **__: contextlib.nullcontext(workers))
 
 
 @pytest.fixture(scope="module", autouse=True)

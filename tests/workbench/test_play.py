@@ -1,4 +1,3 @@
-import asyncio
 import re
 
 import psutil
@@ -24,7 +23,7 @@ FAREWELL = "def game_over(self, result):\n    print('farewell')"
 @pytest.fixture
 def before():
     """This process's children, with the template, which lasts as long as it does."""
-    asyncio.run(probe.warm_up())
+    probe.warm_up()
     return set(psutil.Process().children())
 
 

@@ -7,17 +7,15 @@ from typing import Annotated
 
 from typer import Argument
 
+from arena.cli.importing import importing
 from arena.cli.options import DEFAULT_DB, Db, PlainStyle, TextOrJson, command, stored_bots, takes
-from arena.cli.render.output import print_json, say
-from arena.cli.render.steps import print_step
 from arena.errors import Failure
 from arena.intake.find import find_bot
 from arena.intake.snapshot import check_table
 from arena.launch import probe
-from arena.launch.launcher import launching
+from arena.launch.threads import in_background
 from arena.model import Limits, Settings
 from arena.model.settings import Chosen
-from arena.workbench.check import check_bot
 from arena_sdk.rules import Rules
 
 _CORES = 2  # with more, starting a set of processes for each would cost more than the games
@@ -36,13 +34,20 @@ def check(
     """
     on_disk = os.path.exists(bot)  # noqa: PTH110 (pathlib raises for a name that is too long)
     settings = chosen.build(Settings)
+    # The sandbox gets ready, and is tried, while the rest is imported.
+    if settings.limits.sandbox is not False:
+        probe.warm_up()
+    settling = in_background(lambda: probe.settle(settings))
+    with importing():
+        from arena.cli.render.output import print_json, say
+        from arena.cli.render.steps import print_step
+        from arena.launch.launcher import launching
+        from arena.workbench.check import check_bot
+    settings = settling.result()
     found = find_bot(bot, {} if on_disk else stored_bots(db))
     check_table([found], settings.rules)
     gc.set_threshold(200_000)  # as in a worker: games in flight have no cycles to collect
     with launching(cores=_CORES) as launcher:
-        if settings.limits.sandbox is not False:
-            launcher.warm_up()  # while the sandbox is tried
-        settings = probe.settle(settings)
         tell = print_step if style is PlainStyle.TABLE else None
         report = check_bot(found, settings.limits, launcher, settings.rules, tell, Path(bot))
     if style is PlainStyle.JSON:
