@@ -22,7 +22,8 @@ def choose(turn):
         return 99
     if behaviour == CRASHES and turns_of[game] == 2:
         sys.exit("it all went wrong")
-    if behaviour == CRASHES_IF_ARMED and met[ARMS] and turns_of[game] == 3:
+    # The second turn always has others behind it. A later one may be alone, and so be blamed.
+    if behaviour == CRASHES_IF_ARMED and met[ARMS] and met[behaviour] == 2:
         os.abort()
     if behaviour == FREEZES:
         time.sleep(60)
