@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from collections import Counter
 from itertools import islice
 
@@ -169,7 +167,7 @@ def test_a_rare_position_counts_as_itself_and_no_other(hand, scene, position):
     assert +Counter(counts) == ({position: 1} if position else {})
 
 
-def test_checking_a_file_never_loads_the_store():
-    code = "import sys, arena.cli.app as app; app.load('bot check'); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "arena.workbench.check" in loaded and "sqlalchemy" not in loaded
+def test_checking_a_file_never_loads_the_store(arena):
+    bot = write_bot(arena.folder / "broken.py", top="1 / 0")
+    done = arena("bot", "check", bot, code=1, fresh=True, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "arena.workbench.check" in done.stderr and "sqlalchemy" not in done.stderr
