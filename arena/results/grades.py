@@ -11,6 +11,7 @@ from arena.intake.roster import Enrolment
 from arena.model import reasons, short_version
 from arena.ratings import sequential
 from arena.results.documents import Document, TournamentSummary
+from arena.results.warnings import identical
 from arena.store import grading
 from arena.store.tournaments import StoredTournament
 from arena.text import listed
@@ -71,6 +72,7 @@ class Grades(TournamentSummary):
     references: list[Reference]
     students: list[Grade]
     assignment: Assignment = Field(exclude=True)
+    identical: list[list[str]] = Field(exclude=True)
     max_games: int
 
 
@@ -146,6 +148,7 @@ def grades(session: Session, tournament: StoredTournament) -> Grades:
         references=assignment.references,
         students=students,
         assignment=assignment,
+        identical=identical(bot for bot in plan.entrants if bot.name in played),
         max_games=plan.deals * plan.rules.players,
     )
 

@@ -1,7 +1,7 @@
 """What looks wrong in a set of standings, in words that accuse nobody."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from arena.model import Board, Entrant
 from arena.ratings.lopsided import lopsided_pairs
@@ -13,15 +13,20 @@ _NAMED = 6
 
 def warnings_of(board: Board, entrants: Mapping[int, Entrant]) -> list[TableWarning]:
     """`entrants` are those in the standings, best first."""
-    return [*_identical(entrants), *_lopsided(board, entrants), *_unconnected(board, entrants)]
+    return [*_copies(entrants), *_lopsided(board, entrants), *_unconnected(board, entrants)]
 
 
-def _identical(entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
+def identical(entrants: Iterable[Entrant]) -> list[list[str]]:
+    """The names of each set of bots whose files are the same."""
     alike = defaultdict(list)
-    for bot in entrants.values():
+    for bot in entrants:
         if bot.contents and not bot.remote:  # we never see a remote bot's files
             alike[bot.contents].append(bot.name)
-    for names in sorted(sorted(each) for each in alike.values() if len(each) > 1):
+    return sorted(sorted(each) for each in alike.values() if len(each) > 1)
+
+
+def _copies(entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
+    for names in identical(entrants.values()):
         message = f"{some(names, _NAMED)} have identical files."
         yield TableWarning(kind=WarningKind.IDENTICAL, bots=names, message=message)
 

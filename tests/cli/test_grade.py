@@ -78,6 +78,15 @@ def test_a_moodle_download_gives_one_true_row_a_student(arena, grade):
     assert arena.json("tournament", "resume", 1) == shown
 
 
+def test_students_who_sent_the_same_files_are_named_and_a_copy_of_a_reference_is_not(arena, grade):
+    sent = {"ada/a.py": STRONG, "wei/w.py": STRONG, "zoe/z.py": WEAK}
+    write(arena.folder / "class", sent)
+    warnings = grade("class", "--against", "bot.py=0.1").stderr.splitlines()
+    assert [line for line in warnings if "identical" in line] == [
+        "Warning: these students sent identical files: ada and wei."
+    ]
+
+
 def test_a_students_text_stays_text_in_the_gradebook_and_on_their_page(arena, grade):
     write(arena.folder, {"a.csv": "Name,Login\n=1+<b>,bot\n"})
     flags = ["--roster", "a.csv", "--feedback", "out", "--points", 5, "--format", "csv"]

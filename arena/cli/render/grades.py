@@ -44,6 +44,9 @@ def _doubts(grades: Grades, db: str) -> Iterator[str]:
         yield f"too close to call after {most}, so the grade is left empty: {some(close, 20)}."
     if strays := [_who(grade) for grade in grades.students if not grade.on_roster]:
         yield f"these submissions match nobody on the roster, and come last: {some(strays, 20)}."
+    for bots in grades.identical:
+        names = [_who(grade) for grade in grades.students if grade.bot in bots]
+        yield f"these students sent identical files: {some(names, 20)}."
     for grade in grades.students:
         if grade.status is Part.MISSING and grade.passed is None:
             yield f"{_who(grade)} {grade.reason}. Use a roster with the site's ids."
