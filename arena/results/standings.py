@@ -154,9 +154,13 @@ def ladder_standings(
     if ladders and not ladder:
         choices = "; ".join(rules_flags(each.rules) for each in ladders)
         raise Missing(f"No ladder has those rules. There are: {choices}")
+    in_force = corrections.on_ladder(session, ladder.rules if ladder else None)
+    corrected = [documents.Correction.of(each) for each in in_force]
     if ladder is None:
         nobody = Standings(Board(), {}, Contrast.SHARED_OPPONENTS)
-        return documents.Ladder.of(nobody, standings=[], rules=None, other_ladders=[]), nobody
+        return documents.Ladder.of(
+            nobody, standings=[], rules=None, other_ladders=[], corrections=corrected
+        ), nobody
     rows, board = (
         boards.ladder_rows(session, ladder.id),
         boards.ladder_board(session, ladder.id, also),
@@ -164,13 +168,12 @@ def ladder_standings(
     standings = Standings(board, rows.versions, Contrast.SHARED_OPPONENTS)
     for row in standings.rows:
         row.waiting = short_version(rows.waiting[row.bot]) if row.bot in rows.waiting else None
-    in_force = corrections.on_ladder(session, ladder.rules)
     document = documents.Ladder.of(
         standings,
         standings=standings.rows,
         rules=ladder.rules,
         other_ladders=[each.rules for each in ladders if each is not ladder],
-        corrections=[documents.Correction.of(each) for each in in_force],
+        corrections=corrected,
     )
     return document, standings
 

@@ -46,9 +46,10 @@ def of(session: Session, tournaments: Collection[int]) -> list[Correction]:
     return [_correction(row) for row in session.exec(query.order_by(col(schema.Correction.id)))]
 
 
-def on_ladder(session: Session, rules: Rules) -> list[Correction]:
-    """Those in force, oldest first."""
-    query = select(schema.Correction).join(schema.Tournament).filter_by(**asdict(rules))
+def on_ladder(session: Session, rules: Rules | None) -> list[Correction]:
+    """Those in force, oldest first. With no `rules`, those of every ladder."""
+    query = select(schema.Correction).join(schema.Tournament)
+    query = query.filter_by(**asdict(rules)) if rules else query
     query = query.where(_IN_FORCE, schema.IS_PUBLIC).order_by(col(schema.Correction.id))
     return [_correction(row) for row in session.exec(query)]
 

@@ -80,6 +80,11 @@ def test_a_trial_changes_no_row_and_no_current_version_until_it_is_counted(cli, 
     assert state() == before
 
 
+def test_a_ladder_with_only_trials_says_that_they_do_not_count(cli, arena):
+    cli("run", "greedy", "random", *QUICK, "--unrated")
+    assert "Not counted: tournament 1." in arena("ratings").stdout
+
+
 def test_a_series_of_late_entries_and_more_games_adds_up_to_a_round_robin(cli, arena):
     first = as_json(cli, "run", write_bot(arena.folder / "mine.py"), "random", *QUICK)
     cli("run", write_bot(arena.folder / "mine.py", top="# newer"), "random", *QUICK)
