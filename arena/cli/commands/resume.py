@@ -39,24 +39,25 @@ def extend(
     """It plays a new tournament, on a new seed, with the stored bots and settings. Then it shows
     the standings of all the games together. To undo it, exclude the new tournament.
     """
-    with opened(db) as database, open_workers(chosen.build(Machines)) as workers:
+    with opened(db) as database:
         late = find_field(bots, stored_bots(db)) if bots else Field({})
         with database.read() as session:
             more = extension_of(session, tournament, late, chosen.get("games"))
         for line in more.field.notes:
             note(line)
-        playing.begin(
-            database,
-            more.field,
-            more.settings,
-            workers,
-            style,
-            db,
-            name=more.first.name,
-            newcomers=more.newcomers,
-            unrated=more.first.excluded,
-            extends=more.first.id,
-        )
+        with open_workers(chosen.build(Machines), games=more.settings.games) as workers:
+            playing.begin(
+                database,
+                more.field,
+                more.settings,
+                workers,
+                style,
+                db,
+                name=more.first.name,
+                newcomers=more.newcomers,
+                unrated=more.first.excluded,
+                extends=more.first.id,
+            )
 
 
 @takes(Machines)
