@@ -198,6 +198,15 @@ def test_a_change_is_named(export, path, change, named):
     assert named.replace("Game 2 ", f"Game {export[2]['id']} ") in findings(export).difference
 
 
+def test_a_kind_of_fault_that_an_export_leaves_out_counts_as_none(exports):
+    """So that an export outlives the addition of a kind."""
+    for name, holds in (("plain", True), ("forfeits", False)):
+        lines = copy.deepcopy(exports[name])
+        for row in lines[0]["tournament"]["standings"]:
+            del row["faults"]["error"]
+        assert (findings(lines).difference is None) == holds
+
+
 def test_one_wrong_guess_swapped_for_another_is_caught_by_the_checksum(export):
     moves = (move for game in export[1:] for each in game["rounds"] for move in each["moves"][:-1])
     move = next(move for move in moves if "guess" in move)
