@@ -34,9 +34,15 @@ class Pipes:
     async def open(cls, notices: Collection[Notice], move_time: float) -> Self:
         loop = asyncio.get_running_loop()
         (ours_in, its_in), (ours_out, its_out) = _pipe(to_bot=True), _pipe(to_bot=False)
-        inlet, _ = await loop.connect_write_pipe(asyncio.Protocol, ours_in)
-        pipes = cls(transport := StdioTransport(inlet, notices), [its_in, its_out])
-        await loop.connect_read_pipe(lambda: transport, ours_out)
+        with contextlib.ExitStack() as if_cancelled:
+            if_cancelled.callback(os.close, its_in)
+            if_cancelled.callback(os.close, its_out)
+            inlet, _ = await loop.connect_write_pipe(asyncio.Protocol, ours_in)
+            if_cancelled.callback(inlet.close)
+            transport = StdioTransport(inlet, notices)
+            await loop.connect_read_pipe(lambda: transport, ours_out)
+            if_cancelled.pop_all()
+        pipes = cls(transport, [its_in, its_out])
         transport.send([Turn(0, 0, move_time, Round(_TRIAL_RULES, _TRIAL_RULES.deck), ())], ())
         return pipes
 

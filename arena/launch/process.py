@@ -10,7 +10,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from typing import Any, cast
 
 import psutil
@@ -64,6 +64,18 @@ class Process(asyncio.SubprocessProtocol):
 
         `streams` become the bot's standard input and output, and leave its errors for `output`.
         """
+        # Cancelled, asyncio would kill only the outermost process, and wait for ever for the rest.
+        starting = asyncio.create_task(cls._start(how, caps, output, streams))
+        try:
+            return await asyncio.shield(starting)
+        except asyncio.CancelledError:
+            await asyncio.shield(_discard(starting))
+            raise
+
+    @classmethod
+    async def _start(
+        cls, how: Invocation, caps: Caps, output: Output, streams: Sequence[int]
+    ) -> Process:
         process, strangers = cls(caps, how.kept, output), keeper.all_pids()
         if how.private:
             process.end.add_done_callback(lambda _: shutil.rmtree(how.folder, ignore_errors=True))
@@ -178,6 +190,11 @@ class Process(asyncio.SubprocessProtocol):
         if self._transport.get_returncode() is None:
             with contextlib.suppress(OSError):
                 os.killpg(self._transport.get_pid(), number)
+
+
+async def _discard(starting: Awaitable[Process]) -> None:
+    with contextlib.suppress(Failure, CannotStart):
+        await (await starting).kill()
 
 
 def _family(pid: int) -> list[psutil.Process]:
