@@ -12,6 +12,7 @@ from functools import lru_cache, partial
 from arena_sdk._wire import messages
 from arena_sdk.rules import Card, GameResult, Move, Round, Rules, engine
 from arena_sdk.rules.engine import compact_view, history, memo
+from arena_sdk.rules.events import Event
 from arena_sdk.v1 import game_pb2 as game
 from arena_sdk.v1 import referee_pb2 as pb
 
@@ -186,7 +187,12 @@ def _unseen(tally: int) -> bytes:
 
 
 def _pack_event(field: int, seat: int, fact: engine.Fact) -> bytes:
-    return _nested(field, messages.event_message(fact.seen[seat]).SerializeToString())
+    return _nested(field, _event(fact.seen[seat]))
+
+
+@memo
+def _event(event: Event) -> bytes:
+    return messages.event_message(event).SerializeToString()
 
 
 def _events(field: int) -> list[Callable[[engine.Fact], bytes]]:

@@ -23,7 +23,8 @@ class Fact:
     __slots__ = ("happened", "seen")
 
     def __init__(self, happened: events.Event) -> None:
-        public = replace(happened, **_SECRETS.get(type(happened), {}))
+        secrets = _SECRETS.get(type(happened))
+        public = replace(happened, **secrets) if secrets else happened
         witnesses = (happened.seat, getattr(happened, "target", None))
         self.happened = happened
         self.seen = tuple(happened if seat in witnesses else public for seat in range(6))
