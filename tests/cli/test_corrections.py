@@ -82,7 +82,15 @@ def test_a_trial_changes_no_row_and_no_current_version_until_it_is_counted(cli, 
 
 def test_a_ladder_with_only_trials_says_that_they_do_not_count(cli, arena):
     cli("run", "greedy", "random", *QUICK, "--unrated")
-    assert "Not counted: tournament 1." in arena("ratings").stdout
+    said = arena("ratings").stdout
+    assert "Not counted: tournament 1." in said and "exclude ID --undo" in said
+
+
+def test_a_combined_table_with_faults_says_where_to_read_them(cli, arena):
+    cli("run", "greedy", "random", *QUICK)
+    late = write_bot(arena.folder / "late.py", "raise KeyError")
+    assert "Faults: arena games --faults\n" in cli("extend", 1, late).stdout
+    assert "KeyError" in arena("games", "--faults").stdout
 
 
 def test_a_series_of_late_entries_and_more_games_adds_up_to_a_round_robin(cli, arena):

@@ -49,8 +49,7 @@ def print_tournament(
     below += absent
     if stored.excluded:
         below.append("This tournament does not count for the ladder.")
-    if any(any(row.faults.values()) for row in standings.rows):
-        below.append(f"Faults: {command('games', '--faults', '--tournament', number, db=db)}")
+    below += _faults(standings, db, "--tournament", number)
     below += _conclusion(standings, final=stored.finished)
     series = [each.id for each in tournaments.series(session, stored)]
     if len(series) > 1 and number in series:
@@ -81,7 +80,8 @@ def print_combined(
     combined, standings = combined_standings(session, numbers)
     which, games = listed([str(each) for each in combined.tournaments]), combined.games
     heading = f"Tournaments {which} together: {describe_rules(combined.rules)}"
-    below = [*_corrections(combined.corrections), _ONE_LOOK, *_conclusion(standings, final=True)]
+    below = [*_corrections(combined.corrections), *_faults(standings, db), _ONE_LOOK]
+    below += _conclusion(standings, final=True)
     first = tournaments.load(session, combined.tournaments[0])
     if [each.id for each in tournaments.series(session, first)] == combined.tournaments:
         below += _how_to_settle(standings, first.id, db)
@@ -98,6 +98,8 @@ def print_ladder(ladder: documents.Ladder, standings: Standings, style: Style) -
             "or as many as the old one."
         )
     below += _corrections(ladder.corrections)
+    if not ladder.rules and any(not each.bot for each in ladder.corrections):
+        below.append("To count a tournament: arena tournament exclude ID --undo")
     _print(style, ladder, above, below + _conclusion(standings, final=False))
 
 
@@ -124,6 +126,11 @@ def _corrections(corrections: Sequence[documents.Correction]) -> Iterator[str]:
     for each in corrections:
         if each.bot and each.tournament not in excluded:
             yield f"Disqualified in tournament {each.tournament}: {each.bot} ({each.reason})"
+
+
+def _faults(standings: Standings, db: str, *flags: object) -> Iterator[str]:
+    if any(any(row.faults.values()) for row in standings.rows):
+        yield f"Faults: {command('games', '--faults', *flags, db=db)}"
 
 
 def _how_to_settle(standings: Standings, number: int, db: str) -> Iterator[str]:
