@@ -61,6 +61,12 @@ def registry(monkeypatch, tmp_path):
         server.shutdown()
 
 
+@pytest.fixture
+def url(registry):
+    """An address for a bot to name. Should a guard let it through, only our own server is asked."""
+    return os.environ["PIP_INDEX_URL"].replace("http", "https")
+
+
 def wheel(name, files, needs=""):
     info = {
         "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{needs}",
@@ -91,16 +97,16 @@ def node_bot(entry, place="node_modules/odds", wanted="^1.0.0", **files):
     return Snapshot("ada", {path: text.encode() for path, text in files.items()})
 
 
-def test_requirements_are_names_less_what_every_bot_has():
-    text = """# from pip freeze
+def test_requirements_are_names_less_what_every_bot_has(url):
+    text = f"""# from pip freeze
         NumPy == 2.1.0  # fast
         scikit_learn[extra]>=1
         pywin32; sys_platform == "win32"
         grpcio==1.0
         random
         protobuf<4
-        loveletter-arena-sdk @ git+https://127.0.0.1:1/arena
-        -e git+https://127.0.0.1:1/a#egg=loveletter_arena
+        loveletter-arena-sdk @ git+{url}arena
+        -e git+{url}a#egg=loveletter_arena
         model.tar.gz
     """
     assert requirements(text) == ["model-tar-gz", "numpy==2.1.0", "scikit-learn[extra]>=1"]
@@ -110,19 +116,19 @@ def test_requirements_are_names_less_what_every_bot_has():
     "line",
     [
         "-r other.txt",
-        "--index-url https://127.0.0.1:1",
+        "--index-url {url}",
         "-e .",
         "./local",
-        "odds @ https://127.0.0.1:1/odds.whl",
-        "git+https://127.0.0.1:1/odds",
+        "odds @ {url}odds.whl",
+        "git+{url}odds",
         "odds --no-binary :all:",
         "odds===../odds",
         "pip install odds",
     ],
 )
-def test_a_url_a_path_or_an_option_is_refused_with_its_line(line):
+def test_a_url_a_path_or_an_option_is_refused_with_its_line(line, url):
     with pytest.raises(CannotStart, match=r"requirements\.txt line 2, .* is not a package's name"):
-        requirements(f"numpy\n{line}\n")
+        requirements(f"numpy\n{line.format(url=url)}\n")
 
 
 def test_a_bot_plays_with_its_wheels_which_are_fetched_once(arena, wheels):
@@ -204,8 +210,6 @@ def test_node_packages_come_from_our_registry_and_run_no_script(registry, tmp_pa
 @pytest.mark.parametrize(
     "bot",
     [
-        node_bot({"version": "1.0.0", "resolved": "git+ssh://127.0.0.1:1/odds.git"}),
-        node_bot({"version": "1.0.0", "resolved": "https://127.0.0.1:1/odds.tgz"}),
         node_bot({"version": "file:../odds"}),
         node_bot({"link": True, "resolved": "../odds"}),
         node_bot({"version": "1.0.0"}, place="node_modules/../../odds"),
@@ -214,5 +218,12 @@ def test_node_packages_come_from_our_registry_and_run_no_script(registry, tmp_pa
     ],
 )
 def test_node_packages_from_anywhere_else_are_refused(bot, tmp_path):
+    with pytest.raises(CannotStart, match="from a repository, a file or a URL"):
+        install(bot, tmp_path / "bots", Limits())
+
+
+@pytest.mark.parametrize(("scheme", "file"), [("git+ssh", "odds.git"), ("https", "odds.tgz")])
+def test_node_packages_from_a_repository_or_a_url_are_refused(scheme, file, url, tmp_path):
+    bot = node_bot({"version": "1.0.0", "resolved": url.replace("https", scheme) + file})
     with pytest.raises(CannotStart, match="from a repository, a file or a URL"):
         install(bot, tmp_path / "bots", Limits())
