@@ -35,17 +35,28 @@ seed = "released"
 sandbox = "off"
 name = "Three seats"
 """
+ROSTER = """\
+Student,ID,SIS User ID,Section,Bot (77)
+    Points Possible,,,,20
+"Lovelace, Ada",101,s1,A,
+"Ng, Wei",102,s2,A,
+"Turing, Alan",103,s3,B,
+"Hopper, Grace",104,s4,B,EX
+"""
 READINGS = [
     "tournament list",
     "tournament show 1",
     "tournament show 2",
-    "ratings",
+    "ratings --players 3",
+    "ratings --players 2",
     "games --tournament 1",
     "games --faults",
     "replay 1",
     "bot list",
     "bot logs flawed",
     "token list",
+    *(f"tournament show {number}" for number in range(3, 8)),
+    "ratings --tournament 3 --tournament 4",
 ]
 
 
@@ -73,6 +84,22 @@ def leave_unfinished(arena):
     return token
 
 
+def run_a_course(arena):
+    """A corrected series (3 and 4), a trial (5), a grading (6) and an anonymous tournament (7)."""
+    quick = ("--tokens", 2, "--games", 20)
+    arena("tournament", "run", "bots/sdk_bot,care=0.9", "cautious", "greedy", "random", *quick)
+    arena("tournament", "disqualify", 3, "random", "--reason", "It came too late.")
+    arena("tournament", "extend", 3, "bots/stdio_bot")
+    arena("tournament", "run", "greedy", "random", "--unrated", *quick)
+    write_bot(arena.folder / "class/lovelaceada_101_50001_bot.py", "return view.legal_moves[0]")
+    write_bot(arena.folder / "class/ngwei_102_50002_bot.py", top="import wei_ng_helpers")
+    write_bot(arena.folder / "class/turingalan_LATE_103_50003_bot.py")
+    (arena.folder / "roster.csv").write_text(ROSTER)
+    against = ("--against", "random=0.1", "--max-games", 80)
+    arena("grade", "class", "--roster", "roster.csv", *against, *quick)
+    arena("tournament", "run", "class", "greedy", "--anonymous", *quick)
+
+
 def record(kept, arena):
     image = kept / "bots/wire_bot/protocol.binpb"
     subprocess.run(
@@ -85,14 +112,18 @@ def record(kept, arena):
     (arena.folder / "config.toml").write_text(CONFIG)
     arena("tournament", "run", "--config", "config.toml", fresh=True)
     token = leave_unfinished(arena)
+    run_a_course(arena)
     printed = {words: arena.json(*words.split()) for words in READINGS}
+    grades = arena("tournament", "show", 6, "--format", "csv").stdout
     with contextlib.closing(sqlite3.connect(arena.folder / "arena.db")) as connection:
         connection.execute("VACUUM INTO ?", [str(arena.folder / "copy.db")])
     resumed = arena.json("tournament", "resume", 2, fresh=True)["standings"]
-    expected = {"token": token, "printed": printed, "resumed": resumed}
+    expected = {"token": token, "printed": printed, "resumed": resumed, "grades": grades}
     for name, data in {
         "arena.db": (arena.folder / "copy.db").read_bytes(),
         "export.jsonl": arena("tournament", "export", 1).stdout.encode(),
+        "extension.jsonl": arena("tournament", "export", 4).stdout.encode(),
+        "anonymous.jsonl": arena("tournament", "export", 7).stdout.encode(),
         "expected.json": json.dumps(expected).encode(),
     }.items():
         (kept / f"{name}.gz").write_bytes(gzip.compress(data, mtime=0))

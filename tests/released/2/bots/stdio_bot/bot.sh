@@ -1,0 +1,4 @@
+# Reads turns from standard input. Never edit it: it must go on working.
+while read -r turn; do
+  echo 0
+done
