@@ -94,10 +94,9 @@ class Round(state.State):
         """A round that can be played on without changing this one."""
         return state.copy(self, Round.__new__(Round))
 
-    # Compiled fields are not in `__dict__`, where pickle and copy would look. They are given as
-    # slots are, so that the pickles of release 1.0 load.
-    def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        return vars(self), {name: getattr(self, name) for name in state.FIELDS}
+    # Compiled fields are not in `__dict__`, where pickle and copy would look.
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        return None, {name: getattr(self, name) for name in state.FIELDS}
 
 
 def deal(
