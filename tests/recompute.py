@@ -1,34 +1,42 @@
-"""Ratings from exports, by the manual's own scripts, which use nothing of the arena's."""
+"""Ratings from exports, by the `trueskill` package, with nothing of the arena's."""
 
 import contextlib
 import json
-import re
 import sys
 from unittest import mock
 
 import pytest
+import trueskill
 
-from tests.support import ROOT
+from tests.manual import pages
 
 
 def recomputed(*exports):
     """Each bot's mu and sigma: from one export line after line, or from several combined."""
-    return _run("ratings.md", exports) if len(exports) == 1 else combined(*exports)
+    if len(exports) > 1:
+        return combined(*exports)
+    ((header, *games),) = exports
+    env = trueskill.TrueSkill(**header["trueskill"])
+    ratings = {row["bot"]: env.create_rating() for row in header["tournament"]["standings"]}
+    for game in games:
+        if game["rated"]:
+            rated = env.rate([(ratings[bot],) for bot in game["seats"]], game["ranks"])
+            ratings.update((bot, team[0]) for bot, team in zip(game["seats"], rated, strict=True))
+    return _roughly(ratings)
 
 
 def combined(*exports):
-    return _run("organisers/corrections.md", exports)
+    """By the manual's own script."""
+    files = iter(exports)
+    names = {"open": lambda _: map(json.dumps, next(files))}
+    with mock.patch.object(sys, "argv", ["", *exports]), contextlib.redirect_stdout(None):
+        exec(pages.saved("docs/ratings.md", "combine.py"), names)
+    return _roughly(names["ratings"])
 
 
 def figures(document):
     return {row["bot"]: (row["mu"], row["sigma"]) for row in document["standings"]}
 
 
-def _run(page, exports):
-    (script,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
-    files = iter(exports)
-    names = {"open": lambda _: map(json.dumps, next(files))}
-    with mock.patch.object(sys, "argv", ["", *exports]), contextlib.redirect_stdout(None):
-        exec(script, names)
-    ratings = names["ratings"]
+def _roughly(ratings):
     return {bot: pytest.approx((each.mu, each.sigma), abs=1e-6) for bot, each in ratings.items()}

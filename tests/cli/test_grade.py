@@ -1,7 +1,6 @@
 import contextlib
 import csv
 import re
-import shlex
 from unittest import mock
 
 import pytest
@@ -14,9 +13,7 @@ from tests.direct import direct_workers  # noqa: F401
 from tests.intake.classes import CANVAS, GRADEBOOK, MOODLE, STRONG, WEAK, WORKSHEET
 from tests.intake.parcels import write, zipped
 from tests.server.support import issue, quick_hosting
-from tests.support import ROOT
 
-PAGE = (ROOT / "docs/organisers/grading.md").read_text()
 QUICKLY = ["--games", 20, "--tokens", 3, "--seed", "a class"]
 
 
@@ -33,22 +30,11 @@ def grade(arena, workers):
     return run
 
 
-def test_the_manual_takes_a_teacher_from_a_canvas_download_to_the_upload(arena):
+def test_a_canvas_download_gives_an_upload_and_a_page_for_each_student(arena):
     write(arena.folder, {"submissions.zip": zipped(CANVAS), "grades.csv": GRADEBOOK})
-    printed = []
-    for line in re.findall(r"^\$ arena (.*)", PAGE, re.MULTILINE):
-        command, _, file = line.partition(" > ")
-        done = arena(*shlex.split(command), *[*QUICKLY, "--workers", 1] * line.startswith("grade"))
-        write(arena.folder, {file: done.stdout} if file else {})
-        printed += (done.stderr + done.stdout).splitlines()
-
-    def gist(lines):
-        """Without what luck decides."""
-        return {re.sub(r"[\d.,%()–─ ]|version \S+", "", line) for line in lines}
-
-    shown = "".join(re.findall(r"```console\n\$.*?\n(.*?)```", PAGE, re.DOTALL))
-    assert gist(shown.splitlines()) - gist(printed) == {"…"}
-    upload = list(csv.reader((arena.folder / "upload.csv").read_text("utf-8-sig").splitlines()))
+    against = ["--against", "random=0.7", "--feedback", "out", "--workers", 1, "--format", "csv"]
+    done = arena("grade", "submissions.zip", "--roster", "grades.csv", *against, *QUICKLY)
+    upload = list(csv.reader(done.stdout.removeprefix("\ufeff").splitlines()))
     roster = list(csv.reader(GRADEBOOK.splitlines()))
     assert [row[:5] for row in upload[:-1]] == [row[:5] for row in [roster[0], *roster[3:-1]]]
     assert [row[5] for row in upload] == ["Grade", "10", "10", "0", "10", "0", "0", "0", "0"]

@@ -6,7 +6,6 @@ The numbered folders are never changed. If one of these fails, mend the arena.
 import gzip
 import json
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -16,8 +15,7 @@ from arena.model import Settings
 from arena.store import bots, owners
 from arena.store.database import open_database
 from tests.recompute import combined, figures
-from tests.released.surface import commands, surface
-from tests.support import ROOT
+from tests.released.surface import surface
 
 RELEASES = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
 LADDERS = ("ratings", "ratings --players 3")
@@ -128,11 +126,3 @@ def test_its_config_file_is_read(release):
 
 def test_nothing_that_it_offered_is_gone(release):
     assert set((release / "surface.txt").read_text().splitlines()) - surface() == set()
-
-
-def test_the_reference_lists_every_command_and_flag(release):
-    reference = (ROOT / "docs/reference.md").read_text()
-    words = set(re.findall(r"--[a-z-]+", reference))
-    for command, flags in commands():
-        assert f"`{command}" in reference
-        assert set(flags) - words == set(), command

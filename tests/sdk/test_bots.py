@@ -1,6 +1,5 @@
 """What an author can rely on, tried with real bot processes."""
 
-import re
 import subprocess
 import sys
 import time
@@ -11,14 +10,7 @@ from arena_sdk import Bot
 from arena_sdk._runtime.runner import Runner
 from arena_sdk._wire.reading import parser
 from arena_sdk.v1 import referee_pb2 as pb
-from tests.support import ROOT, write_bot
-
-
-def test_the_readmes_bot_beats_random(tournament, tmp_path):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
-    (tmp_path / "careful.py").write_text(code)
-    best, _ = tournament(tmp_path / "careful.py", "random")["standings"]
-    assert (best["bot"], sum(best["faults"].values())) == ("careful", 0)
+from tests.support import write_bot
 
 
 def test_a_file_with_one_bot_plays_even_if_it_forgets_run(tournament, tmp_path):

@@ -1,7 +1,7 @@
 """A view as the arrays that a policy takes.
 
 Trained policies depend on this layout, so it may never change. It is listed in
-docs/authors/training-reference.md.
+docs/authors/train.md.
 """
 
 from array import array
