@@ -13,7 +13,9 @@ from arena_sdk.training.observations import Mask, Observation, action_mask, enco
 
 
 class OneSeat(gymnasium.Env[Observation, SupportsIndex]):
-    def __init__(self, opponents: Sequence[Factory], rules: Rules) -> None:
+    def __init__(self, opponents: Sequence[Factory], rules: Rules, render_mode: str | None) -> None:
+        self.metadata = {"render_modes": steps.RENDER_MODES, "render_fps": 1}
+        self.render_mode = steps.checked_render_mode(render_mode)
         self.observation_space = steps.observation_space(rules)
         self.action_space = steps.action_space(rules)
         self._opponents, self._rules = opponents, rules
@@ -43,6 +45,9 @@ class OneSeat(gymnasium.Env[Observation, SupportsIndex]):
         """What the agent knows now, as `Bot.play` would be given it."""
         return steps.started(self._game).round.view(self._seat)
 
+    def render(self) -> Any:
+        return steps.render(self._game, self.render_mode) if self.render_mode else None
+
     def action_masks(self) -> Mask:
         """The mask, under the name that sb3-contrib looks for."""
         return action_mask(self.view())
@@ -52,7 +57,8 @@ class OneSeat(gymnasium.Env[Observation, SupportsIndex]):
         return self._game is not None and not self._game.over
 
     def _deal(self) -> None:
-        dealer = Dealer(self.np_random.bytes(16).hex(), self._rules, ())
+        seed = self.np_random.bytes(16).hex()
+        dealer = Dealer(seed, self._rules, ())
         rotation = int(self.np_random.integers(self._rules.players))
         seating = dealer.seating([None, *self._opponents], 0, rotation)
         self._seat = seating.index(None)
@@ -61,7 +67,7 @@ class OneSeat(gymnasium.Env[Observation, SupportsIndex]):
             for seat, factory in enumerate(seating)
             if factory is not None
         }
-        self._game = Game(self._rules, dealer.decks(0))
+        self._game = steps.SeededGame(self._rules, seed)
         self._let_bots_play(self._game)
 
     def _let_bots_play(self, game: Game) -> None:
@@ -72,13 +78,18 @@ class OneSeat(gymnasium.Env[Observation, SupportsIndex]):
                 bot.leave(game)
 
     def _observed(self) -> tuple[Observation, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
         view = self.view()
         tokens = tuple([player.tokens for player in view.players])
         return encode(view), {"action_mask": action_mask(view), "seat": view.seat, "tokens": tokens}
 
 
 def gym_env(
-    opponents: Sequence[Factory], edition: str = "classic", tokens: int | None = None
+    opponents: Sequence[Factory],
+    edition: str = "classic",
+    tokens: int | None = None,
+    render_mode: str | None = None,
 ) -> OneSeat:
     """A Gymnasium environment. An episode is a game against `opponents`, from a random seat.
 
@@ -91,4 +102,4 @@ def gym_env(
     """
     if not isinstance(opponents, Sequence) or not all(map(is_factory, opponents)):
         raise TypeError("give a list with a class or a factory for each opponent: [Greedy]")
-    return OneSeat(tuple(opponents), Rules(len(opponents) + 1, edition, tokens))
+    return OneSeat(tuple(opponents), Rules(len(opponents) + 1, edition, tokens), render_mode)

@@ -8,16 +8,16 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from arena_sdk.rules import Rules, View
-from arena_sdk.rules.engine import Dealer, Game
+from arena_sdk.rules.engine import Game
 from arena_sdk.training import steps
 from arena_sdk.training.actions import action_count
 from arena_sdk.training.observations import Mask, Observation, action_mask, encode
 
 
 class EverySeat(AECEnv):
-    def __init__(self, rules: Rules) -> None:
-        self.metadata = {"name": "love_letter_v0", "render_modes": ["ansi"]}
-        self.render_mode = "ansi"
+    def __init__(self, rules: Rules, render_mode: str | None) -> None:
+        self.metadata = {"name": "love_letter_v0", "render_modes": steps.RENDER_MODES}
+        self.render_mode = steps.checked_render_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.action_spaces = {agent: steps.action_space(rules) for agent in self._seats}
@@ -29,7 +29,7 @@ class EverySeat(AECEnv):
             for agent in self._seats
         }
         self._rules = rules
-        self._dealer: Dealer | None = None
+        self._seed = secrets.token_hex(16)
         self._deal = 0
         self._game: Game | None = None
 
@@ -41,10 +41,9 @@ class EverySeat(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._deal += 1
-        if seed is not None or self._dealer is None:
-            text = secrets.token_hex(16) if seed is None else str(seed)
-            self._dealer, self._deal = Dealer(text, self._rules, ()), 0
-        self._game = Game(self._rules, self._dealer.decks(self._deal), keep_rounds=False)
+        if seed is not None:
+            self._seed, self._deal = str(seed), 0
+        self._game = steps.SeededGame(self._rules, self._seed, self._deal)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[self._game.round.turn]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -52,6 +51,8 @@ class EverySeat(AECEnv):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {"tokens": self._game.tokens} for agent in self.agents}
+        if self.render_mode == "human":
+            self.render()
 
     def view(self, agent: str) -> View:
         """What `agent` knows now, as `Bot.play` would be given it."""
@@ -77,16 +78,22 @@ class EverySeat(AECEnv):
                 self.rewards[agent] = steps.reward(game, self._seats[agent])
             self._accumulate_rewards()
             self._deads_step_first()
+        if self.render_mode == "human":
+            self.render()
 
-    def render(self) -> str:
-        """The round so far, with nothing hidden."""
-        return "\n".join(map(repr, steps.started(self._game).round.events))
+    def render(self) -> str | None:
+        return steps.render(self._game, self.render_mode)
 
     def close(self) -> None:
         self._game = None
 
 
-def env(players: int = 2, edition: str = "classic", tokens: int | None = None) -> EverySeat:
+def env(
+    players: int = 2,
+    edition: str = "classic",
+    tokens: int | None = None,
+    render_mode: str | None = "ansi",
+) -> EverySeat:
     """A PettingZoo AEC environment. An episode is a game, and `player_0` has seat 0.
 
     >>> table = env(players=3)
@@ -94,4 +101,4 @@ def env(players: int = 2, edition: str = "classic", tokens: int | None = None) -
     >>> table.agent_selection, list(table.observe("player_0"))
     ('player_0', ['observation', 'action_mask'])
     """
-    return EverySeat(Rules(players, edition, tokens))
+    return EverySeat(Rules(players, edition, tokens), render_mode)

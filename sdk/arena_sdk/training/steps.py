@@ -1,4 +1,4 @@
-"""What the two environments share: their spaces, what an action does, and the reward."""
+"""What the two environments share: their game and spaces, what an action does, and the reward."""
 
 import warnings
 from operator import index
@@ -9,9 +9,42 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from arena_sdk.rules import Rules
-from arena_sdk.rules.engine import Game
+from arena_sdk.rules.engine import FORFEIT, Dealer, Game
 from arena_sdk.training.actions import action_count, legal_actions
 from arena_sdk.training.observations import observation_size
+
+RENDER_MODES = ["ansi", "human"]
+
+
+class SeededGame(Game):
+    """A game that can be copied and pickled, by playing its `choices` again from its seed."""
+
+    def __init__(self, rules: Rules, seed: str, deal: int = 0, choices: bytes = b"") -> None:
+        super().__init__(rules, Dealer(seed, rules, ()).decks(deal))
+        self._origin = (rules, seed, deal)
+        for choice in choices:
+            if choice == FORFEIT:
+                self.forfeit()
+            else:
+                self.choose(choice)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SeededGame, (*self._origin, bytes(self.choices))
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in RENDER_MODES:
+        raise ValueError(f"there is no render_mode {mode!r}; choose 'ansi', 'human' or None")
+    return mode
+
+
+def render(game: Game | None, mode: str | None) -> str | None:
+    """The round so far, with nothing hidden. It is printed for a human, and otherwise returned."""
+    text = "\n".join(map(repr, started(game).round.events))
+    if mode != "human":
+        return text
+    print(text, end="\n\n")
+    return None
 
 
 def observation_space(rules: Rules) -> spaces.Space[Any]:

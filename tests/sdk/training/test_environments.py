@@ -1,5 +1,7 @@
 """The PettingZoo and Gymnasium environments."""
 
+import copy
+import pickle
 import random
 import subprocess
 import sys
@@ -103,6 +105,48 @@ def test_a_step_needs_a_game_and_a_number_in_range(make):
     for action in -1, 29:
         with pytest.raises(ValueError, match="they run from 0 to 28"):
             table.step(action)
+
+
+@pytest.mark.parametrize("make", [env, lambda **mode: gym_env([Random], **mode)])
+def test_a_round_is_returned_as_text_or_printed_for_a_human(make, capsys):
+    table = make(render_mode="ansi")
+    table.reset(seed=0)
+    text = table.render()
+    assert text.startswith("Dealt(seat=0, card=Card.") and not capsys.readouterr().out
+    make(render_mode="human").reset(seed=0)
+    assert capsys.readouterr().out.strip() == text
+    assert make(render_mode=None).render_mode is None
+    with pytest.raises(ValueError, match="choose 'ansi', 'human' or None"):
+        make(render_mode="rgb_array")
+
+
+@pytest.mark.filterwarnings("ignore:.*forfeits the game")
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda table: pickle.loads(pickle.dumps(table))])
+def test_a_copy_of_a_started_environment_plays_on_as_the_original_would(clone):
+    def agents_play(table, steps):
+        rng, seen = random.Random(0), []
+        for agent in table.agent_iter(steps):
+            seen.append(view := table.view(agent))
+            table.step(None if table.terminations[agent] else any_legal(view, rng))
+        return seen
+
+    def agent_plays(table, steps):
+        rng, seen = random.Random(0), []
+        for _ in range(steps):
+            seen.append(table.view())
+            if table.step(any_legal(table.view(), rng))[2]:
+                table.reset()
+        return seen
+
+    for table, play in (env(3), agents_play), (gym_env([Random, Greedy]), agent_plays):
+        table.reset(seed=1)
+        if play is agents_play:
+            table.step(any_illegal(table.view("player_0")))
+        play(table, 10)
+        twin = clone(table)
+        assert play(twin, 60) == play(table, 60)
+        twin.reset(), table.reset()
+        assert play(twin, 5) == play(table, 5)
 
 
 def test_the_agent_meets_its_opponents_from_every_seat_and_always_has_a_move():
