@@ -7,10 +7,11 @@ from random import Random
 from typing import Any
 
 from arena_sdk.rules import state
+from arena_sdk.rules.beliefs import Beliefs, chosen_cards
 from arena_sdk.rules.cards import Card, Rules
 from arena_sdk.rules.events import Event
 from arena_sdk.rules.moves import Move
-from arena_sdk.rules.sampling import Sampler
+from arena_sdk.rules.sampling import Limits, Sampler
 from arena_sdk.rules.view import View
 
 # For checking a view, which must not use up the caller's random numbers.
@@ -51,20 +52,27 @@ class Round(state.State):
         state.deal(self, rules, cards, starter, tuple(tokens) or (0,) * rules.players, absent)
 
     @staticmethod
-    def sample(view: View, rng: Random) -> Round:
+    def sample(view: View, rng: Random, odds: Beliefs | None = None) -> Round:
         """A round that could lie behind `view`: its `view(view.seat)` is that very view.
 
         Every deck that agrees with what the seat has seen is equally likely, and so is every
         choice of another seat's Chancellor. Nothing is read into why anybody chose a move.
 
+        `odds` puts your own belief in the place of that, by seat and then by card. One seat gets
+        exactly its odds, less any card that it cannot hold. Several get nearly theirs, since they
+        compete for the same cards. Of a seat that has drawn, they are for the card held before.
+
         >>> Round.sample(make_view("guard baron", known={1: "king"}), Random()).hands[1]
         (Card.KING,)
+        >>> Round.sample(make_view("guard baron"), Random(), {1: {Card.GUARD: 1}}).hands[1]
+        (Card.GUARD,)
         """
         global _latest
         sampler = _latest
         if sampler is None or sampler.view is not view:
             sampler = _latest = _checked_sampler(view)
-        return _drawn(sampler, rng)
+        limits = chosen_cards(sampler, odds, rng) if odds else sampler.no_limits
+        return _drawn(sampler, rng, limits)
 
     @property
     def hands(self) -> tuple[tuple[Card, ...], ...]:
@@ -110,8 +118,8 @@ def deal(
     return state.deal(Round.__new__(Round), rules, deck, starter, tokens, absent)
 
 
-def _drawn(sampler: Sampler, rng: Random) -> Round:
-    deck, script = sampler.draw(rng)
+def _drawn(sampler: Sampler, rng: Random, limits: Limits) -> Round:
+    deck, script = sampler.draw(rng, limits)
     drawn = deal(sampler.view.rules, deck, sampler.starter, sampler.tokens, sampler.absent)
     for action in script:
         if isinstance(action, int):
@@ -125,7 +133,7 @@ def _drawn(sampler: Sampler, rng: Random) -> Round:
 def _checked_sampler(view: View) -> Sampler:
     try:
         sampler = Sampler(view)
-        if _drawn(sampler, _ANY_DRAW).view(view.seat) == view:
+        if _drawn(sampler, _ANY_DRAW, sampler.no_limits).view(view.seat) == view:
             return sampler
     except (IndexError, ValueError):
         pass

@@ -12,7 +12,7 @@ import math
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, permutations, zip_longest
+from itertools import permutations, zip_longest
 from operator import itemgetter
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -33,6 +33,8 @@ from arena_sdk.rules.moves import Move
 from arena_sdk.rules.view import View
 
 T = TypeVar("T")
+Limits = tuple[int, ...]
+"""By seat, the kinds that its card may be: bit n allows `Card(n)`."""
 
 _ANY = (1 << len(CARDS)) - 1
 _total = itemgetter(0)
@@ -62,6 +64,14 @@ class _Position(NamedTuple):
         (slot,) = self.hands[seat]
         return self.holding(seat, _Slot(slot.place, slot.kinds & kinds))
 
+    def within(self, limits: Limits) -> _Position:
+        """Of a seat that has drawn, it is the card held before that is limited."""
+        hands = [
+            hand and (_Slot(hand[0].place, hand[0].kinds & kinds), *hand[1:])
+            for hand, kinds in zip(self.hands, limits, strict=True)
+        ]
+        return _Position(tuple(hands), self.pile)
+
 
 class _Step(NamedTuple):
     """What an event settled: the cards `shown`, by place, and a Chancellor's `order` of places.
@@ -85,6 +95,10 @@ class _Past(NamedTuple):
     ways: Sequence[tuple[int, tuple[_Past, _Step]]] = ()
 
 
+# A position's past, its narrowed places, their kinds, and the places that may hold any card.
+_Ending = tuple[_Past, list[int], tuple[int, ...], list[int]]
+
+
 class Sampler:
     """All the rounds behind one view. Making it is the work; each `draw` is quick."""
 
@@ -99,30 +113,40 @@ class Sampler:
         self._hidden = FULL_TALLY[view.rules.edition] - sum(
             TALLY[card] for card in [*view.face_up, *discards]
         )
-        present = _kinds(self._hidden)
-        weights, endings = [], []
-        for position, past in _histories(view):
-            slots = position.slots
+        self._positions = _histories(view)
+        self._endings_within: dict[Limits, list[tuple[int, _Ending]]] = {}
+        self.no_limits: Limits = (_ANY,) * view.rules.players
+        if not self.count(self.no_limits):
+            raise ValueError("no deck agrees with these events")
+
+    def count(self, limits: Limits) -> int:
+        """How many ways there are for the view to have come about, within `limits`."""
+        endings = self._endings(limits)
+        return endings[-1][0] if endings else 0
+
+    def _endings(self, limits: Limits) -> list[tuple[int, _Ending]]:
+        if limits in self._endings_within:
+            return self._endings_within[limits]
+        present, total, endings = _kinds(self._hidden), 0, []
+        for position, past in self._positions:
+            slots = position.within(limits).slots
             free = [slot.place for slot in slots if slot.kinds & present == present]
             bound = sorted(
                 (_Slot(place, kinds & present) for place, kinds in slots if place not in free),
                 key=lambda slot: (slot.kinds.bit_count(), slot.kinds),
             )
             kinds = tuple(slot.kinds for slot in bound)
-            weights.append(
-                past.histories * _fillings(kinds, self._hidden) * math.factorial(len(free))
-            )
-            endings.append((past, [slot.place for slot in bound], kinds, free))
-        if not any(weights):
-            raise ValueError("no deck agrees with these events")
-        self._endings = list(zip(accumulate(weights), endings, strict=True))
+            total += past.histories * _fillings(kinds, self._hidden) * math.factorial(len(free))
+            endings.append((total, (past, [slot.place for slot in bound], kinds, free)))
+        self._endings_within[limits] = endings
+        return endings
 
-    def draw(self, rng: Random) -> tuple[list[Card], list[Move | int]]:
+    def draw(self, rng: Random, limits: Limits) -> tuple[list[Card], list[Move | int]]:
         """A deck, and what was done with it: moves, and the seats that forfeited."""
         face_up = self.view.face_up
         deck = list(self.view.rules.deck)
         deck[1 : 1 + len(face_up)] = face_up
-        past, bound, kinds, free = _pick(self._endings, rng)
+        past, bound, kinds, free = _pick(self._endings(limits), rng)
         left = self._hidden
         for index, place in enumerate(bound):
             deck[place] = card = _pick(_first_cards(kinds[index:], left), rng)
