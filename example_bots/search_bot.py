@@ -5,98 +5,14 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 from arena_sdk import Bot, Card, Move, View, run
-from arena_sdk.rules import Round, events
+from arena_sdk.opponents import URGES, Odds, Reading, read_opponents
+from arena_sdk.rules import Round
 
-Odds = dict[Card, float]
-
-# 1. Read the table: what does each player's play say of the card that they kept?
-
-# How keen we take anybody to be to play a card, against the other in their hand.
-URGE = {
-    Card.SPY: 4.0,
-    Card.GUARD: 10.0,
-    Card.PRIEST: 2.0,
-    Card.BARON: 1.7,
-    Card.HANDMAID: 2.0,
-    Card.PRINCE: 1.7,
-    Card.CHANCELLOR: 2.0,
-    Card.KING: 0.8,
-    Card.COUNTESS: 0.5,
-    Card.PRINCESS: 0.001,
-}
-NO_CLUE = dict.fromkeys(Card, 1.0)
-
-
-@cache
-def chance_of_playing(card: Card, kept: Card) -> float:
-    if Card.COUNTESS in (card, kept) and {card, kept} & {Card.PRINCE, Card.KING}:
-        return float(card is Card.COUNTESS)
-    return URGE[card] / (URGE[card] + URGE[kept])
-
-
-def clues(view: View) -> list[Odds]:
-    """For each seat, how well its holding each card would explain the round so far."""
-    fits = [NO_CLUE] * view.rules.players
-
-    def narrow(seat: int, cards: set[Card]) -> None:
-        fits[seat] = {card: fit for card, fit in fits[seat].items() if card in cards}
-
-    for event, sequel in pairwise(view.events):
-        loss = sequel.card if isinstance(sequel, events.Eliminated) else None
-        match event:
-            case events.Played(seat, played, target, guess):
-                # Before their draw, they held either the card played or the card kept.
-                before = fits[seat].get
-                fits[seat] = {
-                    kept: fit * chance_of_playing(played, kept)
-                    for kept in NO_CLUE
-                    if (fit := before(played, 0) + before(kept, 0))
-                }
-                if target is not None and guess and not loss:
-                    narrow(target, NO_CLUE.keys() - {guess})
-            case events.Saw(_, target, Card() as card):
-                narrow(target, {card})
-            case events.Compared(seat, target, tied):
-                for player in seat, target:
-                    if loss:
-                        narrow(player, {card for card in NO_CLUE if card > loss})
-                    elif tied:
-                        narrow(player, {tied})
-            case events.Swapped(seat, target, Card() as given, Card() as taken):
-                fits[seat], fits[target] = {taken: 1}, {given: 1}
-            case events.Swapped(seat, target):
-                fits[seat], fits[target] = fits[target], fits[seat]
-            case events.Discarded(seat) | events.Returned(seat):
-                fits[seat] = NO_CLUE
-    return fits
-
-
-class Reading(NamedTuple):
-    """The odds of each rival's card and of the pile's next, and our card if it has been seen."""
-
-    rivals: dict[int, Odds]
-    fresh: Odds
-    shown: Card | None
-
-
-def read(view: View) -> Reading:
-    fits = clues(view)
-    rivals: dict[int, Odds] = {}
-    pile: Odds = dict(view.unseen)
-    for player in view.players:
-        if player.known_card:
-            rivals[player.seat] = {player.known_card: 1}
-        elif not player.out and player.seat != view.seat:
-            fit = fits[player.seat]
-            odds = normalised({card: n * fit.get(card, 0) for card, n in view.unseen.items()})
-            rivals[player.seat] = odds
-            pile = {card: max(n - odds.get(card, 0), 0.01) for card, n in pile.items()}
-    mine = list(fits[view.seat])
-    return Reading(rivals, normalised(pile), mine[0] if len(mine) == 1 else None)
+# 1. Read the table: the SDK's `read_opponents` gives the odds of each rival's card.
 
 
 def normalised(weights: Mapping[Card, float]) -> Odds:
@@ -258,7 +174,7 @@ TRUST = 0.5  # the estimate's share of a candidate's final score
 
 class Search(Bot):
     def play(self, view: View) -> Move:
-        reading = read(view)
+        reading = read_opponents(view)
         worth = estimates(view, reading)
         best, *rest = sorted(worth, key=worth.__getitem__, reverse=True)[:CANDIDATES]
         close = [best, *(move for move in rest if worth[move] > worth[best] - CLOSE)]
@@ -273,7 +189,7 @@ class Search(Bot):
         samples = [Round.sample(view, self.rng) for _ in range(SAMPLES)]
         # Our next turn is judged from our view of it, so that we never plan on seeing through
         # a card. Many samples lead to the same view.
-        judge = cache(lambda later: max(estimates(later, read(later)).values()))
+        judge = cache(lambda later: max(estimates(later, read_opponents(later)).values()))
         found = dict.fromkeys(moves, 0.0)
         for sample, weight in zip(samples, weights(samples, reading), strict=True):
             luck = self.rng.random()
@@ -307,7 +223,7 @@ def reply(view: View, luck: float) -> Move:
     ways = Counter(move.card for move in view.legal_moves)
 
     def appeal(move: Move) -> float:
-        urge = URGE[move.card] / ways[move.card]
+        urge = URGES[move.card] / ways[move.card]
         if move.target is not None and move.guess:
             known = view.players[move.target].known_card
             urge *= 20 if move.guess is known else 0.3 + view.unseen.get(move.guess, 0)

@@ -1,4 +1,4 @@
-"""The strongest example bot: what it reads, what it plays, and that it plays anywhere."""
+"""The search bot: what it plays, and that it plays anywhere."""
 
 import random
 
@@ -6,6 +6,7 @@ import pytest
 
 from arena_sdk import Card, Move
 from arena_sdk.bot import seated
+from arena_sdk.opponents import read_opponents
 from arena_sdk.rules import Round, Rules
 from arena_sdk.testing import make_view, play_games
 from example_bots import search_bot
@@ -28,16 +29,9 @@ def test_it_uses_a_card_that_it_has_seen(hand, known, move):
     assert seated(Search, 0).play(make_view(hand, known={1: known})) == move
 
 
-def test_it_reads_that_players_keep_the_princess_and_spend_guards():
-    view = make_view("baron baron", discards={1: "priest priest"}, face_up="prince prince king")
-    odds = search_bot.read(view).rivals[1]
-    assert view.unseen[Card.GUARD] > view.unseen[Card.PRINCESS] == 1
-    assert odds[Card.PRINCESS] > odds[Card.GUARD]
-
-
 def test_weighted_samples_give_a_rival_the_odds_that_were_read():
     view, rng = make_view("guard baron", discards={1: "priest"}), random.Random(0)
-    reading, samples = search_bot.read(view), [Round.sample(view, rng) for _ in range(200)]
+    reading, samples = read_opponents(view), [Round.sample(view, rng) for _ in range(200)]
     shares = list(zip(samples, search_bot.weights(samples, reading), strict=True))
     for card, p in reading.rivals[1].items():
         assert sum(w for sample, w in shares if sample.hands[1] == (card,)) == pytest.approx(p)
@@ -46,14 +40,14 @@ def test_weighted_samples_give_a_rival_the_odds_that_were_read():
 def test_search_tells_a_sure_win_from_a_sure_loss():
     view = make_view("baron king", known={1: "handmaid"}, deck_size=1)
     win, gift = Move(Card.BARON, 1), Move(Card.KING, 1)
-    found = seated(Search, 0).search(view, search_bot.read(view), [win, gift])
+    found = seated(Search, 0).search(view, read_opponents(view), [win, gift])
     assert found[win] == pytest.approx(1)
     assert found[gift] < 0.9
 
 
 @pytest.mark.parametrize("edition", ["classic", "2019"])
 @pytest.mark.parametrize("players", range(2, 7))
-def test_it_moves_legally_and_never_rules_out_the_true_card(edition, players, monkeypatch):
+def test_it_moves_legally(edition, players, monkeypatch):
     monkeypatch.setattr(search_bot, "SAMPLES", 2)
     bot = seated(Search, 0)
     for seed in range(5):
@@ -61,8 +55,6 @@ def test_it_moves_legally_and_never_rules_out_the_true_card(edition, players, mo
             if not current.over:
                 view = current.view(current.turn)
                 assert bot.play(view) in view.legal_moves
-                rivals = search_bot.read(view).rivals
-                assert all(odds[current.hands[seat][0]] for seat, odds in rivals.items())
 
 
 def test_the_same_seed_gives_the_same_games():
