@@ -28,12 +28,14 @@ __all__ = [
 _MODULES = {
     "action_mask": "observations",
     "encode": "observations",
+    "encode_clues": "clues",
     "env": "pettingzoo_env",
     "gym_env": "gymnasium_env",
     "information_key": "keys",
     "read_export": "exports",
     "to_action": "actions",
     "to_move": "actions",
+    "vector_env": "vector",
 }
 
 

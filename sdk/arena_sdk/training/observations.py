@@ -18,15 +18,15 @@ from arena_sdk.training.actions import action_count, legal_actions
 Observation: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.int8]
 
-_HAND, _HELD, _UNSEEN, _FACE_UP, _PILE, _FIRST_SEAT = 0, 10, 20, 30, 40, 41
+HAND, HELD, UNSEEN, FACE_UP, PILE, FIRST_SEAT = 0, 10, 20, 30, 40, 41
 # From the start of each seat's part.
-_DISCARDS, _KNOWN, _SHOWN, _PLAYED, _GUESSED = 0, 10, 20, 30, 40
-_PROTECTED, _OUT, _TOKENS, _TARGET = 50, 51, 52, 53
+DISCARDS, KNOWN, SHOWN, PLAYED, GUESSED = 0, 10, 20, 30, 40
+PROTECTED, OUT, TOKENS, TARGET = 50, 51, 52, 53
 _LOOKS = {Saw, Compared, Swapped}
 
 
 def observation_size(players: int) -> int:
-    return _FIRST_SEAT + players * (_TARGET + players)
+    return FIRST_SEAT + players * (TARGET + players)
 
 
 def encode(view: View) -> Observation:
@@ -40,39 +40,39 @@ def encode(view: View) -> Observation:
     shares, deck_size = _shares(rules.edition)
     values = zeros[:]
     for card in view.hand:
-        values[_HAND + card] += shares[card]
+        values[HAND + card] += shares[card]
     if view.hand:
-        values[_HELD + view.hand[0]] = 1.0
+        values[HELD + view.hand[0]] = 1.0
     unseen = view.unseen
     for card in unseen:
-        values[_UNSEEN + card] = unseen[card] * shares[card]
+        values[UNSEEN + card] = unseen[card] * shares[card]
     for card in view.face_up:
-        values[_FACE_UP + card] += shares[card]
-    values[_PILE] = view.deck_size / deck_size
+        values[FACE_UP + card] += shares[card]
+    values[PILE] = view.deck_size / deck_size
 
     for player in view.players:
         start = starts[player.seat]
         for card in player.discards:
-            values[start + _DISCARDS + card] += shares[card]
+            values[start + DISCARDS + card] += shares[card]
         if player.known_card is not None:
-            values[start + _KNOWN + player.known_card] = 1.0
+            values[start + KNOWN + player.known_card] = 1.0
         if player.protected:
-            values[start + _PROTECTED] = 1.0
+            values[start + PROTECTED] = 1.0
         if player.out:
-            values[start + _OUT] = 1.0
+            values[start + OUT] = 1.0
         if tokens := player.tokens:
-            values[start + _TOKENS] = tokens / rules.tokens if tokens < rules.tokens else 1.0
+            values[start + TOKENS] = tokens / rules.tokens if tokens < rules.tokens else 1.0
 
     played, shown = _latest(view)
     for other, last in played.items():
         start = starts[other]
-        values[start + _PLAYED + last.card] = 1.0
+        values[start + PLAYED + last.card] = 1.0
         if last.target is not None:
-            values[start + _TARGET + (last.target - seat) % rules.players] = 1.0
+            values[start + TARGET + (last.target - seat) % rules.players] = 1.0
         if last.guess is not None:
-            values[start + _GUESSED + last.guess] = 1.0
+            values[start + GUESSED + last.guess] = 1.0
     for other, card in shown.items():
-        values[starts[other] + _SHOWN + card] = 1.0
+        values[starts[other] + SHOWN + card] = 1.0
     return np.frombuffer(values, np.float32)
 
 
@@ -112,7 +112,7 @@ def _mask(moves: tuple[Move, ...], seat: int, players: int) -> Mask:
 def _layout(players: int, seat: int) -> tuple["array[float]", list[int]]:
     """An observation of zeros, and where each seat's part starts."""
     places = [(other - seat) % players for other in range(players)]
-    starts = [_FIRST_SEAT + place * (_TARGET + players) for place in places]
+    starts = [FIRST_SEAT + place * (TARGET + players) for place in places]
     return array("f", [0] * observation_size(players)), starts
 
 
