@@ -1,6 +1,8 @@
 """Puts compiled modules in the place of their sources, if the install could compile them.
 
-A module is compiled if a `.pxd` file stands beside it. `sdk/hatch_build.py` does that.
+A module is compiled if a `.pxd` file stands beside it. `sdk/hatch_build.py` does that. The `.py`
+file stays the only source: in a checkout, editing any such file switches all of them back to the
+interpreter until the next install.
 """
 
 import os
