@@ -20,6 +20,10 @@ def my_bot(reader):
     write_bot(reader.arena.folder / "my_bot.py")
 
 
+def my_bot_without_run(reader):
+    write(reader.arena.folder, {"my_bot.py": BOT})
+
+
 def timid(reader):
     write(reader.arena.folder, {"timid.py": pages.saved("docs/authors/workbench.md", "timid.py")})
 

@@ -26,6 +26,13 @@ def test_running_a_bot_by_hand_says_what_to_do(tmp_path):
     assert b"arena tournament run 'my bot.py'" in done.stderr
 
 
+@pytest.mark.parametrize("words", [[], ["missing.py"]])
+def test_the_loader_asks_for_a_file_that_exists(tmp_path, words):
+    command = [sys.executable, "-m", "arena_sdk.loader", *words]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2 and "Name your bot's file" in done.stderr
+
+
 def test_an_exception_reaches_the_referee_with_the_authors_traceback(tournament, tmp_path):
     tournament(write_bot(tmp_path / "oops.py", "return {}['key']"), "random", games=2)
     causes = [game.faults[0].cause for game in tournament.games(faults=True)]
