@@ -23,10 +23,13 @@ def test_a_reader_can_follow_the_page(reader, page):
     reader.follow(pages.read(page), page)
 
 
-def unknown_names(text):
-    """Commands, flags and modules that do not exist, in prose or in blocks that are not run."""
+def unknown_names(text, whole=False):
+    """Commands, flags and modules that do not exist, in prose or in blocks that are not run.
+
+    With `whole`, no block of the page is run.
+    """
     spans = [each.content for each in pages.inline(text, "code_inline")]
-    blocks = [block for block in pages.blocks(text) if block.language != "console"]
+    blocks = [block for block in pages.blocks(text) if "not run" in block.marks or whole]
     every_flag = {"--help", "--version"}.union(*flags_by_command().values())
     for line in [*spans, *(line for block in blocks for line, _ in block.commands())]:
         for module in re.findall(r"python3? -m ([a-z_.]+)(?!\S)", line):
@@ -50,7 +53,7 @@ def _flags(text):
 
 @pytest.mark.parametrize("page", EVERY_PAGE)
 def test_the_commands_that_it_names_exist(page):
-    assert list(unknown_names(pages.read(page))) == []
+    assert list(unknown_names(pages.read(page), whole=page not in pages.PAGES)) == []
 
 
 @pytest.mark.parametrize("page", EVERY_PAGE)
