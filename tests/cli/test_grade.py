@@ -10,7 +10,7 @@ from arena.competition.admissions import Admissions
 from arena.model import Snapshot
 from arena.web.app import create_app
 from tests.direct import direct_workers  # noqa: F401
-from tests.intake.classes import CANVAS, GRADEBOOK, MOODLE, STRONG, WEAK, WORKSHEET
+from tests.intake.classes import CANVAS, GRADEBOOK, MOODLE, STRONG, WEAK, WITH_HELPERS, WORKSHEET
 from tests.intake.parcels import write, zipped
 from tests.server.support import issue, quick_hosting
 
@@ -30,10 +30,13 @@ def grade(arena, workers):
     return run
 
 
-def test_a_canvas_download_gives_an_upload_and_a_page_for_each_student(arena):
-    write(arena.folder, {"submissions.zip": zipped(CANVAS), "grades.csv": GRADEBOOK})
-    against = ["--against", "random=0.7", "--feedback", "out", "--workers", 1, "--format", "csv"]
-    done = arena("grade", "submissions.zip", "--roster", "grades.csv", *against, *QUICKLY)
+def test_a_canvas_download_gives_an_upload_and_a_page_for_each_student(arena, grade):
+    # These workers take bots of one file. The manual's test launches the whole download.
+    alone = {name: STRONG if text == WITH_HELPERS else text for name, text in CANVAS.items()}
+    sent = {name: text for name, text in alone.items() if not re.search("helpers|test_", name)}
+    write(arena.folder, {"submissions.zip": zipped(sent), "grades.csv": GRADEBOOK})
+    flags = ["--against", "random=0.7", "--feedback", "out", "--format", "csv"]
+    done = grade("submissions.zip", "--roster", "grades.csv", *flags)
     upload = list(csv.reader(done.stdout.removeprefix("\ufeff").splitlines()))
     roster = list(csv.reader(GRADEBOOK.splitlines()))
     assert [row[:5] for row in upload[:-1]] == [row[:5] for row in [roster[0], *roster[3:-1]]]

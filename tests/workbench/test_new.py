@@ -31,19 +31,14 @@ def test_the_tutorials_bot_is_made_tested_checked_and_rated(arena, workers, tour
     assert [row["bot"] for row in result["standings"]] == ["my bot", "random"]
 
 
-@pytest.mark.parametrize("edits", [0, len(tutorial.EDITS)])
-def test_the_bots_own_tests_pass_before_and_after_the_tutorial(arena, edits):
+def test_the_new_bots_own_tests_pass(arena):
     arena("bot", "new", "mine")
     folder = arena.folder / "mine"
-    if edits:
-        (folder / "bot.py").write_text(tutorial.source(edits))
-        with (folder / "test_bot.py").open("a") as tests:
-            tests.write("\n\n".join(["", *tutorial.TESTS]))
     done = subprocess.run(
         [sys.executable, "-m", "unittest"], cwd=folder, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert f"Ran {4 if edits else 3} tests" in done.stderr
+    assert "Ran 3 tests" in done.stderr
 
 
 @pytest.mark.parametrize("edits", range(3))

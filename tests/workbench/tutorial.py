@@ -1,14 +1,13 @@
 """The bot of docs/authors/write-a-bot.md at each of its stages, made from the page's own code."""
 
-import re
-
 from arena.workbench.scaffold import starter_files
-from tests.support import ROOT
+from tests.manual import pages
 
-PAGE = (ROOT / "docs" / "authors" / "write-a-bot.md").read_text()
-_BLOCKS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-EDITS = [block for block in _BLOCKS if "unittest" not in block]
-TESTS = [block for block in _BLOCKS if "unittest" in block]
+EDITS = [
+    block.text
+    for block in pages.blocks(pages.read("docs/authors/write-a-bot.md"))
+    if block.target == "mine/bot.py"
+]
 
 
 def source(edits):
