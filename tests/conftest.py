@@ -10,10 +10,10 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
+from arena.export.write import export_lines
 from arena.intake.find import find_field
 from arena.model import schedule
-from arena.results.export.write import export_lines
-from arena.results.standings import ladder_standings, tournament_document, tournament_standings
+from arena.standings.ranking import ladder_standings, tournament_document, tournament_standings
 from arena.store import bots, games, tournaments
 from arena.store.database import open_database
 from arena.tournament import run

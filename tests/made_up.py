@@ -4,10 +4,10 @@ import random
 from concurrent.futures import Future
 
 from arena.competition.hosting import Hosting
-from arena.competition.ladder import Ladder
+from arena.competition.ladder import LadderKeeper
 from arena.intake.find import Field
 from arena.model import Activity, GameRecord, Snapshot, UnitResult
-from arena.results.standings import ladder_standings, tournament_document, tournament_standings
+from arena.standings.ranking import ladder_standings, tournament_document, tournament_standings
 from arena.store import competition, owners, tournaments
 from arena.tournament import run
 from tests.support import configured
@@ -93,7 +93,7 @@ class Competition:
             settings=configured(games=games, sandbox="off"), ladder_games=ladder_games
         )
         self._db, self._workers = db, MadeUpWorkers(rng)
-        self._ladder = Ladder(db, hosting, dict, None, None)
+        self._ladder = LadderKeeper(db, hosting, dict, None, None)
 
     def invite(self, name):
         with self._db.write() as session:

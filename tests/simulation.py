@@ -12,7 +12,7 @@ from arena.ratings.scorer import rated
 from arena.ratings.sequential import Verdict
 from arena.ratings.skill import Parameters
 from arena.ratings.tallies import tallied
-from arena.results.standings import Standings
+from arena.standings.ranking import Standings
 from arena.tournament.compare import blocks
 
 

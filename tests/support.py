@@ -19,7 +19,6 @@ import pytest
 from arena.cli.app import main
 from arena.launch import probe
 from arena.model import Settings
-from arena.model.settings import Chosen, declared
 from arena_sdk.rules import Round
 
 ROOT = Path(__file__).parents[1]
@@ -122,5 +121,4 @@ def random_play(rules, seed, forfeits=0.0):
 
 def configured(**flags):
     """The settings that these flags of `arena tournament run` give."""
-    read = {name: declared(Settings)[name].kind.read(str(text)) for name, text in flags.items()}
-    return probe.settle(Chosen(read).build(Settings))
+    return probe.settle(Settings.read(flags))

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from arena.cli.importing import importing
 from arena.errors import Failure
+from arena.importing import importing
 from arena.text import printable
 
 INTERRUPTED = 130

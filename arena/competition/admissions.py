@@ -1,26 +1,24 @@
-"""Who may enter what: tokens, names, limits, the closing of submissions, and the final.
+"""Who may enter what: tokens, names, limits, and the closing of submissions.
 
 Everything here waits on the database, so none of it may run on the referee thread.
 """
 
 import math
 import time
-from collections.abc import Sequence
 from datetime import datetime
 
 from sqlmodel import Session
 
+from arena.builtins.bots import BUILT_IN
 from arena.competition.hosting import Hosting
-from arena.errors import BadInput
-from arena.intake.find import Field, named
-from arena.intake.snapshot import BUILT_IN, NASH, bot_name
+from arena.intake.snapshot import bot_name
 from arena.model import Entrant, Refused, Snapshot, reasons
 from arena.model.moments import show_moment
 from arena.model.reasons import Rejection
 from arena.store import bots, competition, owners
 from arena.store.database import Database
 from arena.store.schema import Owner
-from arena.text import counted, key_of, listed
+from arena.text import key_of
 
 _HOUR = 3600
 _LONGEST_VERSION = 200
@@ -124,7 +122,7 @@ def _claimable(session: Session, owner: Owner, wanted: str, cure: str) -> str:
         raise Refused(reasons.NO_NAME(flag=cure))
     if entry and entry.owner_id == owner.id:
         return entry.name
-    if key in (*BUILT_IN, NASH):
+    if key in BUILT_IN:
         whose = "a built-in bot"
     elif entry:
         whose = "another owner"
@@ -133,29 +131,3 @@ def _claimable(session: Session, owner: Owner, wanted: str, cure: str) -> str:
     else:
         return name
     raise Refused(reasons.NAME_TAKEN(name=name, holder=whose, flag=cure))
-
-
-def submitted_field(db: Database, guests: Sequence[Snapshot] = ()) -> Field:
-    """Every owner's active uploaded bot, and `guests`. Raises `BadInput` if there is none."""
-    with db.read() as session:
-        uploads = competition.in_final(session)
-        entrants = sorted((each.bot for each in uploads), key=lambda bot: bot.name)
-        field = bots.snapshots(session, entrants)
-        remote = sorted(each.bot.name for each in competition.on_ladder(session) if each.bot.remote)
-        closed, pending = competition.is_closed(session), competition.pending(session)
-        extended = list(competition.extensions(session))
-    if not field:
-        raise BadInput("No bot has been submitted. Is --db the one that `arena serve` uses?")
-    for guest in guests:
-        if guest.name in field:
-            raise BadInput(f"{guest.name} is in the final already. Leave it out, or rename it.")
-    notes = []
-    if not closed:
-        notes.append("Submissions are still open. To close them: arena submissions close")
-    elif extended:
-        notes.append(f"An extension has yet to end for {listed(extended)}.")
-    if pending:
-        notes.append(f"Left out, as still being checked: {counted(pending, 'upload')}.")
-    if remote:
-        notes.append(f"Left out, as remote: {listed(remote)}. An owner's last upload does play.")
-    return Field(named([*field.values(), *guests]), notes=tuple(notes))

@@ -3,8 +3,8 @@
 from sqlmodel import Session
 
 from arena.errors import BadInput, Missing, did_you_mean
-from arena.model import Purpose
-from arena.results.scoring import rescore
+from arena.model import Action
+from arena.standings.scoring import rescore
 from arena.store import corrections, ladders, tournaments
 from arena.text import one_line
 
@@ -13,8 +13,7 @@ _LONGEST_REASON = 500
 
 def set_excluded(session: Session, number: int, excluded: bool) -> bool:
     tournament = tournaments.load(session, number)
-    if tournament.purpose is not Purpose.TOURNAMENT:
-        raise BadInput(f"Tournament {number} is a {tournament.purpose}, which is on no ladder.")
+    tournament.purpose.check(Action.PUBLISH, number)
     if tournament.excluded == excluded:
         return False
     (corrections.make if excluded else corrections.undo)(session, number)
@@ -29,8 +28,7 @@ def set_excluded(session: Session, number: int, excluded: bool) -> bool:
 def set_disqualified(session: Session, number: int, bot: str, reason: str | None) -> bool:
     """With no `reason`, the bot is let back in. A new reason replaces the old."""
     tournament = tournaments.load(session, number)
-    if tournament.purpose is not Purpose.TOURNAMENT:
-        raise BadInput(f"Tournament {number} is a {tournament.purpose}, which cannot be corrected.")
+    tournament.purpose.check(Action.CORRECT, number)
     if bot not in tournament.entrant_ids:
         hint = did_you_mean(bot[:500], tournament.entrant_ids)
         raise Missing(f"No bot called '{one_line(bot)}' entered tournament {number}.{hint}")

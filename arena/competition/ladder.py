@@ -20,7 +20,7 @@ from arena.launch.launched import Lag
 from arena.launch.launcher import launching
 from arena.model import Entrant
 from arena.model.schedule import new_seed
-from arena.results.standings import ladder_standings
+from arena.standings.ranking import ladder_standings
 from arena.store import boards, bots, competition, corrections, owners, tournaments
 from arena.store.database import Database
 from arena.store.ladders import ENOUGH_GAMES
@@ -49,7 +49,7 @@ class _Form:
     visit: int = 0
 
 
-class Ladder:
+class LadderKeeper:
     def __init__(
         self,
         db: Database,

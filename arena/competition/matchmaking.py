@@ -82,7 +82,7 @@ def next_lineup(
     if not any(each.arrived for each in hosts):
         short = max(goal - max(each.games for each in hosts), *(each.lacking for each in hosts))
         games = math.ceil(short / _tables(len(field), hosting))
-        hosting = replace(hosting, settings=replace(settings, games=min(games, settings.games)))
+        hosting = hosting.but(settings=settings.but(games=min(games, settings.games)))
     guests = [each for each in field if each not in hosts]
     random.Random(number).shuffle(guests)
     return _fitted(hosts, guests, 1, hosting)
@@ -141,5 +141,5 @@ def _fitted(hosts: list[Candidate], guests: list[Candidate], keep: int, hosting:
     return Lineup(
         tuple(each.bot for each in field),
         tuple(each.bot for each in hosts),
-        replace(settings, games=games, max_tables=most),
+        settings.but(games=games, max_tables=most),
     )

@@ -1,1 +1,1 @@
-"""From files as people send them to a version of a bot, or a class list."""
+"""From files as people send them to a version of a bot."""

@@ -10,9 +10,9 @@ from collections import defaultdict
 from functools import partial
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from arena.intake.decoding import FILE_NAMES, encoding_of
 from arena.intake.tree import Entry, File, Folder, Link
 from arena.model import CannotStart, reasons
+from arena.textfiles.decoding import FILE_NAMES, encoding_of
 
 MAX_ZIP_BYTES = 256 << 20
 MAX_ZIP_ENTRIES = 100_000

@@ -45,7 +45,7 @@ class Download:
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Upload:
     student: Student
     files: Callable[[], list[Entry]] | None
     upload: int = 0
@@ -62,7 +62,7 @@ def read_download(folder: Folder) -> Download | None:
     return None
 
 
-def _is_a_class(read_as: list[tuple[Entry, _Part | None]]) -> bool:
+def _is_a_class(read_as: list[tuple[Entry, _Upload | None]]) -> bool:
     """Authors' files may look like Canvas's: `net_3_5000_best.zip`, `mine_20260115_1730_a.py`."""
     code = [p for entry, p in read_as if isinstance(entry, Folder) or _CODE.fullmatch(entry.name)]
     parts = [part for part in code if part]
@@ -72,35 +72,35 @@ def _is_a_class(read_as: list[tuple[Entry, _Part | None]]) -> bool:
     return len(names) > 2 * (len(code) - len(parts)) and not one_authors
 
 
-def _from_canvas(entry: Entry) -> _Part | None:
+def _from_canvas(entry: Entry) -> _Upload | None:
     found = _CANVAS.fullmatch(entry.name)
     if not found or not isinstance(entry, File):
         return None
     student = Student(found["name"] or found["id"], found["id"], bool(found["late"]))
     if not found["file"]:
-        return _Part(student, None)
-    return _Part(student, lambda: [replace(entry, name=found["file"])], int(found["upload"]))
+        return _Upload(student, None)
+    return _Upload(student, lambda: [replace(entry, name=found["file"])], int(found["upload"]))
 
 
-def _from_moodle(entry: Entry) -> _Part | None:
+def _from_moodle(entry: Entry) -> _Upload | None:
     if not (found := _MOODLE.fullmatch(entry.name)):
         return None
     student = Student(found["name"], found["id"])
     if found["plugin"] != "file":
-        return _Part(student, None)
+        return _Upload(student, None)
     if isinstance(entry, Folder):
-        return _Part(student, lambda: entry.entries)
-    return _Part(student, lambda: [replace(entry, name=found["file"] or entry.name)])
+        return _Upload(student, lambda: entry.entries)
+    return _Upload(student, lambda: [replace(entry, name=found["file"] or entry.name)])
 
 
-def _grouped(parts: list[_Part]) -> list[Sent]:
+def _grouped(parts: list[_Upload]) -> list[Sent]:
     """Two downloads may be in one folder. Then a student is as their last upload has them."""
-    by_id: dict[str, list[_Part]] = {}
+    by_id: dict[str, list[_Upload]] = {}
     for part in sorted(parts, key=lambda part: part.upload):
         by_id.setdefault(part.student.id, []).append(part)
     return [(own[-1].student, partial(_files, own)) for _, own in sorted(by_id.items())]
 
 
-def _files(parts: list[_Part]) -> list[Entry] | None:
+def _files(parts: list[_Upload]) -> list[Entry] | None:
     listings = [part.files for part in parts if part.files]
     return [entry for listing in listings for entry in listing()] if listings else None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena.builtins.bots import BUILT_IN, DEFAULT_FIELD, RESERVED, built_in, is_built_in
 from arena.errors import BadInput, did_you_mean
 from arena.intake import snapshot, tree, variants
 from arena.intake.course import Student
@@ -37,7 +38,7 @@ def find_field(words: Sequence[str], stored: StoredBots, intake: Intake | None =
     """The bots that `words` name, or the built-in field if there are none."""
     intake = intake or Intake()
     varied = set()
-    for word in words or snapshot.DEFAULT_FIELD:
+    for word in words or DEFAULT_FIELD:
         if variants.split(word, stored)[1]:
             intake.bots.append(find_bot(word, stored))
             varied.add(intake.bots[-1].digest)
@@ -99,8 +100,8 @@ def named(snapshots: Sequence[Snapshot]) -> dict[str, Snapshot]:
 
 
 def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folder:
-    if word in snapshot.BUILT_IN:
-        return snapshot.built_in(word)
+    if word in RESERVED:
+        return built_in(word)
     path = Path(word)
     if os.path.exists(word):  # noqa: PTH110  (pathlib raises for a name that is too long)
         try:
@@ -109,12 +110,11 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
             raise BadInput(f"{one_line(word)} {error}") from None
     name = snapshot.bot_name(word) if word else ""
     found = stored[name]() if name in stored else None
-    if word == snapshot.NASH and (not found or snapshot.is_nash(found)):
-        return snapshot.built_in(word)
+    if word in BUILT_IN and (not found or is_built_in(found, word)):
+        return built_in(word)
     if found:
         return found
-    built_in = [*snapshot.BUILT_IN, snapshot.NASH]
-    known = [*built_in, *stored]
+    known = [*BUILT_IN, *stored]
     with contextlib.suppress(OSError, ValueError):
         known += [str(each) for each in path.parent.iterdir() if each.suffix in ("", ".py", ".zip")]
     bare = word.removesuffix(".py")
@@ -123,5 +123,5 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
         hint += " Parameters are written with no spaces, like mine.py,care=0.3,depth=2."
     raise BadInput(
         f"There is no bot '{one_line(word)}'.{hint} "
-        f"Name a .py file, a folder, a zip, or one of {', '.join(built_in)}."
+        f"Name a .py file, a folder, a zip, or one of {', '.join(BUILT_IN)}."
     )

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from arena.intake import scripts
-from arena.intake.decoding import Misread
-from arena.intake.toml_file import Key, read_keys
 from arena.model import CannotStart, reasons
 from arena.model.bots import Notice, Protocol
 from arena.text import listed
+from arena.textfiles.decoding import Misread
+from arena.textfiles.toml_file import Key, read_keys
 
 _KEYS = ("command", "name", "build", "concurrency", "protocol", "notices")
 _MOST_GAMES = 1 << 16

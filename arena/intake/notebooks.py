@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from arena.intake import scripts, snapshot
-from arena.intake.decoding import decode
 from arena.intake.tree import File
 from arena.model import CannotStart, reasons
+from arena.textfiles.decoding import decode
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n?")
 _AROUND_PYTHON = ("time", "capture", "prun")

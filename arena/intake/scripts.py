@@ -7,7 +7,7 @@ import re
 import tokenize
 from collections.abc import Mapping
 
-from arena.intake.decoding import decode
+from arena.textfiles.decoding import decode
 
 _EXAMINED = 1 << 20
 _BOT = re.compile(

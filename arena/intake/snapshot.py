@@ -2,23 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
-from importlib import resources
+from collections.abc import Iterator, Mapping
 
-from arena.errors import BadInput
 from arena.intake import clutter, scripts, tree
-from arena.intake.decoding import TEXT, encoding_of
 from arena.intake.manifest import manifest_of
 from arena.intake.tree import File, Folder, Link
 from arena.model import CannotStart, Snapshot, reasons
 from arena.text import one_line
-from arena_sdk.rules import Rules
-
-DEFAULT_FIELD = ("random", "cautious", "greedy", "counting")
-BUILT_IN = (*DEFAULT_FIELD, "search")
-NASH = "nash"
-"""Built in too, but a user's own bot of this name comes first."""
-_NASH_FILES = {"nash_bot.py": "nash/bot.py", "weights.xz": "nash/weights.xz"}
+from arena.textfiles.decoding import TEXT, encoding_of
 
 MAX_BYTES = 512 << 20
 MAX_FILES = 10_000
@@ -26,30 +17,6 @@ MAX_DEPTH = 40
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 800
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-def built_in(name: str) -> Snapshot:
-    files = _NASH_FILES if name == NASH else {f"{name}_bot.py": f"{name}_bot.py"}
-    folder = resources.files("example_bots")
-    return Snapshot(name, {file: (folder / path).read_bytes() for file, path in files.items()})
-
-
-def is_nash(bot: Snapshot) -> bool:
-    """Whether it is the built-in, of this release or another."""
-    return bot.files.keys() >= _NASH_FILES.keys()
-
-
-def nash_plays(rules: Rules) -> bool:
-    return (rules.players, rules.edition) == (2, "classic")
-
-
-def check_table(bots: Iterable[Snapshot], rules: Rules) -> None:
-    """Raises `BadInput` if one of `bots` is built in, and cannot play by `rules`."""
-    if not nash_plays(rules) and any(map(is_nash, bots)):
-        raise BadInput(
-            "nash plays only the classic edition with two players. "
-            "For any other table, name search, the strongest built-in there."
-        )
 
 
 def bot_name(text: str) -> str:

@@ -14,8 +14,8 @@ from functools import cached_property, partial
 from operator import attrgetter
 from pathlib import Path
 
-from arena.intake.decoding import FILE_NAMES, encoding_of
 from arena.model import CannotStart, reasons
+from arena.textfiles.decoding import FILE_NAMES, encoding_of
 
 
 @dataclass(frozen=True)

@@ -57,12 +57,6 @@ class Launcher:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closed = False
 
-    def warm_up(self) -> Future[None]:
-        async def warm_up() -> None:
-            probe.warm_up()
-
-        return self.start(warm_up())
-
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         """Install a bot, and start it once. The result is why it cannot play."""
         return self.start(self._admit(snapshot, limits))

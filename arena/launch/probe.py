@@ -6,7 +6,7 @@ import platform
 import shlex
 import shutil
 import sys
-from dataclasses import replace
+from concurrent.futures import Future
 from functools import cache
 
 from arena.errors import BadInput
@@ -14,6 +14,7 @@ from arena.launch.build.command import run_build
 from arena.launch.process import NotSetUp
 from arena.launch.sandbox import invocation, keeper, seccomp
 from arena.launch.scratch import scratch_folder
+from arena.launch.threads import in_background
 from arena.model import CannotStart, Limits, Settings
 
 _PROBE = "import importlib.util as u; assert u.find_spec('grpc') and u.find_spec('arena_sdk')"
@@ -37,7 +38,18 @@ def settle(settings: Settings, *, on_a_cluster: bool = False) -> Settings:
             "Warning: bots will run without a sandbox, and can do whatever you can "
             f"(--sandbox off hides this warning). {cause}"
         )
-    return replace(settings, limits=replace(settings.limits, sandbox=not cause))
+    return settings.but(limits=settings.limits.but(sandbox=not cause))
+
+
+def begin_trial(limits: Limits, *, warm: bool = False) -> None:
+    """Try the sandbox in the background, so that `settle` has less to wait for.
+
+    With `warm`, this process will launch bots itself, and gets ready for that too.
+    """
+    if limits.sandbox is not False and not missing():
+        if warm:
+            warm_up()
+        _trial(shutil.which("bwrap"))
 
 
 def warm_up() -> None:
@@ -48,7 +60,7 @@ def warm_up() -> None:
 
 def problem() -> str | None:
     """Why the sandbox cannot work here, and the cure, in whole sentences. It is really tried."""
-    return missing() or _try(shutil.which("bwrap"))
+    return missing() or _trial(shutil.which("bwrap")).result()
 
 
 def missing() -> str | None:
@@ -65,7 +77,11 @@ def missing() -> str | None:
 
 
 @cache
-def _try(_bwrap: str | None) -> str | None:
+def _trial(_bwrap: str | None) -> Future[str | None]:
+    return in_background(_try)
+
+
+def _try() -> str | None:
     try:
         with scratch_folder() as scratch:
             (folder := scratch / "probe").mkdir()

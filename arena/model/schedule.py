@@ -8,7 +8,6 @@ import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
 from hashlib import blake2b
 from itertools import combinations
 
@@ -23,18 +22,6 @@ Table = tuple[int, ...]
 _UNITS_WANTED, _SHORTEST_BLOCK, _LONGEST_BLOCK = 24, 25, 500
 # Tables are played in squares of this many bots, so that their processes stay warm.
 _NEIGHBOURS = 16
-
-
-class Purpose(StrEnum):
-    """What games are played for.
-
-    Only a TOURNAMENT is public. The others are on no ladder, change nobody's current version, and
-    are seen by the terminal's commands alone.
-    """
-
-    TOURNAMENT = "tournament"
-    COMPARISON = "comparison"
-    GRADING = "grading"
 
 
 @dataclass(frozen=True)

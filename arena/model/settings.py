@@ -1,53 +1,40 @@
-"""Every setting, declared once: its type, default, bounds and help.
+"""The settings that many commands share, as pydantic models.
 
-A field that is declared with `setting` is a flag of each command that takes its class, and a key
-of the config file. Reading one looks at nothing but the text that it is given.
+Each field of a `Group` is a flag of every command that takes the group, and a key of the config
+file. Its `description` is the flag's help, and its `title` stands for the value there.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass, replace
-from typing import Any, TypeVar
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    ValidationInfo,
+)
+from pydantic.fields import FieldInfo
 
 from arena import quantities
 from arena_sdk.rules import Rules
 
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Kind:
-    """How a setting is written. `read` raises `ValueError`, in words that follow its name."""
-
-    metavar: str
-    read: Callable[[str], Any]
-    show: Callable[[Any], str] = str
-
-    def within(self, least: float, most: float) -> "Kind":
-        def read(text: str) -> Any:
-            if least <= (value := self.read(text)) <= most:
-                return value
-            raise ValueError(
-                f"must be from {self.show(least)} to {self.show(most)}, not {text:.60}"
-            )
-
-        return replace(self, read=read)
-
-
-WHOLE = Kind("N", quantities.parse_whole, "{:,}".format)
-TIME = Kind("TIME", quantities.parse_duration, quantities.duration)
-SIZE = Kind("SIZE", quantities.parse_size, quantities.size)
-SWITCH = Kind("", bool, lambda _: "")
-"""A flag that takes no value."""
 _DAY = 86_400
 
 
-def one_of(values: Mapping[str, object]) -> Kind:
-    def read(text: str) -> object:
-        if (word := text.strip().lower()) not in values:
-            raise ValueError(f"must be {' or '.join(values)}, not {text!r:.60}")
-        return values[word]
+def _whole(value: object) -> int:
+    return value if type(value) is int else quantities.parse_whole(str(value))
 
-    return Kind("|".join(values), read)
+
+def _seconds(value: object) -> object:
+    return value if type(value) in (int, float) else quantities.parse_duration(str(value))
+
+
+def _bytes(value: object, info: ValidationInfo) -> int:
+    """A person must give the unit: `memory = 512` does not mean bytes."""
+    return value if type(value) is int and not info.context else quantities.parse_size(str(value))
 
 
 def _printable(text: str) -> str:
@@ -56,132 +43,175 @@ def _printable(text: str) -> str:
     return text
 
 
-@dataclass(frozen=True)
-class Setting:
-    """`unset` says what a default of `None` means."""
+def one_of(values: Mapping[str, object]) -> BeforeValidator:
+    """Takes one of these words, in any case, or the value that it stands for."""
 
-    default: Any
-    kind: Kind
-    help: str
-    unset: str = ""
+    def read(value: object) -> object:
+        if (word := str(value).strip().lower()) in values:
+            return values[word]
+        if any(value is each for each in values.values()):
+            return value
+        raise ValueError(f"must be {' or '.join(values)}, not {value!r:.60}")
 
-
-def setting(default: Any, kind: Kind, help: str, unset: str = "") -> Any:
-    return field(default=default, metadata={Setting: Setting(default, kind, help, unset)})
-
-
-# `Rules` is the SDK's class, so its fields are declared here.
-_RULES = {
-    "players": Setting(Rules().players, WHOLE.within(2, 6), "Seats at a table, 2 to 6."),
-    "edition": Setting(
-        Rules().edition, one_of({"classic": "classic", "2019": "2019"}), "The deck."
-    ),
-    "tokens": Setting(None, WHOLE.within(1, 100), "Tokens that win a game.", "the rulebook's"),
-}
+    return BeforeValidator(read)
 
 
-@dataclass(frozen=True)
-class Limits:
+def _shown_as(show: Callable[[Any], str]) -> PlainSerializer:
+    return PlainSerializer(show, str, when_used="json-unless-none")
+
+
+WHOLE = BeforeValidator(_whole)
+Whole = Annotated[int, WHOLE, _shown_as("{:,}".format), Field(title="N")]
+Seconds = Annotated[
+    float, BeforeValidator(_seconds), _shown_as(quantities.duration), Field(title="TIME")
+]
+Bytes = Annotated[int, BeforeValidator(_bytes), _shown_as(quantities.size), Field(title="SIZE")]
+MaybeWhole = Annotated[int | None, WHOLE, _shown_as("{:,}".format), Field(title="N")]
+MaybeBytes = Annotated[
+    int | None, BeforeValidator(_bytes), _shown_as(quantities.size), Field(title="SIZE")
+]
+
+
+class BadSetting(ValueError):
+    """`words` follow the setting's `name`."""
+
+    def __init__(self, name: str, words: str) -> None:
+        super().__init__(name, words)
+        self.name, self.words = name.replace("_", "-"), words
+
+
+class Group(BaseModel, frozen=True, defer_build=True, coerce_numbers_to_str=True):
+    """Settings that belong together. `model_fields_set` has those that the user gave."""
+
+    @classmethod
+    def flags(cls) -> dict[str, FieldInfo]:
+        return cls.model_fields
+
+    @classmethod
+    def read(cls, typed: Mapping[str, object]) -> Self:
+        """From what a person typed, which may hold other groups' too. Raises `BadSetting`."""
+        try:
+            return cls.model_validate(typed, context=True)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+        name = next(str(part) for part in error["loc"] if part in cls.flags())
+        field = cls.flags()[name]
+        if error["type"] == "value_error":
+            raise BadSetting(name, str(error["ctx"]["error"]))
+        bounds = [
+            getattr(m, end) for end in ("ge", "le") for m in field.metadata if hasattr(m, end)
+        ]
+        kind = "true or false" if field.annotation is bool else "text in quotes"
+        kind = f"from {' to '.join(shown(field, end) for end in bounds)}" if bounds else kind
+        raise BadSetting(name, f"must be {kind}, not {typed[name]!s:.60}")
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+def shown(field: FieldInfo, value: Any) -> str:
+    """`value` as a person would type it."""
+    ways = [each.func for each in field.metadata if isinstance(each, PlainSerializer)]
+    show: Any = ways[0] if ways else str
+    return str(show(value))
+
+
+class RuleChoices(Group, frozen=True):
+    """What the user says of the SDK's `Rules`."""
+
+    players: Whole = Field(default=2, ge=2, le=6, description="Seats at a table, 2 to 6.")
+    edition: Annotated[str, one_of({"classic": "classic", "2019": "2019"})] = Field(
+        default="classic", title="classic|2019", description="The deck."
+    )
+    tokens: MaybeWhole = Field(
+        default=None, ge=1, le=100, description="Tokens that win a game.  [default: the rulebook's]"
+    )
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**self.given)
+
+
+class Limits(Group, frozen=True):
     """What one bot may use, in seconds and bytes. `launch.probe` settles a `sandbox` of `None`."""
 
-    move_time: float = setting(1.0, TIME.within(0.001, _DAY), "Time for each move.")
-    time_bank: float = setting(0.0, TIME.within(0, _DAY), "A reserve for slow moves, in each game.")
-    start_time: float = setting(10.0, TIME.within(0.1, _DAY), "Time for a bot to start.")
-    memory: int = setting(1 << 30, SIZE.within(64 << 20, 1 << 40), "Memory for each bot.")
-    max_packages: int = setting(8 << 30, SIZE.within(1, 1 << 40), "Disk for a bot's packages.")
-    sandbox: bool | None = setting(
-        None,
-        one_of({"auto": None, "on": True, "off": False}),
-        "Isolate bots; auto does where it can, or warns.",
-        "auto",
+    move_time: Seconds = Field(default=1.0, ge=0.001, le=_DAY, description="Time for each move.")
+    time_bank: Seconds = Field(
+        default=0.0, ge=0, le=_DAY, description="A reserve for slow moves, in each game."
+    )
+    start_time: Seconds = Field(
+        default=10.0, ge=0.1, le=_DAY, description="Time for a bot to start."
+    )
+    memory: Bytes = Field(
+        default=1 << 30, ge=64 << 20, le=1 << 40, description="Memory for each bot."
+    )
+    max_packages: Bytes = Field(
+        default=8 << 30, ge=1, le=1 << 40, description="Disk for a bot's packages."
+    )
+    sandbox: Annotated[bool | None, one_of({"auto": None, "on": True, "off": False})] = Field(
+        default=None,
+        title="auto|on|off",
+        description="Isolate bots; auto does where it can, or warns.  [default: auto]",
     )
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Group, frozen=True):
     """How a tournament is played. It is stored with the tournament."""
 
-    rules: Rules = field(default_factory=Rules)
-    limits: Limits = Limits()
-    games: int = setting(
-        200, WHOLE.within(1, 10**9), "Games a table, rounded up to whole rotations."
+    rules: Rules = Rules()
+    limits: Limits = Field(default_factory=Limits)
+    games: Whole = Field(
+        default=200, ge=1, le=10**9, description="Games a table, rounded up to whole rotations."
     )
-    max_tables: int = setting(
-        500, WHOLE.within(1, 100_000), "Past this many tables, play a balanced set."
+    max_tables: Whole = Field(
+        default=500, ge=1, le=100_000, description="Past this many tables, play a balanced set."
     )
-    concurrency: int = setting(
-        512,
-        WHOLE.within(1, 100_000),
-        "Games open at once in a process; 1 is the strict clock.",
+    concurrency: Whole = Field(
+        default=512,
+        ge=1,
+        le=100_000,
+        description="Games open at once in a process; 1 is the strict clock.",
     )
 
+    @classmethod
+    def flags(cls) -> dict[str, FieldInfo]:
+        own = {name: each for name, each in cls.model_fields.items() if each.description}
+        return RuleChoices.flags() | Limits.flags() | own
 
-@dataclass(frozen=True)
-class Identity:
+    @classmethod
+    def read(cls, typed: Mapping[str, object]) -> Self:
+        parts = {"rules": RuleChoices.read(typed).rules, "limits": Limits.read(typed)}
+        return super().read({**typed, **parts})
+
+
+class Identity(Group, frozen=True):
     """What tells one tournament from another with the same settings."""
 
-    seed: str | None = setting(
-        None,
-        Kind("TEXT", _printable),
-        "The same seed gives the same games. A bot could guess a simple one, such as 42, from its "
-        "first cards: with strangers' bots, leave this out.",
-        "128 random bits",
+    seed: Annotated[str, AfterValidator(_printable)] | None = Field(
+        default=None,
+        description="The same seed gives the same games. A bot could guess a simple one, such as "
+        "42, from its first cards: with strangers' bots, leave this out.  "
+        "[default: 128 random bits]",
     )
-    name: str = setting("", Kind("TEXT", str), "A title for the tournament.")
+    name: str = Field(default="", description="A title for the tournament.")
 
 
-@dataclass(frozen=True)
-class Machines:
+class Machines(Group, frozen=True):
     """Where games are played, which changes none of them."""
 
-    workers: int | None = setting(
-        None, WHOLE.within(1, 1024), "Cores to keep busy with games.", "all"
+    workers: MaybeWhole = Field(
+        default=None, ge=1, le=1024, description="Cores to keep busy with games.  [default: all]"
     )
-    total_memory: int | None = setting(
-        None,
-        SIZE.within(64 << 20, 1 << 50),
-        "Memory for all bots together.",
-        "most of what is free",
+    total_memory: MaybeBytes = Field(
+        default=None,
+        ge=64 << 20,
+        le=1 << 50,
+        description="Memory for all bots together.  [default: most of what is free]",
     )
-    cluster: str | None = setting(
-        None, Kind("ADDRESS", str), "Play on the workers of this Dask scheduler."
+    cluster: str | None = Field(
+        default=None, title="ADDRESS", description="Play on the workers of this Dask scheduler."
     )
-
-
-@dataclass(frozen=True)
-class Quotas:
-    """What a hosted competition allows each owner."""
-
-    bots_per_owner: int = setting(1, WHOLE.within(1, 1000), "Bots in play for each owner.")
-    max_upload: int = setting(20 << 20, SIZE.within(1, 512 << 20), "The largest upload.")
-    max_stored: int = setting(500 << 20, SIZE.within(1, 1 << 50), "All of an owner's versions.")
-    max_per_hour: int = setting(30, WHOLE.within(1, 10**6), "An owner's submissions an hour.")
-    ladder_games: int = setting(
-        10_000, WHOLE.within(1, 10**9), "Stop telling bots apart at about so many games each."
-    )
-
-
-def declared(*groups: Any) -> dict[str, Setting]:
-    """The settings of these classes, and of the classes within them, by name."""
-    found: dict[str, Setting] = {}
-    for group in groups:
-        for each in fields(group):
-            if is_dataclass(each.type):
-                found |= declared(each.type)
-            else:
-                found[each.name] = _RULES[each.name] if group is Rules else each.metadata[Setting]
-    return found
-
-
-class Chosen(dict[str, Any]):
-    """The settings that the user gave, by name, each already read."""
-
-    def build(self, group: type[T]) -> T:
-        """`group`, with its defaults for the rest."""
-        values = {}
-        for each in fields(group):  # type: ignore[arg-type]
-            if isinstance(each.type, type) and is_dataclass(each.type):
-                values[each.name] = self.build(each.type)
-            elif each.name in self:
-                values[each.name] = self[each.name]
-        return group(**values)

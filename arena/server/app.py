@@ -2,19 +2,23 @@
 
 import contextlib
 import logging
+import os
 import re
+import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from arena.competition.admissions import Admissions
-from arena.competition.hosting import Hosting
-from arena.competition.ladder import Ladder, OpenWorkers
+from arena.competition.hosting import Hosting, Quotas, hosting_for
+from arena.competition.ladder import LadderKeeper, OpenWorkers
 from arena.errors import Failure
 from arena.launch.scratch import scratch_folder
 from arena.launch.threads import on_referee_thread
 from arena.model.reasons import Rejection
+from arena.model.settings import Machines, Settings
 from arena.referee.grpc_transport import make_server
 from arena.server.competition_service import competition_handler
 from arena.server.lag import own_lag
@@ -25,7 +29,9 @@ from arena.server.site import running_site
 from arena.server.uploads import Uploads
 from arena.store import competition, owners, servers
 from arena.store.database import Database
+from arena.store.opening import opened
 from arena.text import printable
+from arena.tournament.workers.interface import open_workers
 from arena_sdk._runtime.client import TOKEN_PREFIX
 
 _DESCRIPTORS = 8192
@@ -40,7 +46,48 @@ class Server:
 
     site: str
     address: str | None
-    ladder: Ladder
+    ladder: LadderKeeper
+
+
+class _Terminated(KeyboardInterrupt):
+    """Unlike Ctrl-C, SIGTERM is a server's usual end."""
+
+
+def run_server(
+    place: str,
+    listening: Listening,
+    quotas: Quotas,
+    settings: Settings,
+    machines: Machines,
+    announce: Callable[[Server], None],
+) -> None:
+    """Serve until a signal comes."""
+    listening.check()
+    hosting, workers = hosting_for(settings, quotas, machines), partial(open_workers, machines)
+    if machines.cluster:
+        with workers():  # a wrong address is told now, not at the first submission
+            pass
+    signal.signal(signal.SIGTERM, _terminate)
+    # A database that is only to be shown may well be read-only.
+    exists = os.path.isfile(place) and os.path.getsize(place)  # noqa: PTH113, PTH202
+    optional = "grpc_port" not in listening.model_fields_set
+    with (
+        opened(place, writing=not exists) as db,
+        server_log(),
+        contextlib.suppress(_Terminated),
+        serving(db, hosting, listening, workers, grpc_optional=optional) as server,
+    ):
+        announce(server)
+        log.info("Serving %s.", db.location)
+        try:
+            server.ladder.run()
+        finally:
+            log.info("Stopping.")
+
+
+def _terminate(*_: object) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: None)  # a second must not cut the tidying short
+    raise _Terminated
 
 
 @contextlib.contextmanager
@@ -48,7 +95,7 @@ def serving(
     db: Database,
     hosting: Hosting,
     listening: Listening,
-    open_workers: OpenWorkers,
+    workers: OpenWorkers,
     *,
     grpc_optional: bool = False,
 ) -> Iterator[Server]:
@@ -82,7 +129,7 @@ def serving(
         if has_owners and hosting.unsafe:
             log.warning("Uploads are refused, and uploaded bots sit out. %s", hosting.unsafe)
         stack.enter_context(running_site(db, listening, listener))
-        ladder = Ladder(db, hosting, remotes.online, open_workers, lag)
+        ladder = LadderKeeper(db, hosting, remotes.online, workers, lag)
         yield Server(site, address, ladder)
 
 

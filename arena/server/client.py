@@ -1,17 +1,24 @@
 """An entrant's side of CompetitionService. The token is ARENA_TOKEN's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 import grpc
 from pydantic import AwareDatetime
 
+from arena.competition.stored_bots import BotLog
 from arena.errors import BadInput, Failure
+from arena.intake.find import find_bot
+from arena.intake.snapshot import bot_name
 from arena.model import Snapshot, StoredGame
-from arena.results.documents import Document
+from arena.notes import note
+from arena.quantities import size
+from arena.replay.listing import Listing, Wanted
 from arena.server.messages import SERVICE, read_game
-from arena.text import one_line
+from arena.standings.documents import Document
+from arena.text import counted, one_line
 from arena.workbench.check import Step
 from arena_sdk._wire import channels
 from arena_sdk.v1 import competition_pb2 as pb
@@ -38,6 +45,18 @@ class Receipt(Document):
     closes: AwareDatetime | None
 
 
+def submit_named(server: str, word: str, name: str | None) -> Receipt:
+    """Send the bot that `word` names, under its own name or under `name`."""
+    bot = find_bot(word, {})
+    if name is not None:
+        if not name.strip():
+            raise BadInput("--name is empty. Give a name, or leave the flag out.")
+        bot = replace(bot, name=bot_name(name))
+    amount = f"{counted(len(bot.files), 'file')}, {size(sum(map(len, bot.files.values())))}"
+    note(f"Sending {bot.name} ({amount}) to {server}, which will check it.")
+    return submit(server, bot)
+
+
 def submit(server: str, bot: Snapshot) -> Receipt:
     reply = _call(server, "Submit", _parts(bot), pb.SubmitResponse)
     steps = [Step.of(step) for step in reply.steps]
@@ -58,20 +77,24 @@ def page_from_here(page: str, server: str) -> str:
     return page
 
 
-def list_games(
-    server: str, tournament: int | None, bot: str | None, faults: bool, limit: int | None
-) -> tuple[list[StoredGame], set[str], bool]:
-    """The games, the caller's bots in them, and whether there are more."""
+def list_games(server: str, wanted: Wanted) -> Listing:
+    """The caller's own. A server cannot filter by opponent or result, so that is done here."""
+    limit = None if wanted.by_outcome else wanted.limit
     asked = pb.ListGamesRequest(
-        bot=one_line(bot or ""),
-        tournament=_number("tournament", tournament, 32),
-        faults=faults,
+        bot=one_line(wanted.bot or ""),
+        tournament=_number("tournament", wanted.tournament, 32),
+        faults=wanted.faults,
         limit=min(limit or 0, 2**32 - 1),
     )
     reply = _call(server, "ListGames", asked, pb.ListGamesResponse)
-    found = [read_game(game) for game in reply.games]
-    own = {game.seats[seat] for game, seeds in found for seat in seeds}
-    return [game for game, _ in found], own, reply.more
+    sent = [read_game(game) for game in reply.games]
+    if capped := reply.more and len(sent) != limit:
+        note(f"A server lists {len(sent):,} games at most. Narrow the list with --tournament.")
+    own = {game.seats[seat] for game, seeds in sent for seat in seeds}
+    meant = own & {wanted.bot} or own  # an owner's other bots may sit at its table
+    found = [game for game, _ in sent if wanted.fits(game, meant)]
+    shown = found[: wanted.limit]
+    return Listing(shown, own, (reply.more and not capped) or len(found) > len(shown))
 
 
 def fetch_game(server: str, game_id: int) -> tuple[StoredGame, dict[int, int]]:
@@ -80,11 +103,11 @@ def fetch_game(server: str, game_id: int) -> tuple[StoredGame, dict[int, int]]:
     return read_game(_call(server, "GetGame", asked, pb.GetGameResponse).game)
 
 
-def fetch_log(server: str, bot: str, tournament: int | None) -> tuple[int, str]:
+def fetch_log(server: str, bot: str, tournament: int | None) -> BotLog:
     """A tournament that `bot` entered, the latest unless one is given, and what it printed."""
     asked = pb.GetLogRequest(bot=one_line(bot), tournament=_number("tournament", tournament, 32))
     reply = _call(server, "GetLog", asked, pb.GetLogResponse)
-    return reply.tournament, reply.output
+    return BotLog(bot=bot, tournament=reply.tournament, output=reply.output)
 
 
 def _number(noun: str, number: int | None, bits: int) -> int | None:

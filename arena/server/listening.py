@@ -4,20 +4,21 @@ import os
 import re
 import socket
 import ssl
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import grpc
+from pydantic import AfterValidator, Field
 
 from arena.errors import BadInput, Failure
-from arena.model.settings import SWITCH, WHOLE, Kind, setting
+from arena.model.settings import WHOLE, Group
 from arena.referee.grpc_transport import MAX_MESSAGE_BYTES
 from arena_sdk._wire.channels import KEEPALIVE, is_loopback
 
 # Each holds for both ports.
 MOST_CONNECTIONS = 1000
 HANDSHAKE_SECONDS = 10.0
-_PORT, _FILE = replace(WHOLE, show=str).within(0, 65535), Kind("FILE", Path)
+Port = Annotated[int, WHOLE, Field(title="N", ge=0, le=65535)]
 
 
 def _url(text: str) -> str:
@@ -26,16 +27,21 @@ def _url(text: str) -> str:
     return text
 
 
-@dataclass(frozen=True)
-class Listening:
-    host: str = setting("127.0.0.1", Kind("ADDRESS", str), "Where to listen.")
-    port: int = setting(8000, _PORT, "The site's port; 0 is any.")
-    grpc_port: int = setting(50051, _PORT, "The port for entrants; 0 is any.")
-    tls_cert: Path | None = setting(None, _FILE, "A PEM certificate chain, for both ports.")
-    tls_key: Path | None = setting(None, _FILE, "Its PEM key.")
-    behind_proxy: bool = setting(False, SWITCH, "Allow plain text off loopback: a proxy does TLS.")
-    site_url: str | None = setting(
-        None, Kind("URL", _url), "The site as entrants reach it, for links.", "its own address"
+class Listening(Group, frozen=True):
+    host: str = Field(default="127.0.0.1", title="ADDRESS", description="Where to listen.")
+    port: Port = Field(default=8000, description="The site's port; 0 is any.")
+    grpc_port: Port = Field(default=50051, description="The port for entrants; 0 is any.")
+    tls_cert: Path | None = Field(
+        default=None, title="FILE", description="A PEM certificate chain, for both ports."
+    )
+    tls_key: Path | None = Field(default=None, title="FILE", description="Its PEM key.")
+    behind_proxy: bool = Field(
+        default=False, description="Allow plain text off loopback: a proxy does TLS."
+    )
+    site_url: Annotated[str, AfterValidator(_url)] | None = Field(
+        default=None,
+        title="URL",
+        description="The site as entrants reach it, for links.  [default: its own address]",
     )
 
     def check(self) -> None:

@@ -26,8 +26,8 @@ class LadderRows:
 
 def activities(session: Session, tournament_id: int) -> dict[int, tuple[int, float]]:
     """Each entrant's moves, and the seconds waited for them."""
-    query = select(schema.Activity).join(schema.Entrant)
-    rows = session.exec(query.where(schema.Entrant.tournament_id == tournament_id))
+    query = select(schema.ActivityRow).join(schema.EntrantRow)
+    rows = session.exec(query.where(schema.EntrantRow.tournament_id == tournament_id))
     return {row.entrant_id: (row.moves, row.seconds) for row in rows}
 
 
@@ -48,8 +48,8 @@ def count_games(
 
 
 def tournament_board(session: Session, tournament_id: int) -> Board:
-    query = select(schema.Standing).join(schema.Entrant).order_by(col(schema.Entrant.id))
-    rows = session.exec(query.where(schema.Entrant.tournament_id == tournament_id))
+    query = select(schema.StandingRow).join(schema.EntrantRow).order_by(col(schema.EntrantRow.id))
+    rows = session.exec(query.where(schema.EntrantRow.tournament_id == tournament_id))
     scores = {row.entrant_id: _score(row) for row in rows}
     return Board(scores, tournament_tallies(session, tournament_id))
 
@@ -65,10 +65,10 @@ def tournament_tables(session: Session, tournament_id: int) -> list[tuple[int, .
 
 
 def save_tournament_board(session: Session, tournament: StoredTournament, board: Board) -> None:
-    own = col(schema.Standing.entrant_id).in_(tournament.entrant_ids.values())
-    session.connection().execute(delete(schema.Standing).where(own))
+    own = col(schema.StandingRow.entrant_id).in_(tournament.entrant_ids.values())
+    session.connection().execute(delete(schema.StandingRow).where(own))
     scores = [{"entrant_id": bot, **vars(score)} for bot, score in board.scores.items()]
-    insert_all(session, schema.Standing, scores)
+    insert_all(session, schema.StandingRow, scores)
     save_tournament_tallies(session, tournament.id, board.tallies)
 
 
@@ -79,13 +79,15 @@ def save_tournament_tallies(session: Session, tournament_id: int, tallies: Talli
     insert_all(session, schema.TournamentTally, rows)
 
 
-def ladders(session: Session) -> list[schema.Ladder]:
+def ladders(session: Session) -> list[schema.LadderRow]:
     """The one that a tournament entered last comes first."""
-    return list(session.exec(select(schema.Ladder).order_by(col(schema.Ladder.updated).desc())))
+    return list(
+        session.exec(select(schema.LadderRow).order_by(col(schema.LadderRow.updated).desc()))
+    )
 
 
 def ladder_rows(session: Session, ladder_id: int) -> LadderRows:
-    version, newer = schema.Version, aliased(schema.Version)
+    version, newer = schema.VersionRow, aliased(schema.VersionRow)
     query = select(version).join(schema.Rating).filter_by(ladder_id=ladder_id, shown=True)
     waiting = (
         query.with_only_columns(col(newer.name), col(newer.digest))

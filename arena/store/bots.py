@@ -44,16 +44,16 @@ def enter(session: Session, bot: Snapshot) -> int:
     return version.id
 
 
-def keep(session: Session, bot: Snapshot) -> schema.Version:
+def keep(session: Session, bot: Snapshot) -> schema.VersionRow:
     """The row of a version, which is stored unless it is there, without becoming current."""
-    twins = session.exec(select(schema.Version).filter_by(digest=bot.digest)).all()
+    twins = session.exec(select(schema.VersionRow).filter_by(digest=bot.digest)).all()
     if bot.files and not twins:
         files = [
             {"digest": bot.digest, "path": path, "content": data}
             for path, data in bot.files.items()
         ]
         session.connection().execute(insert(schema.BotFile), files)
-    version = next((twin for twin in twins if twin.name == bot.name), None) or schema.Version(
+    version = next((twin for twin in twins if twin.name == bot.name), None) or schema.VersionRow(
         name=bot.name,
         digest=bot.digest,
         remote=bot.remote,
@@ -67,13 +67,13 @@ def keep(session: Session, bot: Snapshot) -> schema.Version:
 
 
 def set_retired(session: Session, name: str, retired: bool) -> None:
-    for version in session.exec(select(schema.Version).filter_by(name=name)):
+    for version in session.exec(select(schema.VersionRow).filter_by(name=name)):
         version.retired = retired
 
 
 def retired_names(session: Session, among: Collection[str]) -> set[str]:
-    name = col(schema.Version.name)
-    return set(session.exec(select(name).where(name.in_(among), schema.Version.retired)))
+    name = col(schema.VersionRow.name)
+    return set(session.exec(select(name).where(name.in_(among), schema.VersionRow.retired)))
 
 
 def versions(session: Session, *, public: bool = False) -> list[StoredVersion]:
@@ -81,12 +81,12 @@ def versions(session: Session, *, public: bool = False) -> list[StoredVersion]:
 
     The `public` ones are all but those that have played only in private.
     """
-    version = schema.Version
+    version = schema.VersionRow
     # Of versions that were never entered, the first stays current.
     query = select(version).order_by(col(version.entered), col(version.id).desc())
     if public:
-        played = select(schema.Entrant.id).where(schema.Entrant.version_id == version.id)
-        shown = played.join(schema.Tournament).where(schema.IS_PUBLIC)
+        played = select(schema.EntrantRow.id).where(schema.EntrantRow.version_id == version.id)
+        shown = played.join(schema.TournamentRow).where(schema.IS_PUBLIC)
         query = query.where((col(version.entered) > 0) | shown.exists() | ~played.exists())
     rows = session.exec(query).all()
     latest = {row.name: row for row in rows}
@@ -129,31 +129,31 @@ def entrant_ids(
     name: str | None, tournament: int | None, owner: Owner | None = None
 ) -> SelectOfScalar[int]:
     """A subquery. An `owner` sees only their own versions, in finished public tournaments."""
-    query = select(schema.Entrant.id).correlate(None)
+    query = select(schema.EntrantRow.id).correlate(None)
     if owner:
-        query = query.join(schema.Version).where(schema.Version.owner_id == owner.id)
+        query = query.join(schema.VersionRow).where(schema.VersionRow.owner_id == owner.id)
         query = query.join(
-            schema.Tournament, col(schema.Tournament.id) == schema.Entrant.tournament_id
+            schema.TournamentRow, col(schema.TournamentRow.id) == schema.EntrantRow.tournament_id
         )
-        query = query.where(col(schema.Tournament.finished).is_not(None), schema.IS_PUBLIC)
+        query = query.where(col(schema.TournamentRow.finished).is_not(None), schema.IS_PUBLIC)
     if name is not None:
-        query = query.where((schema.Version.name if owner else schema.Entrant.name) == name)
+        query = query.where((schema.VersionRow.name if owner else schema.EntrantRow.name) == name)
     if tournament is None:
         return query
     storable = 0 < tournament < 2**31  # PostgreSQL raises at any other
-    return query.where(schema.Entrant.tournament_id == tournament if storable else false())
+    return query.where(schema.EntrantRow.tournament_id == tournament if storable else false())
 
 
 def latest_log(
     session: Session, name: str, tournament: int | None, owner: Owner | None = None
 ) -> tuple[int, str] | None:
     """The tournament and the output of the last such entrant that ran, or else of the last."""
-    entrant, log = schema.Entrant, schema.Log
+    entrant, log = schema.EntrantRow, schema.LogRow
     # A ladder's tournament may list a bot and give it no game.
-    ran = (col(schema.Activity.moves) > 0) | col(entrant.withdrawn).is_not(None)
+    ran = (col(schema.ActivityRow.moves) > 0) | col(entrant.withdrawn).is_not(None)
     query = (
         select(entrant.tournament_id, log.text)
-        .join_from(entrant, schema.Activity)
+        .join_from(entrant, schema.ActivityRow)
         .outerjoin(log, col(log.entrant_id) == entrant.id)
         .where(col(entrant.id).in_(entrant_ids(name, tournament, owner)))
         .order_by((ran | col(log.text).is_not(None)).desc(), col(entrant.id).desc())
@@ -163,9 +163,9 @@ def latest_log(
 
 
 def entrant_names(session: Session, *, public: bool = False) -> list[str]:
-    query = select(schema.Entrant.name).distinct()
+    query = select(schema.EntrantRow.name).distinct()
     if public:
-        query = query.join(schema.Tournament).where(schema.IS_PUBLIC)
+        query = query.join(schema.TournamentRow).where(schema.IS_PUBLIC)
     return sorted(session.exec(query))
 
 

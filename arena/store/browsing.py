@@ -70,7 +70,7 @@ def versions(session: Session) -> list[bots.StoredVersion]:
 @remembered
 def sealed_tournaments(session: Session) -> set[int]:
     """Those whose deals are still in play: unfinished, or with the seed of one that is."""
-    tournament = schema.Tournament
+    tournament = schema.TournamentRow
     seeds = select(tournament.seed).where(col(tournament.finished).is_(None))
     query = select(tournament.id).where(col(tournament.seed).in_(seeds.correlate(None)))
     return set(session.exec(query))
@@ -78,7 +78,7 @@ def sealed_tournaments(session: Session) -> set[int]:
 
 def limits(session: Session, among: Collection[int]) -> dict[int, Limits]:
     """Of those tournaments that are public."""
-    tournament = schema.Tournament
+    tournament = schema.TournamentRow
     query = select(tournament.id, tournament.settings).where(col(tournament.id).in_(among))
     rows = session.exec(query.where(schema.IS_PUBLIC))
     return {number: Limits(**settings["limits"]) for number, settings in rows}
@@ -86,7 +86,7 @@ def limits(session: Session, among: Collection[int]) -> dict[int, Limits]:
 
 def submitted_versions(session: Session, among: Collection[int]) -> set[int]:
     """Those that have an owner, who reaches their games through the server."""
-    key, owner = col(schema.Version.id), col(schema.Version.owner_id)
+    key, owner = col(schema.VersionRow.id), col(schema.VersionRow.owner_id)
     return set(session.exec(select(key).where(key.in_(among), owner.is_not(None))))
 
 
@@ -99,7 +99,7 @@ def is_among_rows(session: Session, ladder_id: int, version: int) -> bool:
 @remembered
 def game_ranges(session: Session, rules: Rules | None = None) -> dict[int, range]:
     """The game ids of each tournament, or of each with these `rules`, newest first."""
-    tournament = schema.Tournament
+    tournament = schema.TournamentRow
     query = select(tournament.id, tournament.first_game, tournament.planned_games)
     query = query.filter_by(**asdict(rules) if rules else {})
     rows = session.exec(query.where(schema.IS_PUBLIC).order_by(col(tournament.id).desc()))
@@ -109,7 +109,7 @@ def game_ranges(session: Session, rules: Rules | None = None) -> dict[int, range
 @remembered
 def appearances(session: Session, name: str) -> list[Appearance]:
     """Of every version of the bot `name`, newest tournament first."""
-    tournament, entrant = schema.Tournament, schema.Entrant
+    tournament, entrant = schema.TournamentRow, schema.EntrantRow
     query = (
         select_columns(
             *(tournament.id, tournament.name, tournament.first_game, tournament.planned_games),
@@ -118,8 +118,8 @@ def appearances(session: Session, name: str) -> list[Appearance]:
             *(tournament.players, tournament.edition, tournament.tokens),
         )
         .join_from(entrant, tournament)
-        .join_from(entrant, schema.Version)
-        .where(col(schema.Version.name) == name, schema.IS_PUBLIC)
+        .join_from(entrant, schema.VersionRow)
+        .where(col(schema.VersionRow.name) == name, schema.IS_PUBLIC)
         .order_by(col(tournament.id).desc(), entrant.id)
     )
     rows = session.connection().execute(query)
@@ -198,7 +198,7 @@ def _tables(source: Source) -> set[frozenset[int]] | None:
 
 def _window(session: Session, source: Source, top: int, limit: int, faults: bool) -> list[int]:
     """The highest `limit` ids below `top` of the source's games, or of those with a fault."""
-    table: Any = schema.Fault if faults else schema.Seat
+    table: Any = schema.FaultRow if faults else schema.SeatRow
     query = (
         select_columns(table.game_id)
         .distinct()
@@ -219,7 +219,7 @@ def _sift(
     window: list[int],
     won: bool | None,
 ) -> Iterator[int]:
-    seat = schema.Seat
+    seat = schema.SeatRow
     query = select_columns(seat.game_id, seat.entrant_id, seat.rank).where(
         col(seat.game_id).in_(window)
     )

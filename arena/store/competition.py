@@ -17,9 +17,9 @@ def find(session: Session, name: str) -> schema.Entry | None:
     return session.get(schema.Entry, key_of(name))
 
 
-def on_ladder(session: Session) -> list[schema.Version]:
+def on_ladder(session: Session) -> list[schema.VersionRow]:
     """The current version of each owner's bot that is in play."""
-    version, entry = schema.Version, schema.Entry
+    version, entry = schema.VersionRow, schema.Entry
     latest = (
         select(version.name, func.max(version.entered).label("entered"))
         .group_by(col(version.name))
@@ -34,11 +34,11 @@ def on_ladder(session: Session) -> list[schema.Version]:
     return list(session.exec(query))
 
 
-def in_final(session: Session) -> list[schema.Version]:
+def in_final(session: Session) -> list[schema.VersionRow]:
     """Each owner's last upload, even if a remote bot has its place on the ladder."""
     query = (
-        select(schema.Version)
-        .join(schema.Entry, col(schema.Entry.upload_id) == schema.Version.id)
+        select(schema.VersionRow)
+        .join(schema.Entry, col(schema.Entry.upload_id) == schema.VersionRow.id)
         .where(~col(schema.Entry.barred))
     )
     return list(session.exec(query))
@@ -48,7 +48,7 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
     """Put a version in play, and return the bots that leave the ladder to make room for it."""
     version = bots.keep(session, bot)
     # It must come last even if the clock has been set back.
-    last = session.exec(select(func.max(schema.Version.entered))).one()
+    last = session.exec(select(func.max(schema.VersionRow.entered))).one()
     version.owner_id, version.entered = owner.id, max(time.time(), last + 0.001)
     key = key_of(bot.name)
     entry = session.get(schema.Entry, key) or schema.Entry(
@@ -60,8 +60,10 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
     session.add(entry)
     bots.set_retired(session, bot.name, False)
 
-    query = select(schema.Version.name, func.max(schema.Version.entered))
-    query = query.where(schema.Version.owner_id == owner.id).group_by(col(schema.Version.name))
+    query = select(schema.VersionRow.name, func.max(schema.VersionRow.entered))
+    query = query.where(schema.VersionRow.owner_id == owner.id).group_by(
+        col(schema.VersionRow.name)
+    )
     entered = dict(session.exec(query).all())
     owned = session.exec(select(schema.Entry).filter_by(owner_id=owner.id))
     others = [other for other in owned if other.key != key]
@@ -91,14 +93,14 @@ def retire(session: Session, name: str, retired: bool) -> bool:
 
 
 def is_stored(session: Session, owner: Owner, bot: Snapshot) -> bool:
-    query = select(schema.Version).filter_by(name=bot.name, digest=bot.digest, owner_id=owner.id)
+    query = select(schema.VersionRow).filter_by(name=bot.name, digest=bot.digest, owner_id=owner.id)
     return session.exec(query).first() is not None
 
 
 def stored_bytes(session: Session, owner: Owner) -> dict[str, int]:
     """The size of each of an owner's versions, by digest."""
     file = schema.BotFile
-    digests = select(schema.Version.digest).where(schema.Version.owner_id == owner.id)
+    digests = select(schema.VersionRow.digest).where(schema.VersionRow.owner_id == owner.id)
     query = (
         select(file.digest, func.sum(func.length(file.content) + func.length(file.path)))
         .where(col(file.digest).in_(digests))
@@ -112,7 +114,7 @@ def closing_time(session: Session, owner: Owner | None = None) -> datetime | Non
     closure = session.exec(select(schema.Closure)).first()
     if closure is None:
         return None
-    extension = session.get(schema.Extension, owner.id) if owner else None
+    extension = session.get(schema.OwnDeadline, owner.id) if owner else None
     if extension and extension.until > closure.created:
         return _moment(extension.until, extension.utc_offset)
     return _moment(closure.created, closure.utc_offset)
@@ -132,14 +134,14 @@ def set_closed(session: Session, closed: bool, at: datetime | None = None) -> No
 
 
 def extend(session: Session, owner: Owner, until: datetime) -> None:
-    row = schema.Extension(owner_id=owner.id, until=until.timestamp(), utc_offset=_offset(until))
+    row = schema.OwnDeadline(owner_id=owner.id, until=until.timestamp(), utc_offset=_offset(until))
     session.merge(row)
 
 
 def extensions(session: Session) -> dict[str, datetime]:
     """Those that have yet to end, by owner."""
-    query = select(Owner, schema.Extension).join(schema.Extension).order_by(Owner.key)
-    rows = session.exec(query.where(schema.Extension.until > time.time()))
+    query = select(Owner, schema.OwnDeadline).join(schema.OwnDeadline).order_by(Owner.key)
+    rows = session.exec(query.where(schema.OwnDeadline.until > time.time()))
     return {owner.name: _moment(each.until, each.utc_offset) for owner, each in rows}
 
 
@@ -176,8 +178,8 @@ def name_attempt(session: Session, attempt: int, name: str | None) -> None:
 
 def latest_name(session: Session, owner: Owner) -> str | None:
     """That of the bot which the owner put in play last."""
-    query = select(schema.Version.name).filter_by(owner_id=owner.id)
-    return session.exec(query.order_by(col(schema.Version.entered).desc()).limit(1)).first()
+    query = select(schema.VersionRow.name).filter_by(owner_id=owner.id)
+    return session.exec(query.order_by(col(schema.VersionRow.entered).desc()).limit(1)).first()
 
 
 def settle(session: Session, rejection: Rejection | None, attempt: int | None = None) -> None:
@@ -189,7 +191,9 @@ def settle(session: Session, rejection: Rejection | None, attempt: int | None = 
 
 def mark_as_ladders(session: Session, seed: str) -> None:
     """Call this before the tournament is stored, so that a crash cannot leave it unmarked."""
-    unfinished = select(schema.Tournament.seed).where(col(schema.Tournament.finished).is_(None))
+    unfinished = select(schema.TournamentRow.seed).where(
+        col(schema.TournamentRow.finished).is_(None)
+    )
     over = col(schema.LadderSeed.seed).not_in(unfinished)
     session.connection().execute(delete(schema.LadderSeed).where(over))
     session.add(schema.LadderSeed(seed=seed))
@@ -197,7 +201,7 @@ def mark_as_ladders(session: Session, seed: str) -> None:
 
 def unfinished_on_ladder(session: Session) -> list[int]:
     """The ids of the ladder's own tournaments that have yet to finish."""
-    tournament = schema.Tournament
+    tournament = schema.TournamentRow
     query = select(tournament.id).where(
         col(tournament.finished).is_(None),
         col(tournament.seed).in_(select(schema.LadderSeed.seed)),

@@ -12,27 +12,29 @@ from arena.model import Correction
 from arena.store import schema
 from arena_sdk.rules import Rules
 
-_IN_FORCE = col(schema.Correction.undone).is_(None)
-EXCLUDED = select(schema.Correction.tournament_id).where(
-    _IN_FORCE, col(schema.Correction.bot).is_(None)
+_IN_FORCE = col(schema.CorrectionRow.undone).is_(None)
+EXCLUDED = select(schema.CorrectionRow.tournament_id).where(
+    _IN_FORCE, col(schema.CorrectionRow.bot).is_(None)
 )
 """A subquery of tournaments' ids."""
 
 
 def make(session: Session, tournament: int, bot: str | None = None, reason: str = "") -> None:
-    row = schema.Correction(tournament_id=tournament, bot=bot, reason=reason, created=time.time())
+    row = schema.CorrectionRow(
+        tournament_id=tournament, bot=bot, reason=reason, created=time.time()
+    )
     session.add(row)
 
 
 def undo(session: Session, tournament: int, bot: str | None = None) -> None:
-    query = select(schema.Correction).filter_by(tournament_id=tournament, bot=bot)
+    query = select(schema.CorrectionRow).filter_by(tournament_id=tournament, bot=bot)
     for row in session.exec(query.where(_IN_FORCE)):
         row.undone = time.time()
 
 
 def settle_current(session: Session, versions: Collection[int]) -> None:
     """Date each by the last tournament that it entered and that counts. Owners date their own."""
-    version, entrant, tournament = schema.Version, schema.Entrant, schema.Tournament
+    version, entrant, tournament = schema.VersionRow, schema.EntrantRow, schema.TournamentRow
     unowned = col(version.name).not_in(select(schema.Entry.name))
     last = select(func.max(tournament.created)).join_from(entrant, tournament)
     last = last.where(schema.IS_PUBLIC, ~col(entrant.carried), col(tournament.id).not_in(EXCLUDED))
@@ -42,19 +44,21 @@ def settle_current(session: Session, versions: Collection[int]) -> None:
 
 def of(session: Session, tournaments: Collection[int]) -> list[Correction]:
     """Oldest first, with those that were undone."""
-    query = select(schema.Correction).where(col(schema.Correction.tournament_id).in_(tournaments))
-    return [_correction(row) for row in session.exec(query.order_by(col(schema.Correction.id)))]
+    query = select(schema.CorrectionRow).where(
+        col(schema.CorrectionRow.tournament_id).in_(tournaments)
+    )
+    return [_correction(row) for row in session.exec(query.order_by(col(schema.CorrectionRow.id)))]
 
 
 def on_ladder(session: Session, rules: Rules | None) -> list[Correction]:
     """Those in force, oldest first. With no `rules`, those of every ladder."""
-    query = select(schema.Correction).join(schema.Tournament)
+    query = select(schema.CorrectionRow).join(schema.TournamentRow)
     query = query.filter_by(**asdict(rules)) if rules else query
-    query = query.where(_IN_FORCE, schema.IS_PUBLIC).order_by(col(schema.Correction.id))
+    query = query.where(_IN_FORCE, schema.IS_PUBLIC).order_by(col(schema.CorrectionRow.id))
     return [_correction(row) for row in session.exec(query)]
 
 
-def _correction(row: schema.Correction) -> Correction:
+def _correction(row: schema.CorrectionRow) -> Correction:
     undone = None if row.undone is None else datetime.fromtimestamp(row.undone, UTC)
     created = datetime.fromtimestamp(row.created, UTC)
     return Correction(row.tournament_id, row.bot, row.reason, created, undone)

@@ -31,7 +31,12 @@ def load(session: Session, game_id: int) -> StoredGame:
 def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     """Those of a few thousand `ids` that exist, in the order given."""
     ids = [game_id for game_id in ids if 0 < game_id < 2**63]
-    game, seat, entrant, tournament = schema.Game, schema.Seat, schema.Entrant, schema.Tournament
+    game, seat, entrant, tournament = (
+        schema.GameRow,
+        schema.SeatRow,
+        schema.EntrantRow,
+        schema.TournamentRow,
+    )
     seats: dict[int, list[Any]] = defaultdict(list)
     for row in _rows(
         session,
@@ -42,8 +47,8 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
     ):
         seats[row[0]].append(row[1:])
     faults: dict[int, list[Fault]] = defaultdict(list)
-    query = select(schema.Fault).where(col(schema.Fault.game_id).in_(ids))
-    for fault in session.exec(query.order_by(col(schema.Fault.move), col(schema.Fault.seat))):
+    query = select(schema.FaultRow).where(col(schema.FaultRow.game_id).in_(ids))
+    for fault in session.exec(query.order_by(col(schema.FaultRow.move), col(schema.FaultRow.seat))):
         cause = Cause(
             reasons.quoted(FaultKind(fault.kind), fault.message), fault.detail, fault.restarted
         )
@@ -75,7 +80,7 @@ def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:
 
 
 def in_rating_order(session: Session, tournament: StoredTournament) -> Iterator[StoredGame]:
-    span, game = tournament.game_ids, col(schema.Game.id)
+    span, game = tournament.game_ids, col(schema.GameRow.id)
     played = session.exec(select(game).where(game >= span.start, game < span.stop))
     finishes: dict[int, Finish | None] = dict.fromkeys(played)
     names = {entrant: name for name, entrant in tournament.entrant_ids.items()}
@@ -100,11 +105,14 @@ def find(
     """Games, newest tournament first. `faults`, `opponent` and `won` speak of `bot`, if given."""
     if tournament is not None and not 0 < tournament <= MOST:
         return
-    source, newest = schema.Fault if faults else schema.Seat, col(schema.Entrant.tournament_id)
-    query = select_columns(source.game_id, newest).distinct().join_from(source, schema.Entrant)
+    source, newest = (
+        schema.FaultRow if faults else schema.SeatRow,
+        col(schema.EntrantRow.tournament_id),
+    )
+    query = select_columns(source.game_id, newest).distinct().join_from(source, schema.EntrantRow)
     query = query.order_by(newest.desc(), source.game_id)
     query = query.where(col(source.entrant_id).in_(entrant_ids(bot, tournament, owner)))
-    seat = aliased(schema.Seat)
+    seat = aliased(schema.SeatRow)
     at_table = select(seat.seat).where(seat.game_id == source.game_id)
     if opponent is not None:
         rival = col(seat.entrant_id).in_(entrant_ids(opponent, tournament))
@@ -121,7 +129,7 @@ def outcomes(
     session: Session, tournament: StoredTournament, planned: int | None = None
 ) -> Iterator[Outcome]:
     """The rated games, or those among the first so many `planned`, with bots as entrant ids."""
-    seat, fault, players = schema.Seat, schema.Fault, tournament.rules.players
+    seat, fault, players = schema.SeatRow, schema.FaultRow, tournament.rules.players
     unrated = {tournament.entrant_ids[bot] for bot in tournament.unrated}
     ids = tournament.game_ids[:planned]
     for start in ids[::_PAGE]:
@@ -150,16 +158,18 @@ def outcomes(
 
 def restarts(session: Session, tournament: StoredTournament) -> list[tuple[int, int, str]]:
     """The table and rotation of each game in which a bot was charged a restart, and that bot."""
-    query = select(schema.Fault.game_id, schema.Entrant.name).join(schema.Entrant)
-    query = query.where(schema.Entrant.tournament_id == tournament.id, schema.Fault.restarted)
+    query = select(schema.FaultRow.game_id, schema.EntrantRow.name).join(schema.EntrantRow)
+    query = query.where(schema.EntrantRow.tournament_id == tournament.id, schema.FaultRow.restarted)
     locate, first = tournament.plan.locate, tournament.first_game
     return [(*locate(game_id - first)[1:], bot) for game_id, bot in session.exec(query)]
 
 
 def own_seats(session: Session, owner: Owner, ids: list[int]) -> dict[int, set[int]]:
     """The owner's seats, in those of the games that have any."""
-    query = select(schema.Seat.game_id, schema.Seat.seat).where(col(schema.Seat.game_id).in_(ids))
-    query = query.where(col(schema.Seat.entrant_id).in_(entrant_ids(None, None, owner)))
+    query = select(schema.SeatRow.game_id, schema.SeatRow.seat).where(
+        col(schema.SeatRow.game_id).in_(ids)
+    )
+    query = query.where(col(schema.SeatRow.entrant_id).in_(entrant_ids(None, None, owner)))
     found: dict[int, set[int]] = {}
     for game_id, seat in session.exec(query):
         found.setdefault(game_id, set()).add(seat)

@@ -14,11 +14,11 @@ from arena.store.tournaments import StoredTournament
 
 
 def save_assignment(session: Session, tournament: int, document: dict[str, Any]) -> None:
-    session.add(schema.Assignment(tournament_id=tournament, document=document))
+    session.add(schema.AssignmentRow(tournament_id=tournament, document=document))
 
 
 def load_assignment(session: Session, tournament: int) -> dict[str, Any]:
-    if (row := session.get(schema.Assignment, tournament)) is None:
+    if (row := session.get(schema.AssignmentRow, tournament)) is None:
         raise Missing(f"Grading {tournament} was stopped as it began. Run `arena grade` again.")
     return row.document
 
@@ -27,7 +27,7 @@ def deal_scores(
     session: Session, tournament: StoredTournament, students: Iterable[str], deals: int
 ) -> dict[int, Counter[float]]:
     """By table, how many of the first `deals` its student won each share of the games of."""
-    seat, plan, players = schema.Seat, tournament.plan, tournament.rules.players
+    seat, plan, players = schema.SeatRow, tournament.plan, tournament.rules.players
     slot = ((col(seat.game_id) - tournament.first_game) // players).label("slot")
     whole_deals = (
         select_columns(slot, func.sum(case((col(seat.rank) == 1, 1), else_=0)).label("wins"))
@@ -46,13 +46,13 @@ def deal_scores(
 
 
 def first_games(session: Session, entrant: int, limit: int, *, lost: bool = False) -> list[int]:
-    seat = schema.Seat
+    seat = schema.SeatRow
     query = select(seat.game_id).where(seat.entrant_id == entrant, seat.rank > int(lost))
     return list(session.exec(query.order_by(col(seat.game_id)).limit(limit)))
 
 
 def faults(session: Session, entrant: int) -> list[tuple[int, str, str]]:
     """The game, kind and message of each."""
-    fault = schema.Fault
+    fault = schema.FaultRow
     query = select(fault.game_id, fault.kind, fault.message).where(fault.entrant_id == entrant)
     return list(session.exec(query.order_by(col(fault.game_id))))

@@ -16,7 +16,7 @@ from typing import Any
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
-from arena.model import Entrant, Purpose, Score, Tallies, Tally, distinct_names
+from arena.model import Action, Entrant, Score, Tallies, Tally, distinct_names
 from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
 from arena.ratings.tallies import pooled
@@ -31,7 +31,7 @@ _PAGE = 1000
 
 def count(session: Session, tournament: StoredTournament) -> None:
     """Bring a ladder into line with a tournament that has finished, or has been corrected."""
-    if tournament.purpose is Purpose.TOURNAMENT:
+    if tournament.purpose.permits(Action.PUBLISH):
         _count(session, tournament)
         refresh(session)
 
@@ -84,8 +84,10 @@ def counted_decks(
 
 def tables_with(session: Session, number: int, decks: Collection[str]) -> list[frozenset[int]]:
     """The entrants at each of a tournament's tables that gave one of these parts."""
-    query = select_columns(schema.Entrant.id, schema.Entrant.name, schema.Tournament.seed)
-    query = query.join_from(schema.Entrant, schema.Tournament).where(schema.Tournament.id == number)
+    query = select_columns(schema.EntrantRow.id, schema.EntrantRow.name, schema.TournamentRow.seed)
+    query = query.join_from(schema.EntrantRow, schema.TournamentRow).where(
+        schema.TournamentRow.id == number
+    )
     rows = session.connection().execute(query).all()
     names, seed = {row.id: row.name for row in rows}, rows[0].seed
     tables = boards.tournament_tables(session, number)
@@ -94,8 +96,8 @@ def tables_with(session: Session, number: int, decks: Collection[str]) -> list[f
 
 def _count(session: Session, tournament: StoredTournament) -> None:
     rules, part = asdict(tournament.rules), schema.LadderPart
-    ladder = session.exec(select(schema.Ladder).filter_by(**rules)).first()
-    ladder = ladder or schema.Ladder(**rules, updated=0)
+    ladder = session.exec(select(schema.LadderRow).filter_by(**rules)).first()
+    ladder = ladder or schema.LadderRow(**rules, updated=0)
     session.add(ladder)
     session.flush()
     old = set(session.exec(select(part.bots).filter_by(tournament_id=tournament.id)))
@@ -105,8 +107,8 @@ def _count(session: Session, tournament: StoredTournament) -> None:
     keys = sorted(old.union(each["bots"] for each in new))
     for start in range(0, len(keys), _PAGE):
         _pool(session, ladder.id, keys[start : start + _PAGE])
-    latest = select(func.max(schema.Tournament.finished)).filter_by(**rules)
-    counting = col(schema.Tournament.id).not_in(corrections.EXCLUDED)
+    latest = select(func.max(schema.TournamentRow.finished)).filter_by(**rules)
+    counting = col(schema.TournamentRow.id).not_in(corrections.EXCLUDED)
     if updated := session.exec(latest.where(schema.IS_PUBLIC, counting)).one():
         ladder.updated = updated
     else:
@@ -181,9 +183,9 @@ def _add_games(session: Session, ladder_id: int, gained: Mapping[int, int]) -> N
     session.flush()
 
 
-def _rate(session: Session, ladder: schema.Ladder) -> None:
+def _rate(session: Session, ladder: schema.LadderRow) -> None:
     """Rate again whatever has changed."""
-    rating, version = schema.Rating, schema.Version
+    rating, version = schema.Rating, schema.VersionRow
     query = select_columns(
         *(version.id, version.name, version.digest, version.entered, version.retired),
         *(rating.played, rating.shown, rating.apart, rating.stale),

@@ -59,12 +59,13 @@ class Token(SQLModel, table=True):
     revoked: float | None = None
 
 
-class Version(SQLModel, table=True):
+class VersionRow(SQLModel, table=True):
     """A name and a hash of files. A name's current version is the one `entered` last.
 
     It has an owner if it was submitted; otherwise it is the organiser's.
     """
 
+    __tablename__ = "version"
     __table_args__ = (UniqueConstraint("name", "digest"),)
 
     id: int = Field(default=None, primary_key=True)
@@ -118,8 +119,10 @@ class Closure(SQLModel, table=True):
     utc_offset: int = 0
 
 
-class Extension(SQLModel, table=True):
+class OwnDeadline(SQLModel, table=True):
     """The owner may submit `until` then, though submissions are closed."""
+
+    __tablename__ = "extension"
 
     owner_id: int = Field(foreign_key="owner.id", primary_key=True)
     until: float
@@ -144,8 +147,10 @@ class RulesColumns(SQLModel):
         return Rules(self.players, self.edition, self.tokens)
 
 
-class Server(RulesColumns, table=True):
+class ServerRow(RulesColumns, table=True):
     """One row: the last `arena serve`, and the rules of its ladder."""
+
+    __tablename__ = "server"
 
     id: int = Field(default=1, primary_key=True, sa_column_kwargs={"autoincrement": False})
     runner: str | None
@@ -154,11 +159,13 @@ class Server(RulesColumns, table=True):
     updated: float
 
 
-class Tournament(RulesColumns, table=True):
+class TournamentRow(RulesColumns, table=True):
     """Its games have the ids from `first_game`, in the schedule's order, whenever they are played.
 
     If it adds games to a series of tournaments, it `extends` the first of them.
     """
+
+    __tablename__ = "tournament"
 
     id: int = Field(default=None, primary_key=True)
     name: str
@@ -180,23 +187,26 @@ class Tournament(RulesColumns, table=True):
     extends: int | None = Field(default=None, index=True)
 
 
-IS_PUBLIC = col(Tournament.purpose) == Purpose.TOURNAMENT.value
+IS_PUBLIC = col(TournamentRow.purpose) == Purpose.TOURNAMENT.value
 """A condition of every query of tournaments whose answer may leave this machine."""
 
 
-class Assignment(SQLModel, table=True):
-    """What a tournament that grades needs besides: an `arena.results.grades.Assignment`."""
+class AssignmentRow(SQLModel, table=True):
+    """What a tournament that grades needs besides: an `arena.grading.marks.Assignment`."""
+
+    __tablename__ = "assignment"
 
     tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
     document: dict[str, Any] = Field(sa_type=JSON)
 
 
-class Entrant(SQLModel, table=True):
+class EntrantRow(SQLModel, table=True):
     """A bot in a tournament. It has no version if it could not be read.
 
     One that an extension has `carried` over was not entered again, so does not become current.
     """
 
+    __tablename__ = "entrant"
     __table_args__ = (UniqueConstraint("tournament_id", "name"),)
 
     id: int = Field(default=None, primary_key=True)
@@ -209,8 +219,10 @@ class Entrant(SQLModel, table=True):
     carried: bool = False
 
 
-class Correction(SQLModel, table=True):
+class CorrectionRow(SQLModel, table=True):
     """An `arena.model.Correction`."""
+
+    __tablename__ = "correction"
 
     id: int = Field(default=None, primary_key=True)
     tournament_id: int = Field(foreign_key="tournament.id", index=True)
@@ -220,14 +232,16 @@ class Correction(SQLModel, table=True):
     undone: float | None = None
 
 
-class Log(SQLModel, table=True):
+class LogRow(SQLModel, table=True):
     """The start and the end of what an entrant printed."""
+
+    __tablename__ = "log"
 
     entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
     text: str
 
 
-class Activity(SQLModel, table=True):
+class ActivityRow(SQLModel, table=True):
     """How long the referee has waited for an entrant's moves."""
 
     __tablename__ = "effort"
@@ -237,8 +251,10 @@ class Activity(SQLModel, table=True):
     seconds: float = 0.0
 
 
-class Game(SQLModel, table=True):
+class GameRow(SQLModel, table=True):
     """`deal` is the one whose decks were used. arena.model.transcript reads `transcript`."""
+
+    __tablename__ = "game"
 
     id: int = Field(primary_key=True, sa_type=BIG, sa_column_kwargs={"autoincrement": False})
     tournament_id: int = Field(foreign_key="tournament.id")
@@ -246,7 +262,8 @@ class Game(SQLModel, table=True):
     transcript: bytes
 
 
-class Seat(SQLModel, table=True):
+class SeatRow(SQLModel, table=True):
+    __tablename__ = "seat"
     __table_args__ = (
         Index("ix_seat_entrant_id", "entrant_id", "game_id"),
         {"sqlite_with_rowid": False},
@@ -259,9 +276,10 @@ class Seat(SQLModel, table=True):
     tokens: int
 
 
-class Fault(SQLModel, table=True):
+class FaultRow(SQLModel, table=True):
     """A forfeit. The view that led to it is in the game's transcript, at `move`."""
 
+    __tablename__ = "fault"
     __table_args__ = (Index("ix_fault_entrant_id", "entrant_id", "game_id"),)
 
     game_id: int = Field(foreign_key="game.id", primary_key=True, sa_type=BIG)
@@ -287,7 +305,9 @@ class ScoreColumns(SQLModel):
     seconds: float
 
 
-class Standing(ScoreColumns, table=True):
+class StandingRow(ScoreColumns, table=True):
+    __tablename__ = "standing"
+
     entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
 
 
@@ -301,7 +321,8 @@ class TournamentTally(SQLModel, table=True):
     sums: dict[str, Any] = Field(sa_type=JSON)
 
 
-class Ladder(RulesColumns, table=True):
+class LadderRow(RulesColumns, table=True):
+    __tablename__ = "ladder"
     __table_args__ = (UniqueConstraint("edition", "players", "tokens"),)
 
     id: int = Field(default=None, primary_key=True)

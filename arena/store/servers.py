@@ -20,7 +20,7 @@ _BEAT_SECONDS, _SILENCE_SECONDS = 20, 60
 
 def rules(session: Session) -> Rules | None:
     """Those of the ladder that the last server played."""
-    row = session.exec(select(schema.Server)).first()
+    row = session.exec(select(schema.ServerRow)).first()
     return row.rules if row else None
 
 
@@ -32,7 +32,7 @@ def claim(db: Database, site: str, own: Rules) -> Iterator[None]:
         with contextlib.suppress(Failure), db.write() as session:
             if _other(session) is None:
                 session.merge(
-                    schema.Server(
+                    schema.ServerRow(
                         **asdict(own),
                         runner=runner,
                         site=site,
@@ -45,7 +45,7 @@ def claim(db: Database, site: str, own: Rules) -> Iterator[None]:
 
         def sign(mark: str | None) -> None:
             with contextlib.suppress(Failure), db.write() as session:
-                if row := session.exec(select(schema.Server).filter_by(runner=runner)).first():
+                if row := session.exec(select(schema.ServerRow).filter_by(runner=runner)).first():
                     row.runner, row.updated = mark, time.time()
 
         def beat() -> None:
@@ -68,7 +68,7 @@ def check_free(db: Database, ours: str | None = None) -> None:
 
 
 def _other(session: Session, ours: str | None = None) -> str | None:
-    row = session.exec(select(schema.Server)).first()
+    row = session.exec(select(schema.ServerRow)).first()
     if row is None or row.runner is None or row.runner == ours:
         return None
     if machine := runners.other_machine(row.runner):

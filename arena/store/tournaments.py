@@ -12,7 +12,6 @@ from arena.errors import Missing
 from arena.model import (
     Correction,
     Entrant,
-    Limits,
     Order,
     Plan,
     Purpose,
@@ -103,7 +102,7 @@ def summaries(
 ) -> list[Summary]:
     """Newest first: all of them, or only the `public`, or only those with these `rules`."""
     query = _rows(public).filter_by(**asdict(rules) if rules else {})
-    query = query.order_by(col(schema.Tournament.id).desc())
+    query = query.order_by(col(schema.TournamentRow.id).desc())
     query = query.limit(limit and min(limit, MOST)).offset(min(offset, MOST))
     excluded = set(session.exec(corrections.EXCLUDED))
     return [_summary(row, row.id in excluded) for row in session.exec(query)]
@@ -115,18 +114,17 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
     row = session.exec(wanted).first() if 0 < tournament_id <= MOST else None
     if row is None:
         raise Missing(f"There is no tournament {tournament_id}. See: arena tournament list")
-    query = select(schema.Entrant, schema.Version).outerjoin(schema.Version)
+    query = select(schema.EntrantRow, schema.VersionRow).outerjoin(schema.VersionRow)
     pairs = sorted(
-        session.exec(query.where(schema.Entrant.tournament_id == row.id)),
+        session.exec(query.where(schema.EntrantRow.tournament_id == row.id)),
         key=lambda pair: pair[0].name,
     )
     corrected = tuple(corrections.of(session, [row.id]))
     summary = _summary(row, any(not each.bot and not each.undone for each in corrected))
-    limits = Limits(**row.settings["limits"])
     return StoredTournament(
         **vars(summary),
         seed=row.seed,
-        settings=Settings(**{**row.settings, "rules": summary.rules, "limits": limits}),
+        settings=Settings(rules=summary.rules, **row.settings),
         plan=Plan(
             summary.rules,
             tuple(Entrant(e.name, v.digest, v.remote, v.contents) for e, v in pairs if e.scheduled),
@@ -152,17 +150,17 @@ def series(session: Session, tournament: Summary) -> list[StoredTournament]:
     Excluding an extension takes it out of the series, unless the whole series is a trial.
     """
     first = load(session, tournament.extends or tournament.id)
-    numbers = sorted(session.exec(select(schema.Tournament.id).filter_by(extends=first.id)))
+    numbers = sorted(session.exec(select(schema.TournamentRow.id).filter_by(extends=first.id)))
     later = [load(session, number) for number in numbers]
     return [first, *(each for each in later if first.excluded or not each.excluded)]
 
 
-def _rows(public: bool) -> SelectOfScalar[schema.Tournament]:
-    query = select(schema.Tournament)
+def _rows(public: bool) -> SelectOfScalar[schema.TournamentRow]:
+    query = select(schema.TournamentRow)
     return query.where(schema.IS_PUBLIC) if public else query
 
 
-def _summary(row: schema.Tournament, excluded: bool) -> Summary:
+def _summary(row: schema.TournamentRow, excluded: bool) -> Summary:
     if row.finished is not None:
         status = Status.FINISHED
     else:
@@ -184,6 +182,6 @@ def _summary(row: schema.Tournament, excluded: bool) -> Summary:
     )
 
 
-def _withdrawal(row: schema.Entrant) -> Withdrawal:
+def _withdrawal(row: schema.EntrantRow) -> Withdrawal:
     kind = WithdrawalKind[row.withdrawn_kind or "OTHER"]
     return Withdrawal(row.name, reasons.quoted(kind, row.withdrawn or kind.value))

@@ -32,7 +32,7 @@ def unaccepted(session: Session) -> list[Upload]:
 
     Nobody can leave one on another's bot. Of an owner's names that never got in, the last counts.
     """
-    upload, version = schema.Submission, schema.Version
+    upload, version = schema.Submission, schema.VersionRow
     last = select(func.max(upload.id)).where(col(upload.name).is_not(None))
     last = last.group_by(col(upload.name), col(upload.owner_id))
     rows = session.exec(select(upload).where(col(upload.id).in_(last)).order_by(col(upload.id)))
@@ -53,7 +53,7 @@ def unaccepted(session: Session) -> list[Upload]:
 
 def last_withdrawn(session: Session, versions: Collection[int]) -> dict[int, Withdrawn]:
     """Those of `versions` that were withdrawn, and have finished no tournament since."""
-    entrant, tournament = schema.Entrant, schema.Tournament
+    entrant, tournament = schema.EntrantRow, schema.TournamentRow
     settled = col(tournament.finished).is_not(None) | col(entrant.withdrawn).is_not(None)
     last = (
         select(func.max(entrant.id))
@@ -75,9 +75,9 @@ def last_withdrawn(session: Session, versions: Collection[int]) -> dict[int, Wit
 
 def playing(session: Session, versions: Collection[int]) -> dict[int, tuple[int, int]]:
     """Those of `versions` that are in a running tournament: its id, and their games so far."""
-    entrant, tournament = schema.Entrant, schema.Tournament
+    entrant, tournament = schema.EntrantRow, schema.TournamentRow
     unfinished = select(tournament.id).where(col(tournament.finished).is_(None), schema.IS_PUBLIC)
-    games = select(func.count()).where(schema.Seat.entrant_id == entrant.id).scalar_subquery()
+    games = select(func.count()).where(schema.SeatRow.entrant_id == entrant.id).scalar_subquery()
     query = select(entrant.version_id, entrant.tournament_id, games).where(
         col(entrant.tournament_id).in_(unfinished), col(entrant.version_id).in_(versions)
     )

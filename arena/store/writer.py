@@ -15,7 +15,17 @@ from sqlmodel import Session, SQLModel, col, select
 
 from arena import text
 from arena.errors import Failure
-from arena.model import Fault, Plan, Purpose, Settings, Snapshot, Unit, UnitResult, Withdrawal
+from arena.model import (
+    Action,
+    Fault,
+    Plan,
+    Purpose,
+    Settings,
+    Snapshot,
+    Unit,
+    UnitResult,
+    Withdrawal,
+)
 from arena.store import bots, corrections, ladders, postgres, runners, schema, tournaments
 from arena.store.database import Database
 
@@ -40,15 +50,15 @@ def create(
 ) -> int:
     """Store a tournament with no games yet, and return its id."""
     now = time.time()
-    next_game = func.max(schema.Tournament.first_game + schema.Tournament.planned_games)
+    next_game = func.max(schema.TournamentRow.first_game + schema.TournamentRow.planned_games)
     with db.write() as session:
-        row = schema.Tournament(
+        row = schema.TournamentRow(
             # Not from a sequence, in which a transaction that fails leaves a gap.
-            id=(session.exec(select(func.max(schema.Tournament.id))).one() or 0) + 1,
+            id=(session.exec(select(func.max(schema.TournamentRow.id))).one() or 0) + 1,
             name=text.one_line(name, 200),
             seed=seed,
             **asdict(settings.rules),
-            settings={key: value for key, value in asdict(settings).items() if key != "rules"},
+            settings=settings.model_dump(exclude={"rules"}),
             plan={key: getattr(plan, key) for key in ("tables", "deals", "block", "newcomers")},
             trueskill=dict(trueskill),
             first_game=session.exec(select(next_game)).one() or 1,
@@ -69,12 +79,12 @@ def create(
             version = bots.keep(session, field[bot]).id if bot in field else None
             if (
                 bot in field
-                and purpose is Purpose.TOURNAMENT
+                and purpose.permits(Action.PUBLISH)
                 and not unrated
                 and version not in carried
             ):
                 bots.enter(session, field[bot])
-            entrant = schema.Entrant(
+            entrant = schema.EntrantRow(
                 tournament_id=row.id,
                 name=bot,
                 version_id=version,
@@ -83,7 +93,7 @@ def create(
             )
             session.add(entrant)
             session.flush()
-            session.add(schema.Activity(entrant_id=entrant.id))
+            session.add(schema.ActivityRow(entrant_id=entrant.id))
             if bot in out:
                 _withdraw(session, entrant.id, out[bot])
                 _log(session, entrant.id, out[bot].output or f"[arena] It {out[bot].reason}")
@@ -97,7 +107,7 @@ def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
     with runners.mark(db.local) as runner:
         with db.write() as session:
             tournament = tournaments.load(session, tournament_id)
-            row = session.get_one(schema.Tournament, tournament_id)
+            row = session.get_one(schema.TournamentRow, tournament_id)
             if tournament.status is not tournaments.Status.INTERRUPTED:
                 raise Failure(_not_free(row, tournament.status))
             row.runner, row.updated = runner, time.time()
@@ -110,11 +120,11 @@ def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
         except Exception:
             # A process that ends needs no release, and one that was interrupted has no time for it.
             with contextlib.suppress(Failure), claimed.write() as session:
-                session.get_one(schema.Tournament, tournament_id).runner = None
+                session.get_one(schema.TournamentRow, tournament_id).runner = None
             raise
 
 
-def _not_free(row: schema.Tournament, status: tournaments.Status) -> str:
+def _not_free(row: schema.TournamentRow, status: tournaments.Status) -> str:
     if machine := runners.other_machine(row.runner):
         minutes = math.ceil((row.updated + runners.SILENCE_SECONDS - time.time()) / 60)
         return (
@@ -136,7 +146,7 @@ class Claim:
         """A transaction, provided that nobody has taken the tournament over."""
         self.flush()
         with self._db.write() as session:
-            row = session.get_one(schema.Tournament, self.tournament.id)
+            row = session.get_one(schema.TournamentRow, self.tournament.id)
             if row.runner != self._runner:
                 raise Failure(f"Another process has taken over tournament {row.id}.")
             row.updated = time.time()
@@ -167,7 +177,7 @@ class Claim:
             return
         ids, activities = self.tournament.entrant_ids, defaultdict(list)
         with self.write() as session:
-            row = session.get_one(schema.Tournament, self.tournament.id)
+            row = session.get_one(schema.TournamentRow, self.tournament.id)
             row.units_done += sum(skipped + 1 for *_, skipped in queue)
             row.games += sum(len(result.games) for _, result, *_ in queue)
             row.decisions += sum(game.decisions for _, each, *_ in queue for game in each.games)
@@ -177,7 +187,9 @@ class Claim:
                     activities[ids[entrant.name]].append(activity)
                 for withdrawal in withdrawals:
                     _withdraw(session, ids[withdrawal.bot], withdrawal)
-            totals = select(schema.Activity).where(col(schema.Activity.entrant_id).in_(activities))
+            totals = select(schema.ActivityRow).where(
+                col(schema.ActivityRow.entrant_id).in_(activities)
+            )
             for total in session.exec(totals).all():
                 own = activities[total.entrant_id]
                 total.moves += sum(each.moves for each in own)
@@ -199,13 +211,13 @@ class Claim:
                     seats.append((number, seat, entrants[bot], game.ranks[seat], game.tokens[seat]))
                 for fault in game.faults:
                     faults.append(_fault_row(number, entrants[game.seats[fault.seat]], fault))
-        _bulk_insert(session, schema.Game, games)
-        _bulk_insert(session, schema.Seat, seats)
+        _bulk_insert(session, schema.GameRow, games)
+        _bulk_insert(session, schema.SeatRow, seats)
         session.add_all(faults)
 
 
-def _fault_row(game: int, entrant: int, fault: Fault) -> schema.Fault:
-    return schema.Fault(
+def _fault_row(game: int, entrant: int, fault: Fault) -> schema.FaultRow:
+    return schema.FaultRow(
         game_id=game,
         seat=fault.seat,
         entrant_id=entrant,
@@ -218,7 +230,7 @@ def _fault_row(game: int, entrant: int, fault: Fault) -> schema.Fault:
 
 
 def mark_finished(session: Session, tournament_id: int) -> None:
-    row = session.get_one(schema.Tournament, tournament_id)
+    row = session.get_one(schema.TournamentRow, tournament_id)
     row.finished, row.runner = time.time(), None
 
 
@@ -235,12 +247,12 @@ def _bulk_insert(session: Session, table: type[SQLModel], rows: list[tuple[Any, 
 
 
 def _withdraw(session: Session, entrant: int, withdrawal: Withdrawal) -> None:
-    row, reason = session.get_one(schema.Entrant, entrant), withdrawal.reason
+    row, reason = session.get_one(schema.EntrantRow, entrant), withdrawal.reason
     row.withdrawn, row.withdrawn_kind = text.one_line(str(reason), 1000), reason.kind.name
 
 
 def _log(session: Session, entrant: int, output: str) -> None:
     if output:
-        log = session.get(schema.Log, entrant) or schema.Log(entrant_id=entrant, text="")
+        log = session.get(schema.LogRow, entrant) or schema.LogRow(entrant_id=entrant, text="")
         log.text = text.shortened(log.text + text.printable(output), _LOG_LENGTH)
         session.add(log)

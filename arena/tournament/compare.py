@@ -3,10 +3,10 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from arena.errors import BadInput
 from arena.intake import variants
@@ -21,12 +21,12 @@ from arena.model import (
     Withdrawal,
     short_version,
 )
-from arena.model.settings import WHOLE, Kind, setting
+from arena.model.settings import Group, Whole
 from arena.ratings import sequential
 from arena.ratings.sequential import Verdict
 from arena.referee.conduct import Restarts
-from arena.results import documents
-from arena.results.documents import Document
+from arena.standings import documents
+from arena.standings.documents import Document
 from arena.tournament.dispatch import play_in_order
 from arena.tournament.workers.interface import Workers, admit
 from arena_sdk.rules import Rules
@@ -35,11 +35,11 @@ from arena_sdk.rules import Rules
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _GROWTH = 25, 500, 8
 
 
-def _margin(text: str) -> float:
+def _margin(value: str | float) -> float:
     with contextlib.suppress(ValueError):
-        if 0 <= float(text) < 0.5:
-            return float(text)
-    raise ValueError(f"must be from 0 to under 0.5, not {text:.60}. For 48% to 52%, give 0.02")
+        if 0 <= float(value) < 0.5:
+            return float(value)
+    raise ValueError(f"must be from 0 to under 0.5, not {value!s:.60}. For 48% to 52%, give 0.02")
 
 
 class Side(Document):
@@ -54,14 +54,15 @@ class Side(Document):
     withdrawn: Withdrawal | None = Field(default=None, exclude=True)
 
 
-@dataclass(frozen=True)
-class Stopping:
+class Stopping(Group, frozen=True):
     """When a comparison ends, if neither bot has proved better."""
 
-    margin: float = setting(
-        0.02, Kind("RATE", _margin), "Call them equal once the win rate is this near 0.5."
+    margin: Annotated[float, BeforeValidator(_margin)] = Field(
+        default=0.02,
+        title="RATE",
+        description="Call them equal once the win rate is this near 0.5.",
     )
-    games: int = setting(20_000, WHOLE.within(1, 10**9), "The most games to play.")
+    games: Whole = Field(default=20_000, ge=1, le=10**9, description="The most games to play.")
 
 
 class SplitDeal(Document):
@@ -86,7 +87,7 @@ class ComparisonResult(Document):
     new: Side
     old: Side
     field: list[Side]
-    withdrawn: list[documents.Withdrawal]
+    withdrawn: list[documents.WithdrawalDocument]
     tournament: int | None
     split_deals: list[SplitDeal]
 
@@ -152,7 +153,7 @@ class Comparison:
             interval=[round(end, 6) for end in sequential.interval(self.scores)],
             rules=self.settings.rules,
             withdrawn=[
-                documents.Withdrawal(bot=side.bot, reason=str(side.withdrawn.reason))
+                documents.WithdrawalDocument(bot=side.bot, reason=str(side.withdrawn.reason))
                 for side in self.sides
                 if side.withdrawn
             ],

@@ -2,16 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+import pydantic
 from sqlmodel import Session
 
 from arena.errors import BadInput
 from arena.intake.find import Field
-from arena.model import Entrant, Purpose, Settings
+from arena.model import Action, Entrant, Settings
+from arena.model.settings import Group, MaybeWhole
 from arena.store import bots, tournaments
 from arena.store.tournaments import StoredTournament
 from arena.text import listed
+
+
+class ExtendOptions(Group, frozen=True):
+    games: MaybeWhole = pydantic.Field(
+        default=None,
+        ge=1,
+        le=10**9,
+        description="Games a table, rounded up to whole rotations.  [default: as before]",
+    )
 
 
 @dataclass(frozen=True)
@@ -47,10 +58,10 @@ def extension_of(session: Session, number: int, late: Field, games: int | None) 
         raise BadInput(
             f"Tournament {first.id} has too few bots left to fill a table. Name a late entry."
         )
-    settings = replace(first.settings, games=games or first.settings.games)
+    settings = first.settings.but(games=games or first.settings.games)
     if arrivals:
         most = _tables_for(len(late.bots), len(field), first)
-        settings = replace(settings, games=games or _games_a_table(series), max_tables=most)
+        settings = settings.but(games=games or _games_a_table(series), max_tables=most)
         newcomers = arrivals
     else:
         hosts = {bot for each in series for bot in each.plan.newcomers}
@@ -62,8 +73,7 @@ def extension_of(session: Session, number: int, late: Field, games: int | None) 
 
 def _check(series: Sequence[StoredTournament]) -> None:
     for each in series:
-        if each.purpose is not Purpose.TOURNAMENT:
-            raise BadInput(f"Tournament {each.id} is a {each.purpose}, which cannot be extended.")
+        each.purpose.check(Action.EXTEND, each.id)
         if not each.finished:
             raise BadInput(
                 f"Tournament {each.id} has not finished. Finish it first: "

@@ -8,7 +8,7 @@ from arena.intake.names import free_name
 from arena.model import Entrant, GameRecord, Plan, Purpose
 from arena.model.transcript import Replay
 from arena.ratings.skill import Parameters
-from arena.results.scoring import finish
+from arena.standings.scoring import finish
 from arena.store import writer
 from arena.store.database import Database
 from arena.tournament.compare import Comparison, SplitDeal

@@ -18,7 +18,7 @@ Progress = Callable[[int, Sequence[Withdrawal]], None]
 """Hears that so many more games are played or will never be played, and who was withdrawn."""
 
 
-class Player:
+class UnitPlayer:
     """Plays a claimed tournament's units, but for those that are stored already."""
 
     def __init__(self, db: Database, claimed: writer.Claim, workers: Workers) -> None:

@@ -2,17 +2,15 @@
 
 from collections.abc import Collection
 
-from arena.errors import BadInput
 from arena.intake import variants
 from arena.intake.find import Field
-from arena.intake.snapshot import check_table
-from arena.model import Entrant, Purpose, Settings, schedule
+from arena.model import Action, Entrant, Purpose, Settings, schedule
 from arena.model.schedule import new_seed
 from arena.ratings.skill import Parameters
-from arena.results.scoring import finish
+from arena.standings.scoring import finish
 from arena.store import writer
 from arena.store.database import Database
-from arena.tournament.player import Player, Progress
+from arena.tournament.player import Progress, UnitPlayer
 from arena.tournament.workers.interface import Workers, admit
 
 
@@ -30,7 +28,6 @@ def create(
     extends: int | None = None,
 ) -> int:
     """Start each bot once, draw up the schedule without those that fail, and store it."""
-    check_table(field.bots.values(), settings.rules)
     failed = admit(field.bots, settings.limits, workers)
     for withdrawal in failed:
         if field.bots[withdrawal.bot].digest in field.variants:
@@ -64,11 +61,8 @@ def play(
     """Play whatever is left of a stored tournament, from its stored bots, and rate it."""
     with writer.claim(db, tournament_id) as claimed:
         tournament = claimed.tournament
-        if tournament.purpose is Purpose.COMPARISON:
-            raise BadInput(
-                f"Tournament {tournament_id} is a comparison: run `arena compare` again."
-            )
+        tournament.purpose.check(Action.RESUME, tournament_id)
         units = schedule.units(tournament.plan, tournament.settings, tournament.seed)
-        Player(db, claimed, workers).play(units, progress)
+        UnitPlayer(db, claimed, workers).play(units, progress)
         claimed.log(workers.last_words(tournament.seed))
         finish(claimed)

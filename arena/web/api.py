@@ -9,15 +9,16 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from arena.errors import Missing
-from arena.results import documents, profiles, public
-from arena.results.documents import Document, GameSummary, TournamentSummary
-from arena.results.export.write import export_lines
-from arena.results.replay import frames
-from arena.results.standings import ladder_standings, tournament_document
+from arena.export.write import export_lines
+from arena.replay import frames
+from arena.standings import documents
+from arena.standings.documents import Document, GameSummary, TournamentSummary
+from arena.standings.ranking import ladder_standings, tournament_document
 from arena.store import browsing
 from arena.store import tournaments as stored_tournaments
 from arena.web import requests as asked
 from arena.web.pages import PAGE_SIZE
+from arena.web.queries import profiles, public
 from arena.web.rationing import LEAST_GAMES
 
 _EXPORT_TYPE = "application/jsonl"
@@ -41,7 +42,7 @@ class Bots(Document):
     bots: list[profiles.BotSummary]
 
 
-class Games(Document):
+class GamePage(Document):
     games: list[GameSummary]
     next_before: int | None = Field(description="Null at the end. A short page is not the end.")
 
@@ -64,7 +65,7 @@ def ratings(
     players: int | None = None,
     edition: str | None = None,
     tokens: int | None = None,
-) -> documents.Ladder:
+) -> documents.LadderDocument:
     """The latest ladder with these rules, as `arena ratings --format json` gives it."""
     try:
         return ladder_standings(session, players, edition, tokens)[0]
@@ -83,7 +84,7 @@ def tournaments(session: asked.Reading, page: asked.PageNumber = 1) -> Tournamen
 
 
 @router.get("/api/tournaments/{id}")
-def tournament(session: asked.Reading, request: Request, id: int) -> documents.Tournament:
+def tournament(session: asked.Reading, request: Request, id: int) -> documents.TournamentDocument:
     """A tournament's progress and standings, which are provisional until it finishes."""
     shown = public.tournament(session, id)
     return tournament_document(shown, request.app.state.live.of(session, shown))
@@ -126,7 +127,7 @@ def bots(session: asked.Reading) -> Bots:
 @router.get("/api/bots/{name:path}")
 def bot(
     session: asked.Reading, request: Request, name: str, scope: asked.RecordScope
-) -> profiles.Bot:
+) -> profiles.BotProfile:
     """A bot, by name or slug: its versions, and one's record on a ladder or in a tournament."""
     return profiles.profile(session, request.app.state.live, asked.bot_named(session, name), scope)
 
@@ -137,15 +138,15 @@ def games(
     filters: asked.Filters,
     before: asked.Before = None,
     limit: Annotated[int, Query(ge=1, le=500)] = PAGE_SIZE,
-) -> Games:
+) -> GamePage:
     """Games of finished tournaments, newest first."""
     found, next_before = public.find_games(session, filters, limit, before)
-    return Games(games=[GameSummary.of_game(each) for each in found], next_before=next_before)
+    return GamePage(games=[GameSummary.of_game(each) for each in found], next_before=next_before)
 
 
 @router.get("/api/games/{id}")
-def game(session: asked.Reading, id: int, seat: asked.Seat = None) -> frames.Game:
+def game(session: asked.Reading, id: int, seat: asked.Seat = None) -> frames.FramedGame:
     """A game move by move, with its sure mistakes: all-seeing, or as one seat saw it."""
     found = public.game(session, id)
     found.check_seat(seat)
-    return frames.Game.of_game(found, seat=seat, frames=frames.frames(found, seat))
+    return frames.FramedGame.of_game(found, seat=seat, frames=frames.frames(found, seat))

@@ -15,11 +15,11 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.errors import BadInput, Failure, Missing
-from arena.results.public import LiveStandings
 from arena.store.database import Database
 from arena.text import one_line
 from arena.web import api, routes
 from arena.web.pages import render
+from arena.web.queries.public import LiveStandings
 from arena.web.rationing import Rations, TooOften
 from arena.web.templating import ASSETS, policy
 

@@ -7,8 +7,8 @@ from os.path import commonprefix
 from typing import Self
 
 from arena.model import Score
-from arena.results.documents import Standing
-from arena.results.profiles import Moment, Record
+from arena.standings.documents import Standing
+from arena.web.queries.profiles import Moment, Record
 
 _LABELLED = 8
 _LABEL_GAP = 7.0

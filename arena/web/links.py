@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from urllib.parse import urlencode
 
-from arena.results.public import GameFilter, Scope
 from arena.text import slug
+from arena.web.queries.public import GameFilter, Scope
 from arena_sdk.rules import Rules
 
 

@@ -9,16 +9,16 @@ from sqlmodel import Session
 
 from arena.errors import Missing
 from arena.model import StoredGame
-from arena.results import profiles, public
-from arena.results.progress import progress
-from arena.results.public import GameFilter, LiveStandings, Scope
-from arena.results.replay.frames import frames
-from arena.results.standings import front_ladder, ladder_standings, verdict
-from arena.results.statuses import Stage, Status, statuses
+from arena.replay.frames import frames
+from arena.standings.ranking import front_ladder, ladder_standings, verdict
 from arena.store import boards, browsing, competition, corrections, servers, tournaments
 from arena.store.bots import StoredVersion
 from arena.store.tournaments import StoredTournament
 from arena.web.links import Links
+from arena.web.queries import profiles, public
+from arena.web.queries.progress import progress
+from arena.web.queries.public import GameFilter, LiveStandings, Scope
+from arena.web.queries.statuses import BotStatus, Stage, statuses
 from arena.web.templating import ENVIRONMENT
 from arena_sdk.rules import Rules
 
@@ -201,7 +201,7 @@ class Pages:
         ladders = sorted(self._ladders, key=lambda each: (each.players, each.edition, each.tokens))
         return render(template, self.links, self._carried(about), ladders=ladders, **values)
 
-    def _statuses(self, name: str | None = None) -> list[Status]:
+    def _statuses(self, name: str | None = None) -> list[BotStatus]:
         """A report keeps only what stays true."""
         found = statuses(self.session, self._versions, name)
         return [each for each in found if self.links.live or each.stage is Stage.WITHDRAWN]

@@ -11,14 +11,14 @@ from pathlib import Path
 from sqlmodel import Session
 
 from arena.errors import BadInput
-from arena.results import public
-from arena.results.public import GameFilter, LiveStandings, Scope
-from arena.results.standings import front_ladder
+from arena.standings.ranking import front_ladder
 from arena.store import boards, browsing, tournaments
 from arena.store.bots import StoredVersion
 from arena.web.folder import own_files, write_folder
 from arena.web.links import FileLinks, record_file
 from arena.web.pages import PAGE_SIZE, Pages
+from arena.web.queries import public
+from arena.web.queries.public import GameFilter, LiveStandings, Scope
 from arena.web.templating import ASSETS
 
 _TOURNAMENTS_WITH_RECORDS = 3  # the latest: a hosted ladder has thousands

@@ -7,10 +7,10 @@ from fastapi import Depends, Query, Request
 from sqlmodel import Session
 
 from arena.errors import BadInput, Missing
-from arena.results.public import GameFilter, Scope
 from arena.store import boards, browsing
 from arena.text import slug
 from arena.web.links import ladder_key
+from arena.web.queries.public import GameFilter, Scope
 from arena_sdk.rules import Rules
 
 

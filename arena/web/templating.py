@@ -10,15 +10,15 @@ from markupsafe import Markup
 
 from arena.model import FaultKind, reasons
 from arena.model.moments import show_moment
-from arena.results.habits import Ending
-from arena.results.public import GameFilter, Scope
-from arena.results.replay.mistakes import MistakeKind
-from arena.results.standings import describe_rules
-from arena.results.statuses import Stage
+from arena.replay.habits import Ending
+from arena.replay.mistakes import MistakeKind
+from arena.standings.ranking import describe_rules
 from arena.store.ladders import ENOUGH_GAMES
 from arena.text import counted, printable, slug
 from arena.web import charts
 from arena.web.links import ladder_key
+from arena.web.queries.public import GameFilter, Scope
+from arena.web.queries.statuses import Stage
 
 ASSETS = Path(__file__).with_name("static")
 

@@ -1,21 +1,27 @@
 """Checks a bot step by step, through real games, and says what is wrong and how to mend it."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from arena.builtins.bots import check_table
+from arena.intake.find import find_bot
 from arena.intake.manifest import manifest_of
-from arena.model import FaultKind, Limits, Snapshot, Withdrawal, WithdrawalKind, reasons
+from arena.launch import probe
+from arena.launch.launcher import launching
+from arena.model import FaultKind, Limits, Settings, Snapshot, Withdrawal, WithdrawalKind, reasons
 from arena.model.bots import Protocol
 from arena.model.document import Document
 from arena.quantities import duration
-from arena.results.replay.narration import describe_view
+from arena.replay.narration import describe_view
+from arena.store.opening import BotsInStore
 from arena.text import counted, listed, printable, shortened
 from arena.tournament.workers.interface import Workers
 from arena.workbench import imports
-from arena.workbench.practice import Block, Forfeit, Order, Practice, count_rare
+from arena.workbench.practice import Block, Drill, Forfeit, Practice, count_rare
 from arena_sdk.rules import Rules
 
 # A table's games come in growing blocks, so that a slow or a broken bot is stopped early.
@@ -27,7 +33,7 @@ _SLOW_SHARE = 1 / 3
 _STDIO = ' If it reads its turns from standard input, add protocol = "stdio" to its bot.toml.'
 
 
-class Verdict(StrEnum):
+class StepVerdict(StrEnum):
     OK = "ok"
     WARNING = "warning"
     FAILED = "failed"
@@ -37,7 +43,7 @@ class Step(Document):
     """`message` is one line. `detail` is the evidence: a position, a traceback, some output."""
 
     name: str
-    verdict: Verdict
+    verdict: StepVerdict
     message: str
     detail: str
 
@@ -48,6 +54,18 @@ class Report(Document):
     bot: str
     passed: bool
     steps: list[Step]
+
+
+def check_named(
+    word: str, db: str, settings: Settings, tell: Callable[[Step], None] | None
+) -> Report:
+    """Check the bot that `word` names, on this machine."""
+    settings, bot = probe.settle(settings), find_bot(word, BotsInStore(db))
+    check_table([bot], settings.rules)
+    gc.set_threshold(200_000)  # games in flight have no cycles to collect
+    # With more cores, starting a set of processes for each would cost more than the games.
+    with launching(cores=2) as launcher:
+        return check_bot(bot, settings.limits, launcher, settings.rules, tell, Path(word))
 
 
 def check_bot(
@@ -64,12 +82,12 @@ def check_bot(
     """
     steps = []
     troubles = imports.troubles(bot, source) if source else ()
-    warnings = [_step("imports", Verdict.WARNING, trouble) for trouble in troubles]
+    warnings = [_step("imports", StepVerdict.WARNING, trouble) for trouble in troubles]
     for step in chain(warnings, check_steps(bot, limits, workers, rules)):
         steps.append(step)
         if tell:
             tell(step)
-    return Report(bot=bot.name, passed=steps[-1].verdict is not Verdict.FAILED, steps=steps)
+    return Report(bot=bot.name, passed=steps[-1].verdict is not StepVerdict.FAILED, steps=steps)
 
 
 def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -> Iterator[Step]:
@@ -79,20 +97,20 @@ def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -
     if practice.refusal:
         yield from _not_admitted(practice.refusal, grpc)
         return
-    yield _step("starts", Verdict.OK, "It was built and launched.")
+    yield _step("starts", StepVerdict.OK, "It was built and launched.")
     greeting = "It said Hello to the referee." if grpc else "It answered a trial turn."
-    yield _step("connects", Verdict.OK, greeting)
+    yield _step("connects", StepVerdict.OK, greeting)
 
-    (first,) = practice.play(Order(rules, _BLOCKS[0]))
+    (first,) = practice.play(Drill(rules, _BLOCKS[0]))
     # Now, while no process that has played is fit to repeat the first deal: each gets a new one.
     repeats = [] if first.forfeit else _repeat(practice, first)
     if not _first_forfeit(practice.blocks):
         _play_tables(practice, {rules: [first]}, _MAIN_SECONDS * patience)
     if forfeit := _first_forfeit(practice.blocks):
         name = "time" if forfeit.cause.kind is FaultKind.TIMEOUT else "legal moves"
-        yield _fault(name, Verdict.FAILED, "It", forfeit)
+        yield _fault(name, StepVerdict.FAILED, "It", forfeit)
         return
-    yield _step("legal moves", Verdict.OK, f"{_played(practice.blocks)} of {_table(rules)}.")
+    yield _step("legal moves", StepVerdict.OK, f"{_played(practice.blocks)} of {_table(rules)}.")
     yield from _repeatability(repeats)
     yield from _other_tables(practice, rules, _OTHER_SECONDS * patience)
     yield _rare_positions(practice.blocks)
@@ -100,7 +118,7 @@ def check_steps(bot: Snapshot, limits: Limits, workers: Workers, rules: Rules) -
     yield from _quiet_troubles(practice.blocks)
 
 
-def _step(name: str, verdict: Verdict, message: str, detail: str = "") -> Step:
+def _step(name: str, verdict: StepVerdict, message: str, detail: str = "") -> Step:
     return Step(name=name, verdict=verdict, message=printable(message), detail=printable(detail))
 
 
@@ -110,15 +128,15 @@ def _not_admitted(refusal: Withdrawal, grpc: bool) -> Iterator[Step]:
         reason = reason.fields["how"]
     message = f"It {str(reason).rstrip('.')}."
     if reason.kind is WithdrawalKind.NOT_CONNECTED:
-        yield _step("starts", Verdict.OK, "It was built and launched.")
+        yield _step("starts", StepVerdict.OK, "It was built and launched.")
         cure = f" It must open a stream to ARENA_ADDRESS, and send Hello with ARENA_TOKEN.{_STDIO}"
-        yield _step("connects", Verdict.FAILED, message + cure * grpc, refusal.output)
+        yield _step("connects", StepVerdict.FAILED, message + cure * grpc, refusal.output)
     else:
         cure = " What it printed shows where to look." if refusal.output.strip() else ""
         if grpc and reason.fields.get("status") == 0:  # as when its input is empty
             cure += _STDIO
         message = message.replace("?.", "?")  # Python ends some errors with a question
-        yield _step("starts", Verdict.FAILED, message + cure, refusal.output)
+        yield _step("starts", StepVerdict.FAILED, message + cure, refusal.output)
 
 
 def _play_tables(practice: Practice, tables: dict[Rules, list[Block]], seconds: float) -> None:
@@ -128,8 +146,8 @@ def _play_tables(practice: Practice, tables: dict[Rules, list[Block]], seconds: 
             tables[order.rules].append(block)
 
 
-def _affordable(rules: Rules, played: Sequence[Block], seconds: float) -> list[Order]:
-    orders = [Order(rules, deals, rotation) for rotation, deals in enumerate(_BLOCKS)]
+def _affordable(rules: Rules, played: Sequence[Block], seconds: float) -> list[Drill]:
+    orders = [Drill(rules, deals, rotation) for rotation, deals in enumerate(_BLOCKS)]
     if not played or _first_forfeit(played):
         return [] if played else orders[:1]
     pace = sum(block.activity.seconds for block in played) / _BLOCKS[len(played) - 1].stop
@@ -152,10 +170,10 @@ def _other_tables(practice: Practice, asked: Rules, seconds: float) -> Iterator[
         if forfeits:
             first = min(forfeits)
             opening = f"It forfeits games of {_sizes(list(forfeits))}. With {first}, it"
-            yield _fault(name, Verdict.WARNING, opening, forfeits[first])
+            yield _fault(name, StepVerdict.WARNING, opening, forfeits[first])
         else:
             blocks = [block for table in tables.values() for block in table]
-            yield _step(name, Verdict.OK, f"{_played(blocks)} of {_sizes(sizes)}.")
+            yield _step(name, StepVerdict.OK, f"{_played(blocks)} of {_sizes(sizes)}.")
 
 
 def _rare_positions(blocks: Sequence[Block]) -> Step:
@@ -163,8 +181,10 @@ def _rare_positions(blocks: Sequence[Block]) -> Step:
     detail = "\n".join(f"{name}: {counted(count, 'move')}" for name, count in counts.items())
     if missed := [name for name, count in counts.items() if not count]:
         message = f"It made no move with {listed(missed)}. Try that in a test of your own."
-        return _step("rare positions", Verdict.WARNING, message, detail)
-    return _step("rare positions", Verdict.OK, f"It moved legally in all {len(counts)}.", detail)
+        return _step("rare positions", StepVerdict.WARNING, message, detail)
+    return _step(
+        "rare positions", StepVerdict.OK, f"It moved legally in all {len(counts)}.", detail
+    )
 
 
 def _time(blocks: Sequence[Block], limits: Limits) -> Step:
@@ -174,8 +194,8 @@ def _time(blocks: Sequence[Block], limits: Limits) -> Step:
     )
     if mean > _SLOW_SHARE * limits.move_time:
         risk = "Unless it watches time_left, it may run out of time on a slower machine."
-        return _step("time", Verdict.WARNING, f"{message} {risk}")
-    return _step("time", Verdict.OK, message)
+        return _step("time", StepVerdict.WARNING, f"{message} {risk}")
+    return _step("time", StepVerdict.OK, message)
 
 
 def _repeat(practice: Practice, first: Block) -> list[Block]:
@@ -184,8 +204,8 @@ def _repeat(practice: Practice, first: Block) -> list[Block]:
     rules = Rules(whole.players, whole.edition, min(whole.tokens, _REPEATED_TOKENS))
     seconds_a_game = max(first.activity.seconds, 1e-6) * rules.tokens / whole.tokens
     deals = range(max(2, min(_REPEATED_GAMES, int(_REPEAT_SECONDS / seconds_a_game))))
-    alone = Order(rules, deals, at_once=1)
-    blocks = practice.play(alone, Order(rules, deals))
+    alone = Drill(rules, deals, at_once=1)
+    blocks = practice.play(alone, Drill(rules, deals))
     if not _first_forfeit(blocks) and _differing(*blocks):
         blocks += practice.play(alone)
     return blocks
@@ -197,24 +217,24 @@ def _repeatability(repeats: Sequence[Block]) -> Iterator[Step]:
     if differing := _differing(alone, repeats[2]) if len(repeats) > 2 else 0:
         yield _step(
             "randomness",
-            Verdict.WARNING,
+            StepVerdict.WARNING,
             f"Played twice on the same cards, {differing} of {games} games went differently, so "
             "its games cannot be repeated, and shared state cannot be told. Take chances only "
             "from self.rng (Turn.seed, outside Python), and not from the clock.",
         )
         return
-    yield _step("randomness", Verdict.OK, f"Played twice, {games} games went the same way.")
+    yield _step("randomness", StepVerdict.OK, f"Played twice, {games} games went the same way.")
     if differing := _differing(alone, together):
         yield _step(
             "shared state",
-            Verdict.WARNING,
+            StepVerdict.WARNING,
             f"{differing} of {games} games went differently when played all at once, so its games "
             "share state. Keep a game's notes on self (by Turn.game, outside Python), and not in "
             "a global or a class attribute.",
         )
     else:
         yield _step(
-            "shared state", Verdict.OK, "It plays alike one game at a time and many at once."
+            "shared state", StepVerdict.OK, "It plays alike one game at a time and many at once."
         )
 
 
@@ -227,11 +247,13 @@ def _quiet_troubles(blocks: Sequence[Block]) -> Iterator[Step]:
             or (heading + trace).splitlines()
         ):
             message = "It crashed or printed a traceback, though that cost it no game."
-            yield _step("output", Verdict.WARNING, message, shortened("\n".join(lines[:12]), 2000))
+            yield _step(
+                "output", StepVerdict.WARNING, message, shortened("\n".join(lines[:12]), 2000)
+            )
             return
 
 
-def _fault(name: str, verdict: Verdict, opening: str, forfeit: Forfeit) -> Step:
+def _fault(name: str, verdict: StepVerdict, opening: str, forfeit: Forfeit) -> Step:
     cause = forfeit.cause
     position = describe_view(forfeit.view, forfeit.names) if forfeit.view else []
     message = f"{opening} {cause.message.rstrip('.')}. {reasons.CURES[cause.kind]}"

@@ -5,24 +5,24 @@ import logging
 import os
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from time import monotonic
 
 from sqlmodel import Session
 
+from arena.builtins.bots import BUILT_IN
 from arena.errors import BadInput, did_you_mean
 from arena.intake import variants
 from arena.intake.find import find_bot
 from arena.intake.manifest import manifest_of
-from arena.intake.snapshot import BUILT_IN, NASH
-from arena.model import Cause, FaultKind, Limits, Purpose, Snapshot, StoredGame
+from arena.model import Cause, FaultKind, Limits, Snapshot, StoredGame
 from arena.model.bots import Notice, Protocol
 from arena.quantities import duration
 from arena.referee.stdio_transport import encode
 from arena.referee.transport import GameOver, Turn
-from arena.results.replay.narration import describe_move, describe_view
+from arena.replay.narration import describe_move, describe_view
 from arena.store import bots, games, tournaments
 from arena.text import counted, listed, printable
 from arena.workbench.loading import check_python, from_the_bot, with_class
@@ -30,7 +30,7 @@ from arena_sdk import Bot
 from arena_sdk._runtime import failures
 from arena_sdk.bot import seated, set_deadline
 from arena_sdk.rules import Round
-from arena_sdk.rules.engine import Game, why_illegal
+from arena_sdk.rules.engine import Dealer, Game, why_illegal
 
 _log = logging.getLogger(__name__)
 _UNCONFINED = "Running %s in this process, outside the sandbox. Debug only code that you trust."
@@ -60,16 +60,10 @@ def stored_case(session: Session, game_id: int) -> Case:
     game = games.load(session, game_id)
     tournament = tournaments.load(session, game.tournament)
     seated = [each for each in tournament.plan.entrants if each.name in game.seats]
-    seats, dealt = range(len(game.seats)), game
-    if tournament.purpose is Purpose.COMPARISON:  # its decks are keyed on places, not on names
-        dealt = replace(game, seats=tuple(map(str, seats)))
-    if tournament.purpose is Purpose.GRADING:  # and its decks on the reference alone
-        plan = tournament.plan
-        _, table, _ = plan.locate(game.id - tournament.first_game)
-        dealt = replace(
-            game, seats=tuple(plan.entrants[bot].name for bot in plan.tables[table][1:])
-        )
-    seeds = {seat: dealt.bot_seed(tournament.seed, seat) for seat in seats}
+    _, table, _ = tournament.plan.locate(game.id - tournament.first_game)
+    names = tournament.purpose.deck_names(tournament.plan, table)
+    dealer = Dealer(tournament.seed, game.rules, names)
+    seeds = {seat: dealer.bot_seed(game.deal, seat) for seat in range(len(game.seats))}
     return Case(game, seeds, tournament.settings.limits, bots.snapshots(session, seated))
 
 
@@ -224,7 +218,7 @@ def _find(word: str, case: Case) -> tuple[Snapshot, Path | None]:
                 "This is the version that played. For your files as they are, write ./%s", word
             )
         return version, None
-    if exists or path in (*BUILT_IN, NASH):
+    if exists or path in BUILT_IN:
         return find_bot(word, {}), Path(path) if exists else None
     if path in played:
         return variants.variant(played[path], values), None

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from queue import SimpleQueue
 
+from arena.builtins.bots import check_table
 from arena.errors import BadInput, Failure
 from arena.intake import variants
 from arena.intake.find import StoredBots, find_bot
 from arena.intake.names import free_name
+from arena.launch import probe
 from arena.launch.launcher import launching
 from arena.model import Cause, Entrant, Settings, Snapshot, Unit, Withdrawal
+from arena.model.settings import Limits, RuleChoices
 from arena.referee.transport import Answers, Contestant, GameOver, Transport, Turn
-from arena.results.documents import Document
-from arena.results.replay.commentary import Commentary, ToldRound
+from arena.replay.commentary import Commentary, ToldRound
+from arena.standings.documents import Document
 from arena.tournament.workers.interface import admit
 from arena.workbench import human
 from arena_sdk.rules import Rules, View
@@ -19,6 +22,7 @@ from arena_sdk.rules.engine import Dealer, Game
 
 HUMAN = "human"
 _FILLER = "greedy"
+_MOST_SEATS = 6
 
 
 class ExhibitionGame(Document):
@@ -28,6 +32,18 @@ class ExhibitionGame(Document):
     rounds: list[ToldRound]
     ranks: Sequence[int]
     tokens: Sequence[int]
+
+
+def set_table(
+    words: list[str], rules: RuleChoices, limits: Limits, stored: StoredBots
+) -> tuple[dict[str, Snapshot | None], Settings]:
+    """The seats, and the settings. Unless `rules` say otherwise, there is a seat for each word."""
+    if len(words) > _MOST_SEATS:
+        raise BadInput(f"A table seats {_MOST_SEATS} at most, and {len(words)} are named.")
+    table = rules.rules if "players" in rules.given else rules.but(players=max(2, len(words))).rules
+    seats = seated(words, table.players, stored)
+    check_table(filter(None, seats.values()), table)
+    return seats, probe.settle(Settings(rules=table, limits=limits))
 
 
 def seated(words: list[str], players: int, stored: StoredBots) -> dict[str, Snapshot | None]:

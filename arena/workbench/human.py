@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.results.replay.narration import describe_move, describe_view
+from arena.replay.narration import describe_move, describe_view
 from arena.text import one_line, printable
 from arena_sdk.rules import Move, View
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from arena.builtins.bots import built_in
 from arena.errors import Failure
-from arena.intake.snapshot import built_in
 from arena.model import (
     Activity,
     Cause,
@@ -39,7 +39,7 @@ class Forfeit:
 
 
 @dataclass(frozen=True)
-class Order:
+class Drill:
     """A block to play, with so many of its games open `at_once`."""
 
     rules: Rules
@@ -78,7 +78,7 @@ class Practice:
         if failed and not self.refusal:
             raise Failure(f"The built-in bot {failed[0].bot} {failed[0].reason}")
 
-    def play(self, *orders: Order) -> list[Block]:
+    def play(self, *orders: Drill) -> list[Block]:
         """All at once, since turns that travel together cost far less."""
         futures = [self._workers.play(self._unit(order)) for order in orders]
         blocks = [
@@ -88,13 +88,13 @@ class Practice:
         self.blocks += blocks
         return blocks
 
-    def _unit(self, order: Order) -> Unit:
+    def _unit(self, order: Drill) -> Unit:
         rules = order.rules
         entrants = [Entrant(_STAND_IN, self._bot.digest)] + [
             Entrant(f"{name}#{number}", self._partners[name].digest)
             for number, name in enumerate(_partners(rules))
         ]
-        settings = Settings(rules, self._limits, concurrency=order.at_once)
+        settings = Settings(rules=rules, limits=self._limits, concurrency=order.at_once)
         # No process is dealt from one seed twice, so a seed for each table keeps them warm.
         seed = f"sparring {rules.edition} {rules.players}"
         return Unit(seed, settings, tuple(entrants), 0, order.rotation % rules.players, order.deals)

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import example_bots
+from arena.builtins.bots import FOLDER, RESERVED
 from arena.errors import BadInput
-from arena.intake.snapshot import BUILT_IN
 
 _PYTHON = ("bot.py", "test_bot.py")
 _C = ("strategy.c", "arena.h", "client.c", "bot.toml")
@@ -13,7 +12,7 @@ _C = ("strategy.c", "arena.h", "client.c", "bot.toml")
 def starter_files(language: str) -> dict[str, bytes]:
     """By relative path. The first is the one to edit."""
     if language == "javascript":
-        example = Path(example_bots.__file__).with_name("javascript")
+        example = FOLDER / "javascript"
         found = [path.relative_to(example).as_posix() for path in example.rglob("*.*")]
         paths = ["strategy.js", "strategy.test.js", *(p for p in found if "node_modules" not in p)]
         return {path: (example / path).read_bytes() for path in paths}
@@ -43,7 +42,7 @@ def _check_name(name: str) -> None:
     last = Path(name).name
     if not name.strip() or not name.isprintable():
         raise BadInput("A bot's name must be printable text, and not empty.")
-    if last in (*BUILT_IN, "human"):
+    if last in (*RESERVED, "human"):
         raise BadInput(f"'{last}' names a built-in player. Choose another, such as my-{last}.")
     if last.endswith((".py", ".js", ".c", ".zip")):
         raise BadInput(f"A new bot is a folder, so leave out the ending: {Path(name).stem}")

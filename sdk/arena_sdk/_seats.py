@@ -14,7 +14,7 @@ def is_factory(value: object) -> bool:
     return issubclass(value, Bot) if isinstance(value, type) else callable(value)
 
 
-class Seat:
+class LocalSeat:
     """Calls a bot's methods in the order that it would hear from the referee."""
 
     def __init__(self, name: str, number: int, factory: Factory, seed: int) -> None:

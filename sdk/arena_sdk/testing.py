@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from statistics import variance
 
-from arena_sdk._seats import Factory, Seat, is_factory
+from arena_sdk._seats import Factory, LocalSeat, is_factory
 from arena_sdk._win_rate import WinRate, win_interval
 from arena_sdk.rules import Card, GameResult, Rules, View
 from arena_sdk.rules.engine import Dealer, Game
@@ -109,7 +109,7 @@ def _play(
     for deal in deals:
         for rotation in range(rules.players):
             seats = [
-                Seat(name, seat, bots[name], dealer.bot_seed(deal, seat))
+                LocalSeat(name, seat, bots[name], dealer.bot_seed(deal, seat))
                 for seat, name in enumerate(dealer.seating(sorted(bots), deal, rotation))
             ]
             game = Game(rules, dealer.decks(deal))

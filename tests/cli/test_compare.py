@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from arena.cli.commands import workbench
+from arena.workbench import comparing
 from tests.direct import direct_workers  # noqa: F401
 from tests.support import write_bot
 
@@ -14,7 +14,7 @@ SHORT = ("--tokens", 1, "--seed", "a test")
 @pytest.fixture
 def compare(arena, workers, monkeypatch):
     """On the workers that are warm already."""
-    monkeypatch.setattr(workbench, "open_workers", lambda _: contextlib.nullcontext(workers))
+    monkeypatch.setattr(comparing, "open_workers", lambda _: contextlib.nullcontext(workers))
     return lambda *words, **options: arena.json("compare", *words, *SHORT, **options)
 
 

@@ -1,7 +1,8 @@
 import pytest
 
-from arena.cli.config import read_config
 from arena.errors import BadInput
+from arena.model.settings import Identity, Limits, Settings
+from arena.tournament.config import read_config
 from tests.intake.parcels import BOT, write
 
 TEXT = """# Zoë's league
@@ -17,11 +18,11 @@ sandbox = false
 READ = {
     "name": "Café “final”",
     "bots": ["random", "greedy"],
-    "edition": "2019",
+    "edition": 2019,
     "move_time": 0.25,
-    "time_bank": 2,
+    "time_bank": "2s",
     "games": 4,
-    "seed": "42",
+    "seed": 42,
     "sandbox": False,
 }
 
@@ -45,6 +46,12 @@ def test_text_pasted_from_a_page_is_read_as_it_was_typed(config):
     assert config(f"```toml\n{typeset}```") == READ
 
 
+def test_numbers_stand_for_the_text_that_a_flag_would_have():
+    settings = Settings.read(READ)
+    assert (settings.rules.edition, Identity.read(READ).seed) == ("2019", "42")
+    assert settings.limits == Limits(move_time=0.25, time_bank=2, sandbox=False)
+
+
 def test_paths_are_relative_to_the_file(config, tmp_path):
     write(tmp_path, {"a.py": BOT, "week/b.py": BOT, "week/c.py": BOT, "random/bot.py": BOT})
     found = config("""db = "a.db"\nbots = ["a.py", 'week\\b.py', "week/c*", "random", "stored"]""")
@@ -60,7 +67,7 @@ def test_paths_are_relative_to_the_file(config, tmp_path):
         ("[tournament]", "under no [heading]"),
         ("max_tables = 2", "set twice"),
         ("players = 9", "players must be from 2 to 6, not 9."),
-        ("games = true", "games must be a number"),
+        ("games = true", "games must be a whole number"),
         ("games = 1.5", "games must be a whole number"),
         ("memory = 512", "write one like 512MB"),
         ("format = 'xml'", "must be table or json or csv or markdown"),

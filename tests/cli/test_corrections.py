@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from arena.cli.commands import resume, run
-from tests.benchmarks.warnings import plotters
+from arena.tournament import start
+from arena.tournament.workers import interface
+from benchmarks.warnings import plotters
 from tests.direct import direct_workers  # noqa: F401
 from tests.recompute import combined, figures, recomputed
 from tests.support import write_bot
@@ -17,7 +18,7 @@ QUICK = ("--games", 8, "--tokens", 1, "--sandbox", "off")
 @pytest.fixture
 def cli(arena, workers, monkeypatch):
     """`arena tournament ...`, with the bots in this process."""
-    for module in (run, resume):
+    for module in (start, interface):
         monkeypatch.setattr(
             module, "open_workers", lambda *_, **__: contextlib.nullcontext(workers)
         )

@@ -3,7 +3,6 @@
 import pytest
 
 from arena.model import Settings
-from arena.model.settings import Chosen
 from tests.launch.boxes import need_sandbox
 from tests.support import configured
 
@@ -22,7 +21,7 @@ def test_auto_uses_the_sandbox_where_it_works(caplog):
 
 def test_auto_warns_once_with_the_cure_where_it_does_not(bare, monkeypatch, caplog):
     monkeypatch.setenv("PATH", bare["PATH"])
-    assert Chosen().build(Settings).limits.sandbox is None and not caplog.messages
+    assert Settings.read({}).limits.sandbox is None and not caplog.messages
     assert configured().limits.sandbox is False
     (warning,) = caplog.messages
     assert "without a sandbox" in warning and "apt install bubblewrap" in warning

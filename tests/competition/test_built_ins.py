@@ -1,7 +1,7 @@
 import pytest
 
+from arena.builtins.bots import built_in
 from arena.competition.built_ins import on_ladder
-from arena.intake.snapshot import built_in
 from arena.model import Snapshot
 from arena.store import bots
 from arena_sdk.rules import Rules

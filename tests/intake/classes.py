@@ -1,6 +1,6 @@
 """One made-up class, as Canvas and Moodle give its submissions and its roster."""
 
-from arena.intake.snapshot import built_in
+from arena.builtins.bots import built_in
 from tests.intake.parcels import BOT, notebook, zipped
 
 (STRONG,) = built_in("counting").files.values()

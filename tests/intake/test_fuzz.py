@@ -11,16 +11,16 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from arena.cli.config import read_config
 from arena.errors import BadInput
 from arena.intake import manifest
-from arena.intake.decoding import Misread, decode
 from arena.intake.submissions import Intake
 from arena.intake.tree import File
 from arena.launch.build import python_packages
 from arena.launch.build.install import install
 from arena.model import CannotStart, Limits, Settings
 from arena.text import one_line
+from arena.textfiles.decoding import Misread, decode
+from arena.tournament.config import read_config
 from tests.intake.parcels import BOT, LinkTo, zipped
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "40")))
@@ -116,7 +116,7 @@ def test_a_sound_config_is_read_and_any_other_is_read_or_refused(file):
     data, sound = file
     with tempfile.TemporaryDirectory() as scratch, answered(*[BadInput] * (not sound)):
         (path := Path(scratch, "a.toml")).write_bytes(data)
-        games = read_config(path).build(Settings).games
+        games = Settings.read(read_config(path)).games
         assert games == 20 if sound else games >= 1
 
 

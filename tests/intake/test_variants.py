@@ -6,11 +6,11 @@ from unittest import mock
 
 import pytest
 
-from arena.cli.config import read_config
 from arena.errors import BadInput
 from arena.intake import snapshot, variants
 from arena.intake.find import find_bot
 from arena.tournament import run
+from arena.tournament.config import read_config
 from arena_sdk import Bot, Card
 from arena_sdk._runtime import parameters
 from tests.support import write_bot

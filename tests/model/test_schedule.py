@@ -10,7 +10,7 @@ from arena_sdk.rules import Rules
 
 @pytest.mark.parametrize(("bots", "players", "games"), [(2, 2, 1), (4, 2, 201), (5, 3, 1000)])
 def test_the_units_cover_each_game_once_and_games_round_up_to_whole_rotations(bots, players, games):
-    settings = Settings(Rules(players), games=games)
+    settings = Settings(rules=Rules(players), games=games)
     plan = draw_up([Entrant(str(bot), "") for bot in range(bots)], settings)
     positions = [
         plan.position(deal, unit.table, unit.rotation)

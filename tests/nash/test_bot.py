@@ -2,8 +2,8 @@ import contextlib
 
 import pytest
 
+from arena.builtins.bots import built_in, is_built_in
 from arena.intake.find import find_bot, find_field
-from arena.intake.snapshot import built_in, is_nash
 from arena.model import Snapshot
 from arena_sdk import Card, Move
 from arena_sdk.rules import Rules
@@ -57,7 +57,7 @@ def test_at_other_tables_it_is_refused_and_search_is_named(arena, words):
 def test_a_users_own_path_or_stored_bot_keeps_the_word(tmp_path):
     own = Snapshot("nash", {"nash.py": b"mine"})
     with contextlib.chdir(tmp_path):
-        assert is_nash(find_bot("nash", {}))
+        assert is_built_in(find_bot("nash", {}), "nash")
         assert find_bot("nash", {"nash": lambda: own}) == own
         write_bot(tmp_path / "nash" / "bot.py")
         assert list(find_bot("nash", {}).files) == ["bot.py"]

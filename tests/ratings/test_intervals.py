@@ -6,8 +6,8 @@ import pytest
 
 from arena.model import Outcome
 from arena.ratings.intervals import Contrast, weigh, win_intervals
-from arena.results.standings import verdict
-from tests.benchmarks.rank_ranges import floor, some_tables, spaced, uneven, win_coverage
+from arena.standings.ranking import verdict
+from benchmarks.rank_ranges import floor, some_tables, spaced, uneven, win_coverage
 from tests.simulation import board_from, coverage, every_table, played, table_of
 
 LADDER = Contrast.SHARED_OPPONENTS

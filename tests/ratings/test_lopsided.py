@@ -6,9 +6,9 @@ import pytest
 
 from arena.ratings.lopsided import lopsided_pairs
 from arena.ratings.tallies import tallied
-from arena.results.standings import verdict
-from tests.benchmarks.rank_ranges import spaced
-from tests.benchmarks.warnings import false_alarms
+from arena.standings.ranking import verdict
+from benchmarks.rank_ranges import spaced
+from benchmarks.warnings import false_alarms
 from tests.simulation import board_from, deals_of, every_table, table_of
 
 

@@ -5,8 +5,8 @@ import random
 from arena.model import FaultKind, Finish, Outcome
 from arena.ratings.order import spread
 from arena.ratings.tallies import pooled, tallied
-from tests.benchmarks.order import inversions, loser_leads, ranks_by_name
-from tests.benchmarks.rank_ranges import spaced
+from benchmarks.order import inversions, loser_leads, ranks_by_name
+from benchmarks.rank_ranges import spaced
 from tests.simulation import board_from, deals_of, every_table
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.intake.snapshot import built_in, from_files
+from arena.builtins.bots import built_in
+from arena.intake.snapshot import from_files
 from arena.model import Entrant, FaultKind, Unit
 from arena.tournament.workers.interface import admit
 from tests.referee import conformant

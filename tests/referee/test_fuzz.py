@@ -77,7 +77,7 @@ def test_no_run_of_messages_breaks_the_referee_or_harms_the_opponent(steps, at_o
     sessions = wild, tame = Session(Limits()), Session(Limits())
     for session in sessions:
         connect(session, 2**32 - 3)  # ids wrap round
-    unit = Unit("fuzz", Settings(rules, concurrency=at_once), entrants, 0, 0, range(6))
+    unit = Unit("fuzz", Settings(rules=rules, concurrency=at_once), entrants, 0, 0, range(6))
     games, steps, turns = Games(unit, sessions), iter(steps), []
     for _ in range(1000):
         if games.over:

@@ -35,7 +35,7 @@ def play(tables, transports, together=True):
     bots = {name: Contestant(each) for name, each in transports.items()}
 
     async def everything():
-        referee, settings = Referee(), Settings(Rules(tokens=2))
+        referee, settings = Referee(), Settings(rules=Rules(tokens=2))
         units = [
             referee.play(
                 Unit("", settings, tuple(Entrant(bot, "") for bot in table), 0, 0, range(12)),
@@ -77,7 +77,7 @@ def test_a_withdrawal_at_one_table_changes_nothing_at_its_opponents_others():
 
 def test_a_table_with_few_games_does_not_wait_for_the_fuller_ones_to_end():
     async def order_of_ending():
-        referee, settings, ended = Referee(), Settings(Rules(tokens=2)), []
+        referee, settings, ended = Referee(), Settings(rules=Rules(tokens=2)), []
 
         async def table(names, games):
             unit = Unit("", settings, tuple(Entrant(bot, "") for bot in names), 0, 0, range(games))

@@ -74,7 +74,9 @@ def leave_unfinished(arena):
     db = open_database(str(arena.folder / "arena.db"), writing=True)
     bots = find_field([str(arena.folder / "bots/sdk_bot"), "cautious"], {})
     with contextlib.closing(db), local_workers(1) as workers:
-        number = run.create(db, bots, Settings(Rules(tokens=2), games=60), workers, seed="half")
+        number = run.create(
+            db, bots, Settings(rules=Rules(tokens=2), games=60), workers, seed="half"
+        )
         with contextlib.suppress(Stop):
             run.play(db, number, workers, stop_halfway)
         with db.write() as session:

@@ -1,4 +1,4 @@
-"""The documented commands, names and routes, as lines that a later release may add to but never drop."""
+"""The documented commands, names and routes, which a later release may add to but never drop."""
 
 import inspect
 

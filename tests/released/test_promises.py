@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from arena.cli.config import read_config
 from arena.model import Settings
 from arena.store import bots, owners
 from arena.store.database import open_database
+from arena.tournament.config import read_config
 from tests.recompute import combined, figures
 from tests.released.surface import surface
 
@@ -121,7 +121,7 @@ def test_its_bots_play_unchanged(release, tournament):
 
 
 def test_its_config_file_is_read(release):
-    assert read_config(release / "config.toml").build(Settings).rules.players == 3
+    assert Settings.read(read_config(release / "config.toml")).rules.players == 3
 
 
 def test_nothing_that_it_offered_is_gone(release):

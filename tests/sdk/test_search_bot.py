@@ -9,10 +9,10 @@ from arena_sdk.bot import seated
 from arena_sdk.opponents import read_opponents
 from arena_sdk.rules import Round, Rules
 from arena_sdk.testing import make_view, play_games
+from benchmarks.strength import measure
 from example_bots import search_bot
 from example_bots.cautious_bot import Cautious
 from example_bots.search_bot import Search
-from tests.benchmarks.strength import measure
 from tests.support import random_play
 
 

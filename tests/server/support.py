@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 import urllib.request
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -22,8 +22,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from arena.builtins.bots import BUILT_IN, built_in
 from arena.competition.hosting import Hosting
-from arena.intake.snapshot import BUILT_IN, NASH, built_in
 from arena.server.app import serving
 from arena.server.listening import Listening
 from arena.store import bots, competition, owners
@@ -72,19 +72,21 @@ def put_in_play(db, owner, bot, places=1):
 def keep_built_ins(db, *names):
     """Retires the others, each of which would cost a test two processes."""
     with db.write() as session:
-        for name in {*BUILT_IN, NASH} - set(names):
+        for name in set(BUILT_IN) - set(names):
             bots.keep(session, built_in(name))
             competition.retire(session, name, True)
 
 
 def quick_hosting(**changes):
     settings = configured(tokens=1, games=4, move_time="20s", start_time="60s")
-    return replace(Hosting(settings=settings, ladder_games=4), **changes)
+    return Hosting(settings=settings, ladder_games=4).but(**changes)
 
 
 def hosted(db, workers=None, hosting=None, tls=None):
     """A server in this process, whose ladder moves only when it is told to."""
-    where = Listening("127.0.0.1", 0, 0, *([tls.certificate, tls.key] if tls else []))
+    where = Listening(
+        port=0, grpc_port=0, tls_cert=tls and tls.certificate, tls_key=tls and tls.key
+    )
     return serving(db, hosting or quick_hosting(), where, lambda: contextlib.nullcontext(workers))
 
 

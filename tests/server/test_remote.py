@@ -7,7 +7,7 @@ import pytest
 from grpc import StatusCode
 
 from arena.competition.routing import Visit
-from arena.model import FaultKind, Settings
+from arena.model import FaultKind
 from arena.referee.clock import Stopwatch
 from arena.server import lag
 from arena.server.messages import SERVICE
@@ -32,7 +32,7 @@ def server(db, workers):
     """With no built-in bots, so that remote ones meet only each other, for 2 and then 60 games."""
     keep_built_ins(db)
     usual = quick_hosting().settings
-    hosting = quick_hosting(settings=Settings(usual.rules, usual.limits, games=60), ladder_games=62)
+    hosting = quick_hosting(settings=usual.but(games=60), ladder_games=62)
     with hosted(db, workers, hosting) as running:
         yield running
 

@@ -8,14 +8,13 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from arena.cli.commands import serve
 from arena.competition.hosting import hosting_for
 from arena.errors import Failure
 from arena.intake.find import find_bot
 from arena.launch import probe
 from arena.model import Limits, Settings
 from arena.model.settings import Machines, Quotas
-from arena.server import listening, site
+from arena.server import app, listening, site
 from arena.server.app import server_log, serving
 from arena.server.listening import Listening
 from arena.store import tournaments
@@ -36,7 +35,7 @@ def statuses(db):
 
 def test_plain_text_is_refused_off_loopback_unless_a_proxy_does_tls(arena, monkeypatch):
     assert "--behind-proxy" in arena("serve", "--host", "0.0.0.0", code=2).stderr
-    monkeypatch.setattr(serve, "serving", mock.Mock(side_effect=Failure("would listen")))
+    monkeypatch.setattr(app, "serving", mock.Mock(side_effect=Failure("would listen")))
     assert "would listen" in arena("serve", "--host", "0.0.0.0", "--behind-proxy", code=1).stderr
 
 
@@ -68,7 +67,7 @@ def test_with_no_tokens_it_is_only_a_site_and_leaves_the_organisers_work_alone(
     db, tournament, taken
 ):
     tournament.create("random", "greedy")
-    where = Listening("127.0.0.1", 0, taken)
+    where = Listening(port=0, grpc_port=taken)
     with serving(db, quick_hosting(), where, pytest.fail, grpc_optional=True) as server:
         server.ladder.catch_up()
         assert b"ok" in fetch(server.site + "health")

@@ -2,9 +2,9 @@ from itertools import product
 
 from fastapi.testclient import TestClient
 
-from arena.results.public import GameFilter, find_games
 from arena.store import browsing
 from arena.web.app import create_app
+from arena.web.queries.public import GameFilter, find_games
 from tests.direct import direct_workers  # noqa: F401
 from tests.support import write_bot
 

@@ -17,17 +17,17 @@ from arena.store.database import open_database
 
 
 def add_ladder(session, tokens):
-    session.add(schema.Ladder(edition="classic", players=2, tokens=tokens, updated=0))
+    session.add(schema.LadderRow(edition="classic", players=2, tokens=tokens, updated=0))
     session.flush()
 
 
 def ladders(session):
-    return sorted(session.exec(select(schema.Ladder.tokens)))
+    return sorted(session.exec(select(schema.LadderRow.tokens)))
 
 
 def test_foreign_keys_are_enforced(db):
     with pytest.raises(IntegrityError), db.write() as session:
-        session.add(schema.Log(entrant_id=404, text=""))
+        session.add(schema.LogRow(entrant_id=404, text=""))
 
 
 def test_writers_take_turns_and_each_sees_what_the_last_stored(db, place):

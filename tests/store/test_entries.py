@@ -2,7 +2,8 @@
 
 import pytest
 
-from arena.competition.admissions import Admissions, submitted_field
+from arena.competition.admissions import Admissions
+from arena.competition.final import submitted_field
 from arena.model import Refused, Snapshot
 from arena.store import bots, competition, games
 from tests.server.support import issue, put_in_play, quick_hosting

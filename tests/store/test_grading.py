@@ -1,8 +1,8 @@
 from datetime import datetime
 
 from arena.store import competition, owners
-from tests.competition.grader import Grader
 from tests.direct import direct_workers  # noqa: F401
+from tests.grading.grader import Grader
 
 
 def test_a_students_wins_are_counted_at_each_table(db, workers):

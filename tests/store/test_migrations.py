@@ -57,7 +57,9 @@ def test_the_migrations_make_exactly_the_schema(migrated):
 
 def test_a_withdrawal_keeps_its_words_and_gets_its_kind(migrated):
     with migrated.read() as session:
-        kinds = {row.withdrawn: row.withdrawn_kind for row in session.exec(select(schema.Entrant))}
+        kinds = {
+            row.withdrawn: row.withdrawn_kind for row in session.exec(select(schema.EntrantRow))
+        }
     assert kinds == REASONS | {None: None}
     assert set(REASONS.values()) <= WithdrawalKind.__members__.keys()
 

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import update
 
 from arena.errors import Failure
-from arena.results.standings import front_ladder
+from arena.standings.ranking import front_ladder
 from arena.store import schema, servers
 from arena_sdk.rules import Rules
 from tests.made_up import bot, ladder, play
@@ -29,7 +29,7 @@ def test_a_server_on_another_machine_is_replaced_after_a_silent_minute(db):
     def heard(ago):
         values = {"runner": json.dumps(["far", 1, 0.0]), "updated": time.time() - ago}
         with db.write() as session:
-            session.exec(update(schema.Server).values(**values))
+            session.exec(update(schema.ServerRow).values(**values))
 
     with servers.claim(db, "http://first/", Rules()):
         heard(30)

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import update
 
 from arena.errors import BadInput, Failure
+from arena.export.write import export_lines
 from arena.model import Cause, Fault, FaultKind, Snapshot, reasons, schedule
-from arena.results.export.write import export_lines
 from arena.store import bots, games, schema, tournaments, writer
 from arena.store.tournaments import Status
 from arena.tournament import run
@@ -72,7 +72,7 @@ def test_text_that_no_database_takes_is_spelled_out_when_stored_and_when_looked_
 def test_numbers_past_32_bits_are_stored_and_ids_past_any_size_are_merely_missing(tournament, db):
     tournament.create("random", "cautious", games=2, tokens=1)
     with db.write() as session:
-        session.exec(update(schema.Tournament).values(planned_games=2**40))
+        session.exec(update(schema.TournamentRow).values(planned_games=2**40))
     tournament("random", "cautious", games=2, tokens=1)
     assert [game.id for game in tournament.games(limit=2**70)] == [2**40 + 1, 2**40 + 2]
     with db.read() as session:
@@ -109,7 +109,7 @@ def test_a_runner_on_another_machine_is_replaced_once_silent_and_then_stores_no_
     def mark(silent_for):
         values = {"runner": json.dumps(["far", 1, 0.0]), "updated": time.time() - silent_for}
         with db.write() as session:
-            session.exec(update(schema.Tournament).values(**values))
+            session.exec(update(schema.TournamentRow).values(**values))
 
     number = tournament.create("random", "cautious")
     mark(silent_for=630)

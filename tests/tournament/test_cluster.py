@@ -13,8 +13,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from arena.builtins.bots import built_in
 from arena.errors import Failure
-from arena.intake.snapshot import built_in
 from arena.launch import probe
 from arena.model import Limits
 from arena.tournament.workers.cluster import member, scheduler

@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.intake import snapshot
+from arena.builtins.bots import built_in
 from arena.intake.find import Field, named
 from arena.model import Purpose, Snapshot
 from arena.store import schema, tournaments
@@ -53,8 +53,8 @@ class Competition:
         flaky = write_bot(self.folder / "flaky.py", FLAKY).read_bytes()
         broken = f"raise SystemExit('{SECRET} exit')".encode()
         field = [
-            snapshot.built_in("counting"),
-            replace(snapshot.built_in("random"), name=HTML),
+            built_in("counting"),
+            replace(built_in("random"), name=HTML),
             Snapshot(FORMULA, {"bot.py": flaky}),
             Snapshot("broken", {"bot.py": broken}),
         ]
@@ -63,14 +63,14 @@ class Competition:
         self.finish(first)
         self.interrupt(self.create(field[:2], SEALED_SEED, games=8, tokens=1))
         pupil = Snapshot(f"{PRIVATE}-pupil", {"bot.py": flaky})
-        rewritten = replace(snapshot.built_in("greedy"), name="counting")
+        rewritten = replace(built_in("greedy"), name="counting")
         for purpose in (Purpose.GRADING, Purpose.COMPARISON):
             few = [pupil, rewritten, field[1]]
             # A comparison cannot be played as a tournament, so it is relabelled afterwards.
             number = self.create(few, purpose.value, PRIVATE, Purpose.GRADING, games=2, tokens=3)
             self.finish(number)
             with self.db.write() as session:
-                session.get_one(schema.Tournament, number).purpose = purpose.value
+                session.get_one(schema.TournamentRow, number).purpose = purpose.value
         return self
 
     def crowd(self):
@@ -82,7 +82,7 @@ class Competition:
     @staticmethod
     def teams(count):
         return [
-            replace(snapshot.built_in(("random", "greedy")[number % 2]), name=f"{TEAM}-{number}")
+            replace(built_in(("random", "greedy")[number % 2]), name=f"{TEAM}-{number}")
             for number in range(count)
         ]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import text
 
 from arena.model.schedule import new_seed
-from arena.results.scoring import finish
+from arena.standings.scoring import finish
 from arena.store import bots, tournaments, writer
 
 _COPIES = [

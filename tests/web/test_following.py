@@ -12,9 +12,9 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
+from arena.builtins.bots import built_in
 from arena.competition.admissions import Admissions
 from arena.errors import Failure
-from arena.intake.snapshot import built_in
 from arena.launch.threads import in_background
 from arena.model import Snapshot
 from arena.model.reasons import Rejection

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from fastapi.testclient import TestClient
 
-from arena.intake.snapshot import built_in
+from arena.builtins.bots import built_in
 from arena.model import Snapshot
 from arena.store import ladders
 from arena.store.database import open_database

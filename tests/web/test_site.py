@@ -9,14 +9,14 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import event, text
 
-from arena.intake.snapshot import built_in
+from arena.builtins.bots import built_in
 from arena.model import Snapshot, short_version
-from arena.results import profiles, public
 from arena.store import bots, browsing, tournaments
 from arena.store.database import empty_database
 from arena.text import slug
 from arena.web import charts
 from arena.web.app import create_app
+from arena.web.queries import profiles, public
 from tests.support import Arena
 from tests.web.competition import FORMULA, HTML, PRIVATE, SEALED_SEED, SECRET
 from tests.web.crawling import links_in, words_of

@@ -11,7 +11,7 @@ from arena.model import Limits
 from arena.workbench.check import check_steps
 from arena_sdk.rules import Card, Rules
 from arena_sdk.testing import make_view, play_games
-from tests.benchmarks.tutorial import win_rate
+from benchmarks.tutorial import win_rate
 from tests.workbench import tutorial
 
 

@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from arena.launch import probe
-from arena.results.replay.commentary import Commentary
+from arena.replay.commentary import Commentary
 from arena.workbench import human
 from arena_sdk import Card, Move
 from arena_sdk.rules import Rules

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from arena.results.replay import values
+from arena.replay import values
 from arena.workbench.review.examples import example_of
 from arena.workbench.review.share import PlayedRound, estimate
 from arena_sdk import Card, Move

@@ -4,11 +4,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import DEFAULT_DB, Db, TournamentId, command, opened
-from arena.cli.render.output import note
+from arena.cli.options import DEFAULT_DB, Db, TournamentId
 from arena.competition.corrections import set_disqualified, set_excluded
 from arena.errors import BadInput
+from arena.notes import note
+from arena.shell import command
 from arena.store import tournaments
+from arena.store.opening import changing
 
 
 def exclude(
@@ -17,7 +19,7 @@ def exclude(
     db: Db = DEFAULT_DB,
 ) -> None:
     """It keeps its games and its own standings, and makes no version its bot's current one."""
-    with opened(db) as database, database.write() as session:
+    with changing(db) as session:
         when = "now" if set_excluded(session, tournament, not undo) else "already"
     if undo:
         note(f"Tournament {tournament} {when} counts for the ladder.")
@@ -38,7 +40,7 @@ def disqualify(
     """Its games are kept, but count neither for the standings nor for the ladder."""
     if reason is None and not undo:
         raise BadInput("Say why, with --reason TEXT. It is shown under the standings.")
-    with opened(db) as database, database.write() as session:
+    with changing(db) as session:
         changed = set_disqualified(session, tournament, bot, None if undo else reason)
         series = tournaments.series(session, tournaments.load(session, tournament))
     if undo:

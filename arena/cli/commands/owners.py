@@ -1,35 +1,21 @@
 """`arena token …` and `arena submissions …`: who may enter a hosted competition, and when."""
 
-import contextlib
 import sys
-from collections import Counter
-from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-from sqlmodel import Session
 from typer import Argument, Option
 
-from arena.cli.options import DEFAULT_DB, Db, Format, Style, command, opened, reading
-from arena.cli.render.output import Grid, note, print_result
+from arena.cli.options import DEFAULT_DB, Db, Format, Style
+from arena.cli.render.output import Grid, print_result
+from arena.competition import deadlines, tokens
 from arena.errors import BadInput
-from arena.intake.class_list import from_file, owner_name, read_class_list
-from arena.intake.decoding import Misread
-from arena.model.moments import parse_moment, show_moment
-from arena.results.documents import Document, Timestamp
-from arena.store import competition, owners
-from arena.store.schema import Owner
+from arena.notes import note
+from arena.store import owners
+from arena.store.opening import changing, reading
 from arena.text import counted
 
 _TIMES = "Such as '2027-01-15 23:59', in this machine's zone unless +01:00 or Europe/Rome follows."
-
-
-class Holder(Document):
-    owner: str
-    created: Timestamp
-    tokens: int
-    bots: list[str]
 
 
 def create(
@@ -49,27 +35,16 @@ def create(
     db: Db = DEFAULT_DB,
 ) -> None:
     if owner is not None and class_list is None and column is None:
-        _create_one(owner, db)
+        print(tokens.issue_one(db, owner))
     elif owner is None and class_list is not None:
-        _create_many(class_list, column, db)
+        tokens.issue_many(db, class_list, column, _print_tokens)
     else:
         raise BadInput("Name one OWNER, or give a class list with --from FILE.")
 
 
 def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
     with reading(db) as session:
-        everyone = owners.everyone(session)
-        tokens = Counter(owners.working_tokens(session).values())
-        in_play = competition.on_ladder(session) + competition.in_final(session)
-    found = [
-        Holder.of(
-            owner,
-            owner=owner.name,
-            tokens=tokens[owner.id],
-            bots=sorted({each.name for each in in_play if each.owner_id == owner.id}),
-        )
-        for owner in everyone
-    ]
+        found = tokens.holders(session)
     rows = [[o.owner, f"{o.created:%F}", o.tokens or "revoked", ", ".join(o.bots)] for o in found]
     print_result(
         style,
@@ -83,39 +58,14 @@ def revoke(
     owner: Annotated[str, Argument(metavar="OWNER", help="From `arena token list`.")],
     db: Db = DEFAULT_DB,
 ) -> None:
-    with opened(db) as database, database.write() as session:
+    with changing(db) as session:
         count = owners.revoke(session, owner)
     note(f"Revoked {counted(count, 'token')}. To take a bot out of play too: arena bot retire NAME")
 
 
-def _create_one(text: str, place: str) -> None:
-    try:
-        name = owner_name(text)
-    except Misread as error:
-        raise BadInput(str(error)) from None
-    if name.lower().endswith(".csv"):
-        raise BadInput(f"For a class list, write: {command('token', 'create', '--from', text)}")
-    with opened(place, writing=True) as db, db.write() as session:
-        token, working = owners.issue(session, name), owners.working_tokens(session)
-        holder = owners.holder(session, token)
-    print(token)
-    if holder and (count := Counter(working.values())[holder.id]) > 1:
-        revoke_all = command("token", "revoke", holder.name, db=place)
-        note(f"{holder.name} now has {count} tokens that work. To end them all: {revoke_all}")
-
-
-def _create_many(path: Path, column: str | None, place: str) -> None:
-    found = from_file(read_class_list, path, column)
-    for line in found.notes:
-        note(line)
-    with opened(place, writing=True) as db, db.write() as session:
-        new = [name for name in found.owners if owners.find(session, name) is None]
-        rows = [[name, owners.issue(session, name)] for name in new]
-        # Before the commit: tokens that could not be printed would be of no use to anybody.
-        print_result(Style.CSV, None, Grid(["owner", "token"], rows))
-        sys.stdout.flush()
-    known = len(found.owners) - len(new)
-    note(f"Made {counted(len(new), 'token')}." + f" Owners already known: {known}." * bool(known))
+def _print_tokens(by_owner: dict[str, str]) -> None:
+    print_result(Style.CSV, None, Grid(["owner", "token"], list(by_owner.items())))
+    sys.stdout.flush()
 
 
 def close(
@@ -124,19 +74,7 @@ def close(
     ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    when = None if at is None else _moment("--at", at)
-    with _hosted(db) as (session, place):
-        if when or not competition.is_closed(session):  # a time that has passed stands
-            competition.set_closed(session, True, when)
-        lines = [f"Submissions {_state(session)} in {place}"]
-        for owner, until in competition.extensions(session).items():
-            lines.append(f"{owner} has an extension until {show_moment(until)}.")
-        if (pending := competition.pending(session)) and competition.is_closed(session):
-            lines.append(
-                f"Sent in time, and still being checked: {counted(pending, 'upload')}. "
-                "Before the final, run this again until there is none."
-            )
-    note("\n".join(lines))
+    note(deadlines.close(db, at))
 
 
 def open_(
@@ -148,42 +86,4 @@ def open_(
     ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    if (owner is None) != (until is None):
-        raise BadInput(
-            "An extension needs both --owner NAME and --until TIME. To move the closing time for "
-            "everybody: arena submissions close --at TIME"
-        )
-    with _hosted(db) as (session, place):
-        if owner is None or until is None:
-            competition.set_closed(session, False)
-            line = f"Submissions {_state(session)} in {place}"
-        else:
-            found = owners.named(session, owner)
-            competition.extend(session, found, _moment("--until", until))
-            line = f"For {found.name}, submissions {_state(session, found)} in {place}"
-            if competition.is_closed(session, found):
-                line += "\nWarning: that time has passed, so it extends nothing."
-    note(line)
-
-
-@contextlib.contextmanager
-def _hosted(place: str) -> Iterator[tuple[Session, str]]:
-    """A transaction on the database of a competition, and where that is."""
-    with opened(place) as db, db.write() as session:
-        if not owners.everyone(session):
-            raise BadInput("This database has no owners. Is --db the one that `arena serve` uses?")
-        yield session, db.location
-
-
-def _state(session: Session, owner: Owner | None = None) -> str:
-    if (when := competition.closing_time(session, owner)) is None:
-        return "are open, with no closing time,"
-    closed = competition.is_closed(session, owner)
-    return f"{'are closed, since' if closed else 'close at'} {show_moment(when)},"
-
-
-def _moment(flag: str, text: str) -> datetime:
-    try:
-        return parse_moment(text)
-    except ValueError as error:
-        raise BadInput(f"{flag} {error}.") from None
+    note(deadlines.reopen(db, owner, until))

@@ -7,34 +7,26 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import (
-    DEFAULT_DB,
-    Db,
-    Format,
-    PlainStyle,
-    Style,
-    TextOrJson,
-    TournamentId,
-    opened,
-    reading,
-    takes,
-)
+from arena.cli.flags import with_flags
+from arena.cli.options import DEFAULT_DB, Db, Format, PlainStyle, Style, TextOrJson, TournamentId
 from arena.cli.render.grades import print_grades
-from arena.cli.render.output import Grid, note, print_json, print_result, say
+from arena.cli.render.output import Grid, print_json, print_result, say
 from arena.cli.render.standings import print_combined, print_ladder, print_tournament
 from arena.errors import BadInput, Failure
-from arena.model import Purpose
-from arena.model.settings import Chosen
-from arena.results.documents import TournamentSummary
-from arena.results.export.verify import Findings
-from arena.results.export.verify import verify as verify_export
-from arena.results.export.write import export_lines
-from arena.results.grades import grades
-from arena.results.standings import ladder_standings
+from arena.export.verify import Findings
+from arena.export.verify import verify as verify_export
+from arena.export.write import export_lines
+from arena.grading.marks import grades
+from arena.model import Action
+from arena.model.settings import RuleChoices
+from arena.notes import note
+from arena.standings.documents import TournamentSummary
+from arena.standings.ranking import ladder_standings
+from arena.standings.results import combined_results, results_of
 from arena.store import tournaments
+from arena.store.opening import opened, reading
 from arena.text import counted, listed, one_line, some
 from arena.web.report import write_report
-from arena_sdk.rules import Rules
 
 _GAMES_A_NOTE = 20_000
 
@@ -61,10 +53,10 @@ def show(
     style: Format = Style.TABLE,
 ) -> None:
     with reading(db) as session:
-        if (stored := tournaments.load(session, tournament)).purpose is Purpose.GRADING:
+        if (stored := tournaments.load(session, tournament)).purpose.permits(Action.GRADE):
             print_grades(grades(session, stored), style, db)
         else:
-            print_tournament(session, tournament, style, db, matrix=True)
+            print_tournament(results_of(session, tournament), style, db, matrix=True)
 
 
 def export(tournament: TournamentId, db: Db = DEFAULT_DB) -> None:
@@ -74,9 +66,9 @@ def export(tournament: TournamentId, db: Db = DEFAULT_DB) -> None:
             print(line)
 
 
-@takes(Rules, players="any", edition="any", tokens="any")
+@with_flags(players="any", edition="any", tokens="any")
 def ratings(
-    chosen: Chosen,
+    rules: RuleChoices,
     tournament: Annotated[
         list[int] | None, Option(metavar="ID", help="Only this one. Repeat it to combine several.")
     ] = None,
@@ -84,15 +76,15 @@ def ratings(
     style: Format = Style.TABLE,
 ) -> None:
     """There is a ladder for each set of rules. This shows the latest that fits the flags."""
-    if tournament and chosen:
+    if tournament and rules.given:
         raise BadInput("--players, --edition and --tokens choose a ladder: leave out --tournament.")
     with reading(db) as session:
         if not tournament:
-            print_ladder(*ladder_standings(session, **chosen), style)
+            print_ladder(*ladder_standings(session, **rules.given), style)
         elif len(set(tournament)) == 1:
-            print_tournament(session, tournament[0], style, db)
+            print_tournament(results_of(session, tournament[0]), style, db)
         else:
-            print_combined(session, tournament, style, db)
+            print_combined(combined_results(session, tournament), style, db)
 
 
 def verify(

@@ -4,30 +4,21 @@ from typing import Annotated
 
 from typer import Argument
 
-from arena.cli import playing
-from arena.cli.options import (
-    DEFAULT_DB,
-    Db,
-    Format,
-    Style,
-    TournamentId,
-    opened,
-    stored_bots,
-    takes,
-)
-from arena.cli.render.output import note
+from arena.cli.flags import with_flags
+from arena.cli.options import DEFAULT_DB, Db, Format, Style, TournamentId
+from arena.cli.render.grades import print_grades
+from arena.cli.render.progress import watching, watching_stages
 from arena.cli.render.standings import print_played
-from arena.intake.find import Field, find_field
-from arena.model import Purpose, Settings
-from arena.model.settings import Chosen, Machines, declared
-from arena.store import tournaments
-from arena.tournament.extend import extension_of
-from arena.tournament.workers.interface import open_workers
+from arena.grading import assignments
+from arena.model.settings import Machines
+from arena.tournament import start
+from arena.tournament.extend import ExtendOptions
 
 
-@takes(Settings, Machines, without=declared(Settings).keys() - {"games"}, games="as before")
+@with_flags()
 def extend(
-    chosen: Chosen,
+    options: ExtendOptions,
+    machines: Machines,
     tournament: TournamentId,
     bots: Annotated[
         list[str] | None,
@@ -39,46 +30,15 @@ def extend(
     """It plays a new tournament, on a new seed, with the stored bots and settings. Then it shows
     the standings of all the games together. To undo it, exclude the new tournament.
     """
-    with opened(db) as database:
-        late = find_field(bots, stored_bots(db)) if bots else Field({})
-        with database.read() as session:
-            more = extension_of(session, tournament, late, chosen.get("games"))
-        for line in more.field.notes:
-            note(line)
-        with open_workers(chosen.build(Machines), games=more.settings.games) as workers:
-            playing.begin(
-                database,
-                more.field,
-                more.settings,
-                workers,
-                style,
-                db,
-                name=more.first.name,
-                newcomers=more.newcomers,
-                unrated=more.first.excluded,
-                extends=more.first.id,
-            )
+    played = start.extend(db, tournament, bots or [], options, machines, watching(db))
+    print_played(played, style, db)
 
 
-@takes(Machines)
+@with_flags()
 def resume(
-    chosen: Chosen,
-    tournament: TournamentId,
-    db: Db = DEFAULT_DB,
-    style: Format = Style.TABLE,
+    machines: Machines, tournament: TournamentId, db: Db = DEFAULT_DB, style: Format = Style.TABLE
 ) -> None:
-    with opened(db) as database:
-        with database.read() as session:
-            stored = tournaments.load(session, tournament)
-        if stored.purpose is Purpose.GRADING:
-            from arena.cli.commands import grade
-
-            grade.resume(database, stored, chosen.build(Machines), style, db)
-            return
-        if stored.finished:
-            note(f"Tournament {tournament} has finished already.")
-        else:
-            with open_workers(chosen.build(Machines), games=stored.settings.games) as workers:
-                playing.play_out(database, tournament, workers, db)
-        with database.read() as session:
-            print_played(session, tournament, style, db)
+    if assignments.is_grading(db, tournament):
+        print_grades(assignments.resume(db, tournament, machines, watching_stages(db)), style, db)
+    else:
+        print_played(start.resume(db, tournament, machines, watching(db)), style, db)

@@ -4,22 +4,24 @@ from typing import Annotated
 
 from typer import Argument
 
-from arena.cli.options import DEFAULT_DB, Db, PlainStyle, TextOrJson, command, stored_bots, takes
+from arena.cli.flags import with_flags
+from arena.cli.options import DEFAULT_DB, Db, PlainStyle, TextOrJson
 from arena.cli.render.comparison import report_faults
-from arena.cli.render.output import note, print_json, say
+from arena.cli.render.output import print_json, say
 from arena.cli.render.review import count_games, review_lines
 from arena.intake.find import find_bot
-from arena.launch import probe
-from arena.model import Limits, Settings
-from arena.model.schedule import new_seed
-from arena.model.settings import Chosen, Identity, Machines
-from arena.tournament.workers.interface import open_workers
-from arena.workbench.review.match import Length, against_nash, review_of
+from arena.model import Limits
+from arena.model.settings import Machines
+from arena.shell import command
+from arena.store.opening import BotsInStore
+from arena.workbench.review.match import ReviewOptions, play_nash, review_of
 
 
-@takes(Limits, Length, Identity, Machines, without=["name"])
+@with_flags(without=["name"])
 def review(
-    chosen: Chosen,
+    limits: Limits,
+    options: ReviewOptions,
+    machines: Machines,
     bot: Annotated[str, Argument(metavar="BOT", help="A file, folder, zip or stored name.")],
     db: Db = DEFAULT_DB,
     style: TextOrJson = PlainStyle.TABLE,
@@ -28,15 +30,9 @@ def review(
 
     Each move is judged by what the bot could know. Nothing is stored, and no rating moves.
     """
-    machines, length = chosen.build(Machines), chosen.build(Length)
-    settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
-    found = find_bot(bot, stored_bots(db))
-    match = against_nash(found, settings, length, chosen.get("seed") or new_seed())
-    note(f"Playing {found.name} against nash.")
-    with open_workers(machines) as workers:
-        count_games(match, match.play(workers), length.games)
+    match = play_nash(find_bot(bot, BotsInStore(db)), limits, options, machines, count_games)
     report_faults(match.new, command("bot", "check", bot, db=db))
-    result = review_of(match, found.name)
+    result = review_of(match, match.bots[0].name)
     if style is PlainStyle.JSON:
         print_json(result)
     else:

@@ -1,20 +1,17 @@
 """`arena submit`"""
 
-from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import PlainStyle, TextOrJson, command
-from arena.cli.render.output import note, print_json, say
+from arena.cli.options import PlainStyle, TextOrJson
+from arena.cli.render.output import print_json, say
 from arena.cli.render.steps import print_step
-from arena.errors import BadInput, Failure
-from arena.intake.find import find_bot
-from arena.intake.snapshot import bot_name
+from arena.errors import Failure
 from arena.model.moments import show_moment
-from arena.quantities import size
 from arena.server import client
-from arena.text import counted, listed
+from arena.shell import command
+from arena.text import listed
 
 
 def submit(
@@ -33,14 +30,7 @@ def submit(
     To trust a certificate that is not a public authority's, name its file in ARENA_CA.
     """
 
-    found = find_bot(bot, {})
-    if name is not None:
-        if not name.strip():
-            raise BadInput("--name is empty. Give a name, or leave the flag out.")
-        found = replace(found, name=bot_name(name))
-    amount = f"{counted(len(found.files), 'file')}, {size(sum(map(len, found.files.values())))}"
-    note(f"Sending {found.name} ({amount}) to {server}, which will check it.")
-    receipt = client.submit(server, found)
+    receipt = client.submit_named(server, bot, name)
     if style is PlainStyle.JSON:
         print_json(receipt)
     else:

@@ -1,45 +1,25 @@
 """An author's tools: `arena bot debug`, `play` and `compare`."""
 
-from contextlib import nullcontext
 from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import (
-    DEFAULT_DB,
-    Db,
-    GameId,
-    PlainStyle,
-    Server,
-    TextOrJson,
-    command,
-    opened,
-    reading,
-    stored_bots,
-    takes,
-)
+from arena.cli.flags import with_flags
+from arena.cli.options import DEFAULT_DB, Db, GameId, PlainStyle, Server, TextOrJson
 from arena.cli.render.comparison import follow, kept_lines, report_faults, verdict_lines
-from arena.cli.render.output import note, print_json, say
+from arena.cli.render.output import print_json, say
 from arena.errors import BadInput, Failure
-from arena.intake.find import find_bot
-from arena.intake.snapshot import check_table
-from arena.launch import probe
 from arena.model import Limits, Settings
 from arena.model.schedule import new_seed
-from arena.model.settings import Chosen, Identity, Machines
-from arena.results.standings import describe_rules
+from arena.model.settings import Identity, Machines, RuleChoices
+from arena.notes import note
 from arena.server import client
-from arena.text import listed
-from arena.tournament import kept
-from arena.tournament.compare import Comparison, Stopping
-from arena.tournament.workers.interface import open_workers
-from arena.workbench import exhibition, human
+from arena.shell import command
+from arena.store.opening import BotsInStore, reading
+from arena.workbench import comparing, exhibition, human
+from arena.workbench.comparing import USUAL_FIELD, CompareOptions
 from arena.workbench.debug import Case, debug_bot, stored_case
-from arena_sdk.rules import Rules
-
-_MOST_SEATS = 6
-_USUAL_FIELD = "counting"
 
 
 def debug(
@@ -73,9 +53,11 @@ def debug(
     debug_bot(bot, case, seat, move)
 
 
-@takes(Rules, Limits, Identity, without=["name"], players="one a BOT, or 2")
+@with_flags(without=["name"], players="one a BOT, or 2")
 def play(
-    chosen: Chosen,
+    rules: RuleChoices,
+    limits: Limits,
+    identity: Identity,
     bots: Annotated[
         list[str], Argument(metavar="BOT", help="One for each seat, in order. `human` is you.")
     ],
@@ -83,14 +65,10 @@ def play(
     style: TextOrJson = PlainStyle.TABLE,
 ) -> None:
     """It shows what the bots print, and stores nothing. greedy fills any empty seats."""
-    if len(bots) > _MOST_SEATS:
-        raise BadInput(f"A table seats {_MOST_SEATS} at most, and {len(bots)} are named.")
     if exhibition.HUMAN in bots and style is PlainStyle.JSON:
         raise BadInput("A human cannot play in JSON. Leave out --format.")
-    chosen.setdefault("players", max(2, len(bots)))
-    settings, seed = probe.settle(chosen.build(Settings)), chosen.get("seed") or new_seed()
-    seats = exhibition.seated(bots, settings.rules.players, stored_bots(db))
-    check_table(filter(None, seats.values()), settings.rules)
+    seats, settings = exhibition.set_table(bots, rules, limits, BotsInStore(db))
+    seed = identity.seed or new_seed()
     try:
         if style is PlainStyle.JSON:
             print_json(exhibition.play_game(seats, settings, seed, lambda _: None))
@@ -98,13 +76,15 @@ def play(
         exhibition.play_game(seats, settings, seed, say)
     except human.LeftTheTable:
         say("\nYou left the table, so the game ends here.")
-    if "seed" not in chosen:
+    if not identity.seed:
         note(f"For the same cards again, add: --seed {seed}")
 
 
-@takes(Settings, Stopping, Identity, Machines, without=["name", "max_tables"])
+@with_flags(without=["name", "max_tables"])
 def compare(
-    chosen: Chosen,
+    settings: Settings,
+    options: CompareOptions,
+    machines: Machines,
     new: Annotated[str, Argument(metavar="NEW", help="The bot that may be better.")],
     old: Annotated[str, Argument(metavar="OLD", help="The bot to hold it against.")],
     field: Annotated[
@@ -112,12 +92,9 @@ def compare(
         Option(
             metavar="BOT",
             help="Play each against this bot, instead of against the other. Repeat it for more."
-            f"  [default: {_USUAL_FIELD}, with more than two seats]",
+            f"  [default: {USUAL_FIELD}, with more than two seats]",
         ),
     ] = None,
-    keep: Annotated[
-        bool, Option("--keep", help="Store the games, and list deals that only one of them won.")
-    ] = False,
     db: Db = DEFAULT_DB,
     style: TextOrJson = PlainStyle.TABLE,
 ) -> None:
@@ -125,24 +102,9 @@ def compare(
 
     No rating moves, and nothing is stored without --keep.
     """
-    machines, stored = chosen.build(Machines), stored_bots(db)
-    settings = probe.settle(chosen.build(Settings), on_a_cluster=bool(machines.cluster))
-    words = [new, old, *(field or [_USUAL_FIELD] * (settings.rules.players > 2))]
-    bots = [find_bot(word, stored) for word in words]
-    check_table(bots, settings.rules)
-    seed = chosen.get("seed") or new_seed()
-    match = Comparison(bots, settings, chosen.build(Stopping), seed, keeping=keep)
-    against = f", each against {listed([side.bot for side in match.field])}" * bool(match.field)
-    rules = describe_rules(settings.rules)
-    note(f"Comparing {match.new.bot} with {match.old.bot}{against}: {rules}.")
-    if new != old and bots[0].digest == bots[1].digest:
-        note(f"{new} and {old} are the same files, so expect no difference.")
-    with opened(db, writing=True) if keep else nullcontext() as database:
-        with open_workers(machines) as workers:
-            follow(match, match.play(workers))
-        if database:
-            kept.keep(database, match)
-    for side, word in zip(match.sides, words, strict=True):
+    words = [new, old, *(field or [])]
+    match = comparing.compare(db, words, settings, options, machines, follow)
+    for side, word in zip(match.sides, [*words, USUAL_FIELD], strict=False):
         report_faults(side, command("bot", "check", word, db=db))
     result = match.result()
     if style is PlainStyle.JSON:

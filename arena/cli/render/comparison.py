@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from time import monotonic
 
-from arena.cli.render.output import note
+from arena.notes import note
 from arena.ratings.sequential import Verdict, interval, win_rate
 from arena.text import counted
 from arena.tournament.compare import Comparison, Side

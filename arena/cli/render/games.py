@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 from arena.cli.options import Style
 from arena.cli.render.output import Grid, print_result
 from arena.model import StoredGame
-from arena.results.documents import GameSummary
-from arena.results.replay.commentary import explained, position_at
+from arena.replay.commentary import explained, position_at
+from arena.standings.documents import GameSummary
 
 _MORE = "There are more: raise --limit, or narrow the list with --tournament or --bot."
 _DETAIL_LINES = 12

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from arena.cli.options import Style, command
-from arena.cli.render.output import Grid, note, print_result, verbatim
-from arena.results.grades import Grade, Grades, Part, Result
-from arena.results.standings import describe_rules
+from arena.cli.options import Style
+from arena.cli.render.output import Grid, print_result
+from arena.grading.marks import Grade, Grades, Part, ReferenceResult
+from arena.notes import note
+from arena.shell import command
+from arena.standings.ranking import describe_rules
 from arena.store.tournaments import Status
 from arena.text import counted, some
+from arena.textfiles.spreadsheets import verbatim
 
 _VERDICTS = {True: "passed", False: "failed", None: "too close"}
 
@@ -85,7 +88,7 @@ def _grid(grades: Grades) -> Grid:
     return Grid(columns, rows, words=["Student", "Id", "Result", "Note"])
 
 
-def _rate(result: Result) -> str:
+def _rate(result: ReferenceResult) -> str:
     if result.interval is None:
         return ""
     low, high = result.interval

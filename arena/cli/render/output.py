@@ -1,11 +1,9 @@
 """Prints results, in whichever format was asked for. Bots' names stay text in all of them."""
 
-import csv
 import io
 import json
 import re
 import sys
-from collections import UserString
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +15,7 @@ from rich.text import Text
 
 from arena.cli.options import Style
 from arena.text import one_line, printable
+from arena.textfiles.spreadsheets import write_csv
 
 _UNBOUNDED = 10_000
 _MARKDOWN_SIGNS = re.compile(r"([\\`*_\[\]<>|&~$!#@])")
@@ -40,11 +39,6 @@ def console(*, stderr: bool = False) -> Console:
 
 def say(text: str) -> None:
     print(printable(text), flush=True)
-
-
-def note(message: str) -> None:
-    """Tell the user something that is not the result."""
-    print(printable(message), file=sys.stderr, flush=True)
 
 
 def print_json(document: object) -> None:
@@ -105,33 +99,6 @@ def _markdown(part: str | Grid) -> str:
 
 
 def _print_csv(grid: Grid) -> None:
-    # Excel takes a file without the byte-order mark for a local code page.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    rows = [[_csv_cell(cell) for cell in row] for row in [grid.columns, *grid.rows]]
-    if not all(str(cell).isascii() for row in rows for cell in row):
-        sys.stdout.write("\ufeff")
-    csv.writer(sys.stdout).writerows(rows)
-
-
-_READ_AS_VALUE = re.compile(
-    r"""(?ix) [=+\-@] .*                                    # a formula
-    | [$€£(]? [\d.,:/\ %()-]* \d [\d.,:/\ %()-]* (e[+-]?\d+ | [ap]m)?  # a number, date or time
-    | true | false | \#(n/a|[a-z/0]+[!?])
-    | (\d+[-/\ ]?)? (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6} [-/\ ]?\d+
-    | \d+[-/\ ]? (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}
-    """
-)
-
-
-def verbatim(text: str) -> object:
-    """An id as a cell that gets no apostrophe, unless it is a formula: a gradebook must know it."""
-    return text if re.match(r"\s*[=+\-@].", text) else UserString(one_line(text))
-
-
-def _csv_cell(cell: object) -> object:
-    """An apostrophe goes before any text that a spreadsheet would run or convert."""
-    if not isinstance(cell, str):
-        return cell
-    text = one_line(cell, 2000)
-    return f"'{text}" if _READ_AS_VALUE.fullmatch(text) else text
+    write_csv(sys.stdout, [grid.columns, *grid.rows])

@@ -4,32 +4,55 @@ import contextlib
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from functools import partial
 from time import monotonic
 
 from rich import progress
 
-from arena.cli.options import command
-from arena.cli.render.output import console, note
+from arena.cli.render.output import console
 from arena.errors import BadInput, Failure
 from arena.model import Withdrawal
+from arena.notes import note
+from arena.shell import command
 from arena.store.tournaments import Status, StoredTournament
 from arena.text import counted
+from arena.tournament import start
 from arena.tournament.player import Progress
 
 _LINE_SECONDS = 10
 
 
-@contextlib.contextmanager
-def watching(tournament: StoredTournament) -> Iterator[Progress]:
-    _announce(tournament)
-    with counting(tournament.plan.games) as progress:
-        yield progress
+def watching(db: str) -> start.Watch:
+    @contextlib.contextmanager
+    def watch(tournament: StoredTournament) -> Iterator[Progress]:
+        _announce(tournament)
+        with _resumable(tournament, db), _counting(tournament.plan.games) as progress:
+            yield progress
+
+    return watch
+
+
+def watching_stages(db: str) -> Callable[..., AbstractContextManager[Progress]]:
+    """For a grading."""
+
+    @contextlib.contextmanager
+    def watch(
+        grading: StoredTournament, deals: range, playing: int, tables: int
+    ) -> Iterator[Progress]:
+        each = len(deals) * grading.rules.players
+        games, where = counted(each, "game"), counted(playing, "table")
+        first = f"Grading {grading.id}: {games} at each of {where}."
+        note(f"Still close at {where}: another {games} each." if deals.start else first)
+        with _resumable(grading, db), _counting(each * tables) as progress:
+            yield progress
+
+    return watch
 
 
 @contextlib.contextmanager
-def resumable(tournament: StoredTournament, db: str) -> Iterator[None]:
+def _resumable(tournament: StoredTournament, db: str) -> Iterator[None]:
     """Says how to go on, if the block is cut short."""
     how = f"To continue: {command('tournament', 'resume', tournament.id, db=db)}"
     try:
@@ -44,7 +67,7 @@ def resumable(tournament: StoredTournament, db: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def counting(games: int) -> Iterator[Progress]:
+def _counting(games: int) -> Iterator[Progress]:
     """A bar on a terminal; elsewhere, a plain line now and then."""
     if not sys.stderr.isatty():
         yield partial(_tell, _lines(games))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from time import monotonic
 
-from arena.cli.render.output import note
+from arena.notes import note
 from arena.text import counted
 from arena.tournament.compare import Comparison
 from arena.workbench.review.match import Review

@@ -3,25 +3,23 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import Session
-
-from arena.cli.options import Style, command
-from arena.cli.render.output import Grid, note, print_result
-from arena.model import FaultKind, Purpose
+from arena.cli.options import Style
+from arena.cli.render.output import Grid, print_result
+from arena.errors import Failure
+from arena.model import Action, FaultKind
+from arena.notes import note
 from arena.quantities import duration
-from arena.results import documents
-from arena.results.combined import combined_standings
-from arena.results.documents import Rated, Standing
-from arena.results.standings import (
+from arena.shell import command
+from arena.standings import documents
+from arena.standings.documents import Rated, Standing
+from arena.standings.ranking import (
     Standings,
     describe_rules,
     games_to_settle,
     rules_flags,
-    tournament_document,
-    tournament_standings,
     verdict,
 )
-from arena.store import tournaments
+from arena.standings.results import CombinedResults, Results
 from arena.store.ladders import ENOUGH_GAMES
 from arena.store.tournaments import StoredTournament
 from arena.text import counted, listed, some
@@ -34,12 +32,8 @@ _ONE_LOOK = (
 )
 
 
-def print_tournament(
-    session: Session, number: int, style: Style, db: str, *, matrix: bool = False
-) -> None:
-    stored = tournaments.load(session, number)
-    standings = tournament_standings(session, stored)
-    tournament = tournament_document(stored, standings)
+def print_tournament(results: Results, style: Style, db: str, *, matrix: bool = False) -> None:
+    stored, tournament, standings = results.stored, results.document, results.standings
     above = _heading(stored)
     if not stored.finished:
         above.insert(1, f"It is {tournament.status}, so these standings are provisional.")
@@ -49,46 +43,46 @@ def print_tournament(
     below += absent
     if stored.excluded:
         below.append("This tournament does not count for the ladder.")
-    below += _faults(standings, db, "--tournament", number)
+    below += _faults(standings, db, "--tournament", stored.id)
     below += _conclusion(standings, final=stored.finished)
-    series = [each.id for each in tournaments.series(session, stored)]
-    if len(series) > 1 and number in series:
-        flags = [word for each in series for word in ("--tournament", each)]
+    if len(results.series) > 1:
+        flags = [word for each in results.series for word in ("--tournament", each)]
         below.append(f"With the rest of its series: {command('ratings', *flags, db=db)}")
-    elif stored.finished and stored.purpose is Purpose.TOURNAMENT and number in series:
-        below += _how_to_settle(standings, number, db)
+    elif stored.finished and stored.purpose.permits(Action.EXTEND) and results.series:
+        below += _how_to_settle(standings, stored.id, db)
     _print(style, tournament, above, below)
     if style is Style.CSV:
         for line in absent:
             note(f"Warning: not in the CSV. {line}")
 
 
-def print_played(session: Session, number: int, style: Style, db: str) -> None:
+def print_played(results: Results, style: Style, db: str) -> None:
     """After a run. An extension shows its whole series, except in JSON."""
-    stored = tournaments.load(session, number)
-    series = [each.id for each in tournaments.series(session, stored) if each.finished]
-    if stored.extends and number in series and style is not Style.JSON:
+    stored = results.stored
+    if results.combined and style is not Style.JSON:
         withdrawn = [f"Withdrawn: {each.bot} {each.reason}" for each in stored.withdrawn]
-        print_combined(session, series, style, db, above=[*_heading(stored), *withdrawn])
+        print_combined(results.combined, style, db, above=[*_heading(stored), *withdrawn])
     else:
-        print_tournament(session, number, style, db)
+        print_tournament(results, style, db)
+    if not stored.plan.tables:
+        logs = command("bot", "logs", stored.withdrawn[0].bot, db=db)
+        raise Failure(f"Too few bots could start to fill a table. To see what one printed: {logs}")
 
 
 def print_combined(
-    session: Session, numbers: Sequence[int], style: Style, db: str, above: Sequence[str] = ()
+    results: CombinedResults, style: Style, db: str, above: Sequence[str] = ()
 ) -> None:
-    combined, standings = combined_standings(session, numbers)
+    combined, standings = results.document, results.standings
     which, games = listed([str(each) for each in combined.tournaments]), combined.games
     heading = f"Tournaments {which} together: {describe_rules(combined.rules)}"
     below = [*_corrections(combined.corrections), *_faults(standings, db), _ONE_LOOK]
     below += _conclusion(standings, final=True)
-    first = tournaments.load(session, combined.tournaments[0])
-    if [each.id for each in tournaments.series(session, first)] == combined.tournaments:
-        below += _how_to_settle(standings, first.id, db)
+    if results.whole_series:
+        below += _how_to_settle(standings, combined.tournaments[0], db)
     _print(style, combined, [*above, f"{heading}; {counted(games, 'game')}"], below)
 
 
-def print_ladder(ladder: documents.Ladder, standings: Standings, style: Style) -> None:
+def print_ladder(ladder: documents.LadderDocument, standings: Standings, style: Style) -> None:
     none = "No ratings yet. Play a tournament: arena tournament run"
     above = [f"Ladder: {describe_rules(ladder.rules)}" if ladder.rules else none]
     below = [f"Another ladder: arena ratings {rules_flags(each)}" for each in ladder.other_ladders]
@@ -119,7 +113,7 @@ def _heading(tournament: StoredTournament) -> list[str]:
     ]
 
 
-def _corrections(corrections: Sequence[documents.Correction]) -> Iterator[str]:
+def _corrections(corrections: Sequence[documents.CorrectionDocument]) -> Iterator[str]:
     if excluded := sorted({each.tournament for each in corrections if not each.bot}, reverse=True):
         which = some([str(each) for each in excluded], _NAMED)
         yield f"Not counted: tournament{'s' * (len(excluded) > 1)} {which}."

@@ -16,7 +16,6 @@ from filelock import FileLock
 
 from arena.errors import Failure
 from arena.intake import scripts, variants
-from arena.intake.decoding import TEXT, decode
 from arena.intake.manifest import Manifest, manifest_of, spelled
 from arena.intake.snapshot import check_paths
 from arena.launch.build import node_packages, python_packages
@@ -26,6 +25,7 @@ from arena.launch.sandbox.own_folder import NODE_PACKAGES, PYTHON_PACKAGES, cont
 from arena.launch.scratch import tampered_with
 from arena.model import CannotStart, Limits, Snapshot, reasons
 from arena.model.bots import Notice, Protocol
+from arena.textfiles.decoding import TEXT, decode
 
 _PYTHON = re.compile(r"(/usr/(local/)?bin/)?(py|python(3(\.\d+)?)?)(\.exe)?")
 _SHEBANGS = (b"#!", b"\xef\xbb\xbf#!")

@@ -1,14 +1,16 @@
 """What every kind of workers offers, and the kind that the settings ask for."""
 
+import contextlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from arena.errors import Failure
+from arena.launch import probe
 from arena.launch.machine import cpu_count
-from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult, Withdrawal
+from arena.model import CannotStart, Limits, Settings, Snapshot, Unit, UnitResult, Withdrawal
 from arena.model.settings import Machines
 from arena.text import printable
 from arena.tournament.workers.local import local_workers
@@ -54,6 +56,14 @@ def open_workers(
     if machines.total_memory is not None:
         _log.warning("--total-memory is ignored with --cluster: each worker uses what it has free.")
     return cluster_workers(machines.cluster, lambda line: _log.warning(printable(line)))
+
+
+@contextlib.contextmanager
+def head_start(machines: Machines, settings: Settings) -> Iterator[Workers]:
+    """The workers start, and the sandbox is tried, while the caller does its slow imports."""
+    with open_workers(machines, settings.limits.sandbox is not False, settings.games) as workers:
+        probe.begin_trial(settings.limits)
+        yield workers
 
 
 def admit(bots: Mapping[str, Snapshot], limits: Limits, workers: Workers) -> list[Withdrawal]:

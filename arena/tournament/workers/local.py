@@ -36,27 +36,22 @@ def local_workers(
     memory = memory or free_memory()
     with (
         scratch_folder() as scratch,
-        contextlib.closing(LocalWorkers(size, memory, scratch, games)) as workers,
+        contextlib.closing(LocalWorkers(size, memory, scratch, games, sandbox)) as workers,
     ):
-        if sandbox:
-            workers.warm_up()
         yield workers
         workers.dismiss()
 
 
 class LocalWorkers:
-    def __init__(self, size: int, memory: int, scratch: Path, games: int) -> None:
+    def __init__(self, size: int, memory: int, scratch: Path, games: int, sandbox: bool) -> None:
         self.size = size
         self._admissions: dict[tuple[str, Limits], Future[CannotStart | None]] = {}
         wanted = size if games >= _GAMES_OF_A_LONG_TABLE else math.ceil(size / 2)
         count = max(1, min(wanted, memory // _MEMORY_A_WORKER))
         self._workers = [
-            _Worker(scratch, (size + number) // count, memory // count) for number in range(count)
+            _Worker(scratch, (size + number) // count, memory // count, sandbox)
+            for number in range(count)
         ]
-
-    def warm_up(self) -> None:
-        for worker in self._workers:
-            worker.call("warm_up")
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         key = (snapshot.digest, limits)
@@ -92,10 +87,10 @@ class LocalWorkers:
 
 
 class _Worker:
-    def __init__(self, scratch: Path, cores: int, memory: int) -> None:
+    def __init__(self, scratch: Path, cores: int, memory: int, sandbox: bool) -> None:
         # Linux shares the CPU out by session, and each bot has its own. With one share between
         # them, the workers would starve on a busy machine, and their clocks with them.
-        words = [*_COMMAND, str(scratch), str(cores), str(memory)]
+        words = [*_COMMAND, str(scratch), str(cores), str(memory), str(int(sandbox))]
         self.process = Popen(words, stdin=PIPE, stdout=PIPE, start_new_session=True)
         self.seats: set[tuple[str, int]] = set()
         self._cores, self._numbers = cores, itertools.count(1)

@@ -12,14 +12,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from arena.launch import probe
 from arena.launch.launcher import launching
 
 _replies = sys.stdout.buffer
 
 
-def main(scratch: Path, cores: int, memory: int) -> None:
+def main(scratch: Path, cores: int, memory: int, sandbox: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the arena decides when we stop
     sys.stdout = sys.stderr
+    if sandbox:
+        probe.warm_up()
     # Games in flight are many small objects without cycles: collecting them often finds nothing.
     gc.freeze()
     gc.set_threshold(200_000)
@@ -55,4 +58,4 @@ def _reply(number: int, done: Future[object]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

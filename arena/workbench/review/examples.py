@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterable
 from typing import Any
 
-from arena.results.documents import Document
-from arena.results.replay.values import Turn
-from arena.workbench.review.habits import Choice, Habit
+from arena.replay.values import ValuedTurn
+from arena.standings.documents import Document
+from arena.workbench.review.habits import Habit, JudgedMove
 from arena_sdk.rules import Card, Move, View
 from arena_sdk.testing import make_view
 
@@ -31,7 +31,7 @@ def example_of(habit: Habit) -> Example | None:
     # The very costliest positions are oddities, which say little about the rest.
     enough = 1.5 * habit.cost / len(habit.choices)
 
-    def clearness(choice: Choice) -> float:
+    def clearness(choice: JudgedMove) -> float:
         return min(choice.cost, enough) * (1 + choice.turn.view.deck_size) ** 2
 
     for choice in sorted(habit.choices, key=clearness, reverse=True)[:_TRIED]:
@@ -39,7 +39,7 @@ def example_of(habit: Habit) -> Example | None:
         hand, details = _names(view.hand), _details(view)
         played, better = (_from_seat_0(move, view.seat) for move in (choice.move, choice.other))
         with contextlib.suppress(ValueError):
-            made = Turn(make_view(hand, **details), _DOUBT)
+            made = ValuedTurn(make_view(hand, **details), _DOUBT)
             if made.worth(better) - made.worth(played) > max(choice.cost / 2, 0):
                 arguments = [repr(hand), *(f"{name}={value!r}" for name, value in details.items())]
                 call = f"make_view({', '.join(arguments)})".replace("'", '"')

@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from arena.results.replay.values import Turn
+from arena.builtins.nash import kept_by
+from arena.replay.values import ValuedTurn
 from arena_sdk.rules import Card, Move, events
-from example_bots.nash.bot import kept_by
 
 K = TypeVar("K", bound=Hashable)
 
@@ -20,14 +20,14 @@ _WORTH_NAMING = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class JudgedMove:
     """One side of a move: which card, or which target or guess.
 
     `cost` is the share of the round that `other` would have gained, and is negative if the bot
     chose well. So a habit's total is what mending it every time would gain.
     """
 
-    turn: Turn
+    turn: ValuedTurn
     move: Move
     other: Move
     cost: float
@@ -44,18 +44,18 @@ class Habit:
     family: Hashable
     plays: str
     better: str
-    choices: Sequence[Choice]
+    choices: Sequence[JudgedMove]
 
     @property
     def cost(self) -> float:
         return _total(self.choices)
 
 
-def _opponents_card(turn: Turn) -> Card | None:
+def _opponents_card(turn: ValuedTurn) -> Card | None:
     return turn.view.players[1 - turn.view.seat].known_card
 
 
-_WHEN: dict[str, Callable[[Choice], bool]] = {
+_WHEN: dict[str, Callable[[JudgedMove], bool]] = {
     "": lambda _: True,
     ", when the opponent is protected": lambda choice: choice.turn.position.protected,
     ", when the opponent is not protected": lambda choice: not choice.turn.position.protected,
@@ -69,7 +69,7 @@ _WHEN: dict[str, Callable[[Choice], bool]] = {
 }
 
 
-def find_habits(moves: Iterable[tuple[Turn, Move]], rounds: int) -> list[Habit]:
+def find_habits(moves: Iterable[tuple[ValuedTurn, Move]], rounds: int) -> list[Habit]:
     """Costliest first. No cost is counted in two habits."""
     choices = [choice for turn, move in moves for choice in _choices(turn, move)]
     habits = []
@@ -83,7 +83,7 @@ def find_habits(moves: Iterable[tuple[Turn, Move]], rounds: int) -> list[Habit]:
     return sorted(habits, key=lambda habit: -habit.cost)
 
 
-def _choices(turn: Turn, move: Move) -> Iterator[Choice]:
+def _choices(turn: ValuedTurn, move: Move) -> Iterator[JudgedMove]:
     def capped(each: Move) -> float:
         # A move that seems to beat `nash`'s own owes that to rounding, or to a flaw of `nash`'s.
         return min(turn.worth(each), turn.par)
@@ -96,15 +96,15 @@ def _choices(turn: Turn, move: Move) -> Iterator[Choice]:
     best = max(same, key=rank)
     if others:
         other = max(others, key=rank)
-        yield Choice(turn, move, other, capped(other) - capped(best))
+        yield JudgedMove(turn, move, other, capped(other) - capped(best))
     if move.card is Card.PRINCE and len(same) > 1:
         other = next(each for each in same if each != move)
-        yield Choice(turn, move, other, capped(other) - capped(move))
+        yield JudgedMove(turn, move, other, capped(other) - capped(move))
     elif not turn.chance(move) and capped(best) > capped(move):
-        yield Choice(turn, move, best, capped(best) - capped(move))
+        yield JudgedMove(turn, move, best, capped(best) - capped(move))
 
 
-def _candidates(choices: Sequence[Choice]) -> Iterator[Habit]:
+def _candidates(choices: Sequence[JudgedMove]) -> Iterator[Habit]:
     guesses = [each for each in choices if each.move.guess and each.other.guess]
     for (plays, better), group in _grouped(guesses, _fault_of_guess).items():
         yield Habit(plays, plays, better, group)
@@ -128,7 +128,7 @@ def _candidates(choices: Sequence[Choice]) -> Iterator[Habit]:
             yield Habit(("aims", own), plays, f"aim it at {other}", costly)
 
 
-def _fault_of_guess(choice: Choice) -> tuple[str, str]:
+def _fault_of_guess(choice: JudgedMove) -> tuple[str, str]:
     view, guess, other = choice.turn.view, choice.move.guess, choice.other.guess
     assert guess and other
     known, commonest = _opponents_card(choice.turn), "guess the card with the most copies unseen"
@@ -153,8 +153,8 @@ def _fault_of_guess(choice: Choice) -> tuple[str, str]:
 
 
 def _costly_cards(
-    choices: Sequence[Choice], card_of: Callable[[Choice], Card]
-) -> tuple[str, list[Choice]]:
+    choices: Sequence[JudgedMove], card_of: Callable[[JudgedMove], Card]
+) -> tuple[str, list[JudgedMove]]:
     """The cards with which these choices are costly, in words, and the choices with those."""
     costs = {card: _total(group) for card, group in _grouped(choices, card_of).items()}
     most = max(costs.values())
@@ -170,11 +170,13 @@ def _is_real(habit: Habit, rounds: int) -> bool:
     return 100 * habit.cost / rounds >= _LEAST_POINTS and habit.cost > 2 * error
 
 
-def _total(choices: Iterable[Choice]) -> float:
+def _total(choices: Iterable[JudgedMove]) -> float:
     return sum([choice.cost for choice in choices])
 
 
-def _grouped(choices: Iterable[Choice], key: Callable[[Choice], K]) -> dict[K, list[Choice]]:
+def _grouped(
+    choices: Iterable[JudgedMove], key: Callable[[JudgedMove], K]
+) -> dict[K, list[JudgedMove]]:
     groups = defaultdict(list)
     for choice in choices:
         groups[key(choice)].append(choice)

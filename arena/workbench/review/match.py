@@ -1,17 +1,20 @@
 """Plays a bot against `nash`, and writes up what the games show."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 
 from pydantic import Field
 
+from arena.builtins.bots import NASH, built_in
 from arena.errors import Failure
-from arena.intake.snapshot import NASH, built_in
+from arena.launch import probe
 from arena.model import GameRecord, Settings, Snapshot
-from arena.model.settings import WHOLE, setting
+from arena.model.schedule import new_seed
+from arena.model.settings import Identity, Limits, Machines, Whole
 from arena.model.transcript import Replay
-from arena.results.documents import Document
+from arena.notes import note
+from arena.standings.documents import Document
 from arena.tournament.compare import Comparison, Side, Stopping
+from arena.tournament.workers.interface import open_workers
 from arena.workbench.review.examples import Example, example_of
 from arena.workbench.review.habits import find_habits
 from arena.workbench.review.share import PlayedRound, estimate, played_rounds
@@ -20,9 +23,10 @@ from arena_sdk.rules import Rules
 _MOST_HABITS = 8
 
 
-@dataclass(frozen=True)
-class Length:
-    games: int = setting(200, WHOLE.within(10, 5000), "Games to play, rounded up to whole deals.")
+class ReviewOptions(Identity, frozen=True):
+    games: Whole = Field(
+        default=200, ge=10, le=5000, description="Games to play, rounded up to whole deals."
+    )
 
 
 class CostlyHabit(Document):
@@ -43,8 +47,24 @@ class Review(Side):
     habits: list[CostlyHabit]
 
 
-def against_nash(bot: Snapshot, settings: Settings, length: Length, seed: str) -> Comparison:
-    stopping = Stopping(games=length.games + length.games % 2)
+def play_nash(
+    bot: Snapshot,
+    limits: Limits,
+    options: ReviewOptions,
+    machines: Machines,
+    follow: Callable[[Comparison, Iterator[None], int], None],
+) -> Comparison:
+    """`follow` takes the match through its looks, and is told how many games it will have."""
+    settings = probe.settle(Settings(limits=limits), on_a_cluster=bool(machines.cluster))
+    match = against_nash(bot, settings, options.games, options.seed or new_seed())
+    note(f"Playing {bot.name} against nash.")
+    with open_workers(machines) as workers:
+        follow(match, match.play(workers), options.games)
+    return match
+
+
+def against_nash(bot: Snapshot, settings: Settings, games: int, seed: str) -> Comparison:
+    stopping = Stopping(games=games + games % 2)
     return Comparison(
         [bot, built_in(NASH)], settings, stopping, seed, keeping=True, to_the_end=True
     )

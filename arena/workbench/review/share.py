@@ -12,10 +12,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean
 
+from arena.builtins.nash import STRATEGY
 from arena.model.transcript import Replay
-from arena.results.replay.values import Turn, drift
+from arena.replay.values import ValuedTurn, drift
 from arena_sdk.rules import Move
-from example_bots.nash.bot import STRATEGY
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class PlayedRound:
     started: bool
     counted: float
     fair: float
-    moves: Sequence[tuple[Turn, Move]]
+    moves: Sequence[tuple[ValuedTurn, Move]]
 
 
 def played_rounds(replay: Replay, seat: int, deal: int) -> Iterator[PlayedRound]:
@@ -34,7 +34,7 @@ def played_rounds(replay: Replay, seat: int, deal: int) -> Iterator[PlayedRound]
     game = replay.game
     starters: list[int] = []
     changes: defaultdict[int, float] = defaultdict(float)
-    moves: defaultdict[int, list[tuple[Turn, Move]]] = defaultdict(list)
+    moves: defaultdict[int, list[tuple[ValuedTurn, Move]]] = defaultdict(list)
     for move in replay:
         current, number = game.round, len(game.ended)
         view, theirs = current.view(current.turn), current.hands[1 - current.turn][0]
@@ -44,7 +44,7 @@ def played_rounds(replay: Replay, seat: int, deal: int) -> Iterator[PlayedRound]
         change = drift(position, place, view.hand[0], theirs)
         changes[number] += change if view.seat == seat else -change
         if view.seat == seat:
-            turn = Turn(view)
+            turn = ValuedTurn(view)
             changes[number] += (turn.worth(move) if move else 0) - turn.par
             moves[number] += [(turn, move)] if move else []
     for number, ended in enumerate(game.ended):

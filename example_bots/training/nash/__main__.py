@@ -35,7 +35,7 @@ def save(solver: Solver) -> None:
     solver.adopt(weights)
     for path, data in (
         ("example_bots/nash/weights.xz", solver.strategy(weights)),
-        ("arena/results/replay/values.xz", solver.values()),
+        ("arena/replay/values.xz", solver.values()),
     ):
         filters = [{"id": lzma.FILTER_LZMA2, "preset": 6, "lc": 4, "pb": 0}]
         size = (ROOT / path).write_bytes(lzma.compress(data, filters=filters))

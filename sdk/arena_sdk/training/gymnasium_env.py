@@ -5,7 +5,7 @@ from typing import Any, SupportsIndex
 
 import gymnasium
 
-from arena_sdk._seats import Factory, Seat, is_factory
+from arena_sdk._seats import Factory, LocalSeat, is_factory
 from arena_sdk.rules import Rules, View
 from arena_sdk.rules.engine import Dealer, Game
 from arena_sdk.training import steps
@@ -21,7 +21,7 @@ class OneSeat(gymnasium.Env[Observation, SupportsIndex]):
         self._opponents, self._rules = opponents, rules
         self._game: Game | None = None
         self._seat = 0
-        self._bots: dict[int, Seat] = {}
+        self._bots: dict[int, LocalSeat] = {}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -63,7 +63,7 @@ class OneSeat(gymnasium.Env[Observation, SupportsIndex]):
         seating = dealer.seating([None, *self._opponents], 0, rotation)
         self._seat = seating.index(None)
         self._bots = {
-            seat: Seat(f"the bot in seat {seat}", seat, factory, dealer.bot_seed(0, seat))
+            seat: LocalSeat(f"the bot in seat {seat}", seat, factory, dealer.bot_seed(0, seat))
             for seat, factory in enumerate(seating)
             if factory is not None
         }

@@ -1,0 +1,1 @@
+"""Class lists and rosters, as spreadsheets and course sites save them."""

@@ -1,0 +1,1 @@
+"""Grades a class: an assignment, its stages of games, the marks, and feedback."""

@@ -1,0 +1,101 @@
+"""What one student can learn from their own games. It holds nothing of any other student's."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from arena.grading.marks import Grade, Part
+from arena.model import FaultKind, StoredGame
+from arena.replay.commentary import position_at, retell
+from arena.replay.mistakes import MistakeKind, sure_mistake
+from arena.replay.narration import describe_move, describe_view
+from arena.store import bots, games, grading
+from arena.store.tournaments import StoredTournament
+
+_GAMES_EXAMINED = 100
+_LOSSES_TO_CHOOSE_FROM = 30
+_FAULTS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Instance:
+    """The first of `count` like it. `words` follow "It", and `position` is what the bot saw."""
+
+    count: int
+    words: str
+    position: list[str]
+    detail: str
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """`mistakes` are from the first games, of which so many were `examined`."""
+
+    grade: Grade
+    output: str
+    faults: list[tuple[FaultKind, Instance]]
+    examined: int
+    mistakes: list[tuple[MistakeKind, Instance]]
+    lost_game: list[str]
+
+
+def feedback(session: Session, tournament: StoredTournament, grade: Grade) -> Feedback:
+    if grade.status is Part.MISSING or grade.bot is None:
+        return Feedback(grade, "", [], 0, [], [])
+    entrant = tournament.entrant_ids[grade.bot]
+    _, output = bots.latest_log(session, grade.bot, tournament.id) or (0, "")
+    first = games.load_many(session, grading.first_games(session, entrant, _GAMES_EXAMINED))
+    lost = grading.first_games(session, entrant, _LOSSES_TO_CHOOSE_FROM, lost=True)
+    return Feedback(
+        grade,
+        output,
+        _faults(session, entrant, grade.bot),
+        len(first),
+        _mistakes(first, grade.bot),
+        _lost_game(games.load_many(session, lost), grade, grade.bot),
+    )
+
+
+def _faults(session: Session, entrant: int, bot: str) -> list[tuple[FaultKind, Instance]]:
+    """One of each kind, and of each exception, the commonest first."""
+    alike: dict[tuple[str, str], list[int]] = {}
+    for game_id, kind, message in grading.faults(session, entrant):
+        alike.setdefault((kind, message if kind == FaultKind.ERROR else ""), []).append(game_id)
+    found = []
+    for ids in sorted(alike.values(), key=len, reverse=True)[:_FAULTS_SHOWN]:
+        game = games.load(session, ids[0])
+        fault = next(each for each in game.faults if game.seats[each.seat] == bot)
+        example = Instance(
+            len(ids), fault.cause.message, position_at(game, fault), fault.cause.detail
+        )
+        found.append((fault.cause.kind, example))
+    return found
+
+
+def _mistakes(played: list[StoredGame], bot: str) -> list[tuple[MistakeKind, Instance]]:
+    counts: Counter[MistakeKind] = Counter()
+    first: dict[MistakeKind, tuple[str, list[str], str]] = {}
+    for game in played:
+        replay, names, seat = game.replay(), game.seats, game.seats.index(bot)
+        for move in replay:
+            if move is None or replay.game.round.turn != seat:
+                continue
+            view = replay.game.round.view(seat)
+            if mistake := sure_mistake(view, move, names):
+                counts[mistake.kind] += 1
+                if mistake.kind not in first:
+                    words = f"played {describe_move(move, seat, names)}"
+                    first[mistake.kind] = words, describe_view(view, names), mistake.why
+    return [(kind, Instance(count, *first[kind])) for kind, count in counts.most_common()]
+
+
+def _lost_game(lost: list[StoredGame], grade: Grade, bot: str) -> list[str]:
+    """A short one that was played out, against a reference that is still to beat, if there is."""
+    beaten = {name for name, result in grade.against.items() if result.passed}
+
+    def dullness(game: StoredGame) -> tuple[bool, bool, int]:
+        return bool(game.faults), bool(beaten.intersection(game.seats)), len(game.transcript)
+
+    game = min(lost, key=dullness, default=None)
+    return retell(game, game.seats.index(bot))[0] if game else []

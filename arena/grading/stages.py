@@ -1,0 +1,175 @@
+"""Plays each student against a teacher's references, for as long as luck could decide a grade."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from pathlib import Path
+
+import pydantic
+
+from arena.builtins.bots import check_table
+from arena.classes.roster import Roster
+from arena.errors import BadInput
+from arena.grading import marks
+from arena.grading.marks import Assignment, Reference
+from arena.grading.references import ReferenceBot
+from arena.intake.find import Field
+from arena.model import Entrant, Plan, Purpose, Settings, Snapshot, Unit, Withdrawal, schedule
+from arena.model.settings import Identity, MaybeWhole, Whole
+from arena.store import grading, writer
+from arena.store.database import Database
+from arena.store.tournaments import StoredTournament
+from arena.tournament.player import Progress, UnitPlayer
+from arena.tournament.workers.interface import Workers, admit
+
+Watch = Callable[[StoredTournament, range, int, int], AbstractContextManager[Progress]]
+"""Shows a stage: its deals, how many tables play them, and that count with the withdrawn too."""
+
+
+class Marking(Identity, frozen=True):
+    roster: Path | None = pydantic.Field(
+        default=None, title="FILE", description="The class, as a CSV from the gradebook."
+    )
+    column: str | None = pydantic.Field(
+        default=None,
+        title="HEADING|N",
+        description="The roster's column of names.  [default: a likely one]",
+    )
+    feedback: Path | None = pydantic.Field(
+        default=None, title="FOLDER", description="Write a page for each student there."
+    )
+    max_games: Whole = pydantic.Field(
+        default=10_000,
+        ge=1,
+        le=10**7,
+        description="Where it is close, play on to so many a reference.",
+    )
+    points: MaybeWhole = pydantic.Field(
+        default=None,
+        ge=1,
+        le=10**6,
+        description="A pass, in the CSV's column Grade.  [default: the roster's maximum, or 100]",
+    )
+
+
+def create(
+    db: Database,
+    field: Field,
+    roster: Roster,
+    against: Sequence[ReferenceBot],
+    settings: Settings,
+    marking: Marking,
+    workers: Workers,
+) -> int:
+    """Start each bot once, and store a tournament with room for the most games it may need."""
+    references = {name: each.bot for each in against for name in each.seats}
+    check_table(references.values(), settings.rules)
+    for failed in admit(references, settings.limits, workers):
+        raise BadInput(f"The reference {failed.bot} {failed.reason}")
+    withdrawn = [*field.unreadable, *admit(field.bots, settings.limits, workers)]
+    out = {withdrawal.bot for withdrawal in withdrawn}
+    students = {name: bot for name, bot in field.bots.items() if name not in out}
+    most = max(marking.max_games, settings.games)
+    number = writer.create(
+        db,
+        marking.name,
+        marking.seed or schedule.new_seed(),
+        settings,
+        _draw_up(students, references, against, settings.but(games=most)),
+        {},
+        {**field.bots, **references},
+        withdrawn,
+        purpose=Purpose.GRADING,
+    )
+    assignment = Assignment.of(
+        roster,
+        references=[Reference(bot=each.seats[0], threshold=each.threshold) for each in against],
+        points=marking.points or roster.points or 100,
+        feedback=marking.feedback and str(marking.feedback.absolute()),
+    )
+    with db.write() as session:
+        grading.save_assignment(session, number, assignment.model_dump(mode="json"))
+    return number
+
+
+def _draw_up(
+    students: Mapping[str, Snapshot],
+    references: Mapping[str, Snapshot],
+    against: Sequence[ReferenceBot],
+    settings: Settings,
+) -> Plan:
+    """A student comes first at the table, whatever their name, so that all sit alike."""
+    bots = sorted({**students, **references}.items())
+    place = {name: index for index, (name, _) in enumerate(bots)}
+    tables = [[student, *each.seats] for student in sorted(students) for each in against]
+    deals = math.ceil(settings.games / settings.rules.players)
+    return Plan(
+        settings.rules,
+        tuple(Entrant(name, bot.digest) for name, bot in bots),
+        tuple(tuple(place[name] for name in table) for table in tables),
+        deals,
+        block=deals,
+    )
+
+
+def stages(games: int, most_deals: int, players: int) -> Iterator[range]:
+    """The deals between one look and the next. Each stage doubles the games."""
+    start, stop = 0, math.ceil(games / players)
+    while start < most_deals:
+        yield range(start, min(stop, most_deals))
+        start, stop = stop, 2 * stop
+
+
+def play(
+    db: Database,
+    tournament_id: int,
+    workers: Workers,
+    watch: Watch = lambda *_: nullcontext(lambda *_: None),
+) -> None:
+    """Play whatever is left. What a stage plays follows from the stored games before it."""
+    with writer.claim(db, tournament_id) as claimed:
+        tournament, plan = claimed.tournament, claimed.tournament.plan
+        with db.read() as session:
+            assignment = marks.load_assignment(session, tournament)
+        _check_references(plan, tournament.withdrawn)
+        player = UnitPlayer(db, claimed, workers)
+        for deals in stages(tournament.settings.games, plan.deals, plan.rules.players):
+            with db.read() as session:
+                so_far = marks.results(session, tournament, assignment, deals.start)
+            tables = [number for number, result in enumerate(so_far) if result.passed is None]
+            students = [plan.entrants[plan.tables[number][0]].name for number in tables]
+            if not (playing := sum(name not in player.withdrawn for name in students)):
+                break
+            with watch(tournament, deals, playing, len(tables)) as progress:
+                player.play(_units(tournament, tables, deals), partial(_tell, plan, progress))
+        claimed.log(workers.last_words(tournament.seed))
+        with claimed.write() as session:
+            writer.mark_finished(session, tournament_id)
+
+
+def _units(tournament: StoredTournament, tables: list[int], deals: range) -> Iterator[Unit]:
+    """A student's come together, so that one start of the bot serves them all."""
+    plan, seed, settings = tournament.plan, tournament.seed, tournament.settings
+    block = schedule.block_length(len(deals), len(tables) * plan.rules.players)
+    for number in tables:
+        entrants = tuple(plan.entrants[bot] for bot in plan.tables[number])
+        references = tuple(entrant.name for entrant in entrants[1:])
+        for start in range(0, len(deals), block):
+            for rotation in range(plan.rules.players):
+                part = deals[start : start + block]
+                yield Unit(seed, settings, entrants, number, rotation, part, references)
+
+
+def _tell(plan: Plan, progress: Progress, games: int, withdrawals: Sequence[Withdrawal]) -> None:
+    _check_references(plan, withdrawals)
+    progress(games, withdrawals)
+
+
+def _check_references(plan: Plan, withdrawals: Sequence[Withdrawal]) -> None:
+    for withdrawal in withdrawals:
+        if any(plan.entrants[bot].name == withdrawal.bot for t in plan.tables for bot in t[1:]):
+            raise BadInput(
+                f"The reference {withdrawal.bot} {withdrawal.reason}\n"
+                "Nobody can be graded against it. Mend it, and run `arena grade` again."
+            )

@@ -1,1 +1,0 @@
-"""From stored games to what people read: standings, JSON documents, exports and words."""

@@ -1,0 +1,1 @@
+"""From stored games to standings: scoring, series, warnings, and their documents."""

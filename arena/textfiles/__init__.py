@@ -1,0 +1,1 @@
+"""Text files as people save them: bytes to text, and TOML."""

@@ -1,0 +1,120 @@
+"""Starts, extends and resumes tournaments as the user asks, and returns their results."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from arena.builtins.bots import check_table
+from arena.errors import BadInput
+from arena.intake.find import Field, find_field
+from arena.intake.submissions import Intake
+from arena.launch import probe
+from arena.model import schedule
+from arena.model.settings import Machines
+from arena.notes import note
+from arena.shell import command
+from arena.standings.results import Results, results_of
+from arena.store import bots, tournaments
+from arena.store.database import Database
+from arena.store.opening import BotsInStore, opened
+from arena.store.tournaments import StoredTournament
+from arena.tournament import run
+from arena.tournament.config import Request
+from arena.tournament.extend import ExtendOptions, extension_of
+from arena.tournament.key import write_key
+from arena.tournament.player import Progress
+from arena.tournament.workers.interface import Workers, open_workers
+
+Watch = Callable[[StoredTournament], AbstractContextManager[Progress]]
+"""Shows how a tournament is going."""
+
+
+def start(request: Request, workers: Workers, watch: Watch) -> Results:
+    """A new tournament between the bots that the user named."""
+    stored, anonymous = BotsInStore(request.db), request.options.anonymous
+    intake = Intake(by_student=True, anonymous=True, taken=stored) if anonymous else None
+    return play_field(find_field(request.words, stored, intake), request, workers, watch)
+
+
+def play_field(field: Field, request: Request, workers: Workers, watch: Watch) -> Results:
+    """Whatever is refused is refused before a database is made."""
+    options = request.options
+    settings = probe.settle(request.settings, on_a_cluster=bool(request.machines.cluster))
+    if options.anonymous and not field.students:
+        raise BadInput("--anonymous is for students: name a download, or a folder of bots.")
+    for line in field.notes:
+        note(line)
+    schedule.check_field(len(field.bots) + len(field.unreadable), settings)
+    check_table(field.bots.values(), settings.rules)
+    with opened(request.db, writing=True) as db:
+        _warn_of_retired(db, field, request.db)
+        number = run.create(
+            db,
+            field,
+            settings,
+            workers,
+            seed=options.seed,
+            name=options.name,
+            unrated=options.unrated,
+        )
+        if options.anonymous:
+            write_key(number, field.students)
+        return _play(db, number, workers, watch)
+
+
+def extend(
+    place: str,
+    number: int,
+    words: list[str],
+    options: ExtendOptions,
+    machines: Machines,
+    watch: Watch,
+) -> Results:
+    """Another part of a series: for the late bots that `words` name, or else for every table."""
+    with opened(place) as db:
+        late = find_field(words, BotsInStore(place)) if words else Field({})
+        with db.read() as session:
+            more = extension_of(session, number, late, options.games)
+        for line in more.field.notes:
+            note(line)
+        check_table(late.bots.values(), more.settings.rules)
+        _warn_of_retired(db, more.field, place)
+        with open_workers(machines, games=more.settings.games) as workers:
+            number = run.create(
+                db,
+                more.field,
+                more.settings,
+                workers,
+                name=more.first.name,
+                newcomers=more.newcomers,
+                unrated=more.first.excluded,
+                extends=more.first.id,
+            )
+            return _play(db, number, workers, watch)
+
+
+def resume(place: str, number: int, machines: Machines, watch: Watch) -> Results:
+    with opened(place) as db:
+        with db.read() as session:
+            stored = tournaments.load(session, number)
+            if stored.finished:
+                note(f"Tournament {number} has finished already.")
+                return results_of(session, number, with_series=True)
+        with open_workers(machines, games=stored.settings.games) as workers:
+            return _play(db, number, workers, watch)
+
+
+def _play(db: Database, number: int, workers: Workers, watch: Watch) -> Results:
+    with db.read() as session:
+        tournament = tournaments.load(session, number)
+    with watch(tournament) as progress:
+        run.play(db, number, workers, progress)
+    with db.read() as session:
+        return results_of(session, number, with_series=True)
+
+
+def _warn_of_retired(db: Database, field: Field, place: str) -> None:
+    with db.read() as session:
+        retired = {each.name for each in bots.versions(session) if each.current and each.retired}
+    for name in sorted(retired & {bot.name for bot in field.bots.values()}):
+        undo = command("bot", "retire", "--undo", name, db=place)
+        note(f"Warning: {name} is retired, but plays here. To put it back for good: {undo}")

@@ -1,0 +1,1 @@
+"""What the site asks of the database. `public` is its only way to tournaments and games."""

@@ -1,0 +1,61 @@
+"""Compares two bots as their author asks, and keeps the games if that is wanted."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+
+from pydantic import Field
+
+from arena.builtins.bots import check_table
+from arena.intake.find import find_bot
+from arena.launch import probe
+from arena.model.schedule import new_seed
+from arena.model.settings import Identity, Machines, Settings
+from arena.notes import note
+from arena.standings.ranking import describe_rules
+from arena.store.opening import BotsInStore, opened
+from arena.text import listed
+from arena.tournament import kept
+from arena.tournament.compare import Comparison, Stopping
+from arena.tournament.workers.interface import open_workers
+
+USUAL_FIELD = "counting"
+
+Follow = Callable[[Comparison, Iterator[None]], None]
+"""Takes a comparison through its looks, and shows how it is going."""
+
+
+class CompareOptions(Stopping, Identity, frozen=True):
+    keep: bool = Field(
+        default=False, description="Store the games, and list deals that only one of them won."
+    )
+
+
+def compare(
+    place: str,
+    words: list[str],
+    settings: Settings,
+    options: CompareOptions,
+    machines: Machines,
+    follow: Follow,
+) -> Comparison:
+    """`words` name the new bot, the old one, and then any field."""
+    settings, stored = (
+        probe.settle(settings, on_a_cluster=bool(machines.cluster)),
+        BotsInStore(place),
+    )
+    if len(words) == 2 and settings.rules.players > 2:
+        words = [*words, USUAL_FIELD]
+    bots = [find_bot(word, stored) for word in words]
+    check_table(bots, settings.rules)
+    match = Comparison(bots, settings, options, options.seed or new_seed(), keeping=options.keep)
+    against = f", each against {listed([side.bot for side in match.field])}" * bool(match.field)
+    rules = describe_rules(settings.rules)
+    note(f"Comparing {match.new.bot} with {match.old.bot}{against}: {rules}.")
+    if words[0] != words[1] and bots[0].digest == bots[1].digest:
+        note(f"{words[0]} and {words[1]} are the same files, so expect no difference.")
+    with opened(place, writing=True) if options.keep else nullcontext() as db:
+        with open_workers(machines) as workers:
+            follow(match, match.play(workers))
+        if db:
+            kept.keep(db, match)
+    return match

@@ -1,0 +1,42 @@
+"""What rating a game costs, beside `trueskill.rate`: python -m benchmarks.rating"""
+
+import random
+from time import process_time
+
+from arena.model import Finish, Order, Outcome
+from arena.ratings.order import listing
+from arena.ratings.skill import Parameters, trueskill
+from arena.ratings.tallies import by_deal
+from tests.simulation import board_from
+
+GAMES, BOTS = 6000, 6
+
+
+def outcomes(rng, players):
+    for deal in range(GAMES // players):
+        table = rng.sample(range(BOTS), players)
+        for rotation in range(players):
+            bots = tuple(table[rotation:] + table[:rotation])
+            forms = [round(rng.gauss(bot / 4, 1), 3 if players == 2 else 0) for bot in bots]
+            ranks = tuple(1 + sum(other > form for other in forms) for form in forms)
+            yield Outcome(deal * players + rotation, bots, ranks)
+
+
+if __name__ == "__main__":
+    for players in (2, 3, 4, 6):
+        games, parameters = [*outcomes(random.Random(0), players)], Parameters.for_table(players)
+        started = process_time()
+        scores, ours = board_from(by_deal(games, players)).scores, process_time() - started
+        finishes = [Finish.of([f"bot{bot}" for bot in each.bots], each.ranks) for each in games]
+        games = [games[number] for number in listing(dict(enumerate(finishes)), Order.SPREAD)]
+        env = trueskill.TrueSkill(**vars(parameters))
+        started, teams = process_time(), dict.fromkeys(range(BOTS), (env.create_rating(),))
+        for _, bots, ranks, _ in games:
+            teams.update(zip(bots, env.rate([teams[bot] for bot in bots], ranks), strict=True))
+        theirs = process_time() - started
+        apart = max(abs(scores[bot].mu - team[0].mu) for bot, team in teams.items())
+        print(
+            f"{players} players: {ours / GAMES * 1e6:.0f} µs a game with tallies, "
+            f"{theirs / ours:.1f} times as fast as the package; mu within {apart:.0e}"
+        )
+        assert apart < 1e-6

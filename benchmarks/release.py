@@ -1,0 +1,172 @@
+"""This commit beside the first release, turn about, as whole commands with the sandbox on.
+
+    python -m benchmarks.release [--repeats 3] [--release ARENA] [CASE...]
+
+It installs the release from git history, unless `--release` names its `arena` command. CPU time is
+the whole machine's, so run it with nothing else going on. Both must play the same games.
+"""
+
+import argparse
+import contextlib
+import hashlib
+import json
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from tests.support import ROOT, write_bot
+
+RELEASE = "b1cf7bd"
+STEPPING = """
+import random
+from arena_sdk.rules import Round, Rules
+rng, rules = random.Random(0), Rules()
+decks = [rng.sample(rules.deck, 16) for _ in range(1000)]
+for deck in decks * 200:
+    current = Round(rules, deck)
+    while not current.over:
+        current.play(rng.choice(current.view(current.turn).legal_moves))
+"""
+
+
+@dataclass
+class Run:
+    wall: float
+    cpu: float
+    memory: int
+    decisions: int = 0
+    bytes_a_game: float = 0.0
+    games: str = ""
+
+
+def measure(folder, *words, weigh=False):
+    """Weighing takes CPU time of its own, so a case is either timed or weighed."""
+
+    def busy():
+        times = psutil.cpu_times()
+        return times.user + times.nice + times.system
+
+    started, cpu, peak = time.perf_counter(), busy(), 0
+    with (folder / "out").open("w") as out, (folder / "err").open("w") as err:
+        running = subprocess.Popen(list(map(str, words)), cwd=folder, stdout=out, stderr=err)
+        while weigh and running.poll() is None:
+            peak = max(peak, weight(running.pid))
+            time.sleep(0.1)
+        assert running.wait() == 0, (folder / "err").read_text()
+    return Run(time.perf_counter() - started, busy() - cpu, peak)
+
+
+def weight(pid):
+    total = 0
+    with contextlib.suppress(psutil.Error):
+        for each in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                total += each.memory_full_info().pss
+    return total
+
+
+def tournament(arena, folder, *words, weigh=False):
+    flags = ("--seed", "benchmark", "--sandbox", "on", "--format", "json")
+    run = measure(folder, arena, "tournament", "run", *words, *flags, weigh=weigh)
+    result = json.loads((folder / "out").read_text())
+    assert not result["withdrawn"]
+    assert not any(any(row["faults"].values()) for row in result["standings"])
+    run.decisions = result["decisions"]
+    run.bytes_a_game = sum(f.stat().st_size for f in folder.glob("arena.db*")) / result["games"]
+    with contextlib.closing(sqlite3.connect(folder / "arena.db")) as db:
+        transcripts = db.execute("SELECT transcript FROM game ORDER BY id")
+        run.games = hashlib.sha256(b"".join(row[0] for row in transcripts)).hexdigest()
+    return run
+
+
+def field(bots, *flags, top="", weigh=False):
+    def case(arena, folder):
+        paths = [write_bot(folder / f"bot{n:03}.py", top=f"{top}# {n}") for n in range(bots)]
+        return tournament(arena, folder, *paths, *flags, weigh=weigh)
+
+    return case
+
+
+def pair(games, weigh=False):
+    return lambda *where: tournament(*where, "random", "random", "--games", games, weigh=weigh)
+
+
+def check(arena, folder):
+    measure(folder, arena, "bot", "new", "starter")
+    return measure(folder, arena, "bot", "check", "starter")
+
+
+# Each with how many times better than the release it must be: in time, or in memory if weighed.
+BESIDE = {
+    "default": (tournament, 2),
+    "check": (check, 2.5),
+    "24-bots": (field(24, "--games", 60), 3),
+    "four-seats": (field(24, "--players", 4, "--max-tables", 150, "--games", 20), 3),
+    "30-bots-memory": (field(30, "--games", 60, weigh=True), 2),
+    "pair": (pair(60_000), 2),
+    "round": (lambda arena, at: measure(at, arena.with_name("python"), "-c", STEPPING), 2),
+}
+ALONE = {
+    "heavy": field(12, "--total-memory", "1500MB", top="BALLAST = b'x' * (150 << 20)", weigh=True),
+    "pair-memory": pair(20_000, weigh=True),
+    "pair-memory-tenfold": pair(200_000, weigh=True),
+    "100-bots": field(100, "--games", 60),
+}
+
+
+def install_release(folder):
+    source = folder / "source"
+    subprocess.run(["git", "clone", "--quiet", ROOT, source], check=True)
+    subprocess.run(["git", "-C", source, "checkout", "--quiet", RELEASE], check=True)
+    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+    pip = [folder / "venv/bin/pip", "install", "--quiet", "-c", source / "constraints.txt", source]
+    subprocess.run(pip, check=True)
+    return folder / "venv/bin/arena"
+
+
+def describe(runs):
+    wall, cpu = (statistics.median(getattr(run, key) for run in runs) for key in ("wall", "cpu"))
+    last = runs[-1]
+    if last.memory:
+        return f"{max(run.memory for run in runs) >> 20} MB, {last.bytes_a_game:.0f} bytes a game"
+    each = f", {1e6 * cpu / last.decisions:.1f} µs a decision" if last.decisions else ""
+    return f"{wall:.2f} s ({cpu:.1f} s of CPU{each})"
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("cases", nargs="*", default=[*BESIDE, *ALONE])
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--release", type=Path)
+    arguments = parser.parse_args()
+    ours = Path(sys.executable).with_name("arena")
+    subprocess.run([ours, "--version"], check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        release = arguments.release or install_release(Path(scratch))
+
+        def once(case, arena):
+            return case(arena, Path(tempfile.mkdtemp(dir=scratch)))
+
+        for name in arguments.cases:
+            if name in ALONE:
+                print(f"{name}: {describe([once(ALONE[name], ours)])}", flush=True)
+                continue
+            case, target = BESIDE[name]
+            pairs = [(once(case, release), once(case, ours)) for _ in range(arguments.repeats)]
+            assert all(old.games == new.games for old, new in pairs), "the games differ"
+            ratio = statistics.median(
+                old.memory / new.memory if new.memory else old.wall / new.wall for old, new in pairs
+            )
+            old, new = map(describe, zip(*pairs, strict=True))
+            print(f"{name}: {ratio:.2f} (target {target}). Release {old}; now {new}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
