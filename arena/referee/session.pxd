@@ -8,17 +8,13 @@ cdef class Seat:
     cpdef rule(self, result)
 
 cdef class Session:
-    cdef public object breach, transport, gone
-    cdef public list unexplained
+    cdef public object breach, transport, gone, blame
     cdef public long long moves
     cdef public double seconds, sent_at
     cdef public int capacity, open_games
     cdef public bint wants_round_results
-    cdef object _limits, _prepare, _flight, _to_explain, _owed, _stopwatch, _late
+    cdef object _limits, _prepare, _flight, _clock
     cdef list _waiting, _notices
-    cdef set _suspects
-    cdef int _restarts
-    cdef bint _answers_well, _timed, _overdue
 
     cpdef ask(self, Seat seat, turn)
     cpdef tell(self, notice)

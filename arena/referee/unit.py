@@ -1,7 +1,7 @@
 """Plays units: joins the pure games and sessions to real transports, processes and time.
 
 A contestant may sit at several tables at once. Their turns then travel together, which matters
-because a message costs as much as a hundred turns.
+because a message costs far more than a turn.
 """
 
 import asyncio
@@ -59,7 +59,7 @@ class _Table:
     @staticmethod
     def _activity(side: _Side, moves: int, before: tuple[int, float]) -> Activity:
         """A batch mixes tables, so each is charged at the pace of them all."""
-        session, crashes = side.session, side.session.take_unexplained()
+        session, crashes = side.session, side.session.blame.take_unexplained()
         pace = (session.seconds - before[1]) / max(session.moves - before[0], 1)
         output = side.contestant.take_output() + "".join(
             f"[arena] It {cause.message}. No turn repeated that, so no game was lost.\n"
@@ -159,15 +159,15 @@ class Referee:
                 continue
             if side.remote:
                 side.session.flush(now)
-            elif side.session.in_flight:
+            elif side.session.is_thinking:
                 thinking += 1
-            elif side.session.waiting:
+            elif side.session.has_turns_to_send:
                 ready.append(side.session)
         for session in sorted(ready, key=attrgetter("sent_at")):
             if thinking >= self._cores * len(self._tables[0].sides):
                 break
             session.flush(now)
-            thinking += bool(session.in_flight)
+            thinking += session.is_thinking
 
     def _clear(self, table: _Table) -> None:
         if table not in self._tables:
@@ -185,7 +185,7 @@ class Referee:
                 del self._sides[side.contestant]
             if side.transport:
                 side.transport.listener = None
-                if side.task or side.session.in_flight or side.session.breach:
+                if side.task or side.session.is_thinking or side.session.breach:
                     side.transport.close()
         self._post(_nothing)  # other tables may have waited for its room
 

@@ -132,7 +132,7 @@ def test_after_a_crash_games_are_restored_one_at_a_time_and_only_a_lone_turn_is_
     assert [turn.game for turn in peer.read()] == [1]
     assert peer.crash() == [1]
     assert peer.answer(peer.read()) == [(2, 0)]
-    assert peer.session.unexplained == []
+    assert peer.session.blame.unexplained == []
 
 
 def test_a_turn_that_is_sent_again_is_on_the_clock_too():
@@ -152,7 +152,7 @@ def test_after_three_crashes_that_no_turn_repeats_turns_go_one_at_a_time():
         assert peer.answer(peer.read()) + peer.answer(peer.read()) == [(0, 0), (1, 0)]
         peer.ask(0)
         peer.ask(1)
-    assert len(peer.session.unexplained) == 3
+    assert len(peer.session.blame.unexplained) == 3
     assert len(peer.read()) == 1
 
 

@@ -1,0 +1,53 @@
+"""The clock of the oldest turn that a bot has been sent. No other turn's clock runs."""
+
+from collections.abc import Callable
+
+from arena.model import Cause, Limits, reasons
+from arena.referee.clock import Stopwatch, Usage, hard_limit, tick_length
+
+
+class TurnClock:
+    """A `bank` is the game's time in reserve. A turn that is sent again has `None`: a full one."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.overdue = False
+        self._limits = limits
+        self._noticed = False
+        self._stopwatch: Stopwatch | None = None
+        self._late: Cause | None = None
+
+    def tick(
+        self, elapsed: float, measure: Callable[[], Usage | None], bank: float | None, batch: bool
+    ) -> Cause | None:
+        """Sets `overdue` past the limit. Far past it, returns why the bot must be stopped."""
+        # Measuring is slow, so it starts only once a turn has outlasted a whole tick.
+        if not self._noticed:
+            self._noticed = True
+        elif self._stopwatch is None:
+            move_time = self._limits.move_time
+            self._stopwatch = Stopwatch(tick_length(move_time), measure(), move_time, batch)
+        else:
+            self._stopwatch.tick(elapsed, measure())
+            used, limit = self._stopwatch.used, self._limit(bank)
+            if used > hard_limit(limit):
+                return Cause(reasons.SILENT(used=used, limit=limit))
+            self.overdue |= used > limit
+        return None
+
+    def stop(self, bank: float | None, answer: int | Cause) -> float:
+        """The turn has its `answer`. Returns what is left of the bank."""
+        used, limit = self._stopwatch.used if self._stopwatch else 0.0, self._limit(bank)
+        if self.overdue and isinstance(answer, Cause):
+            self._late = Cause(reasons.OVERRAN(limit=limit, how=answer.reason), answer.detail)
+        elif self.overdue:
+            self._late = Cause(reasons.LATE(used=used, limit=limit))
+        self._stopwatch, self._noticed, self.overdue = None, False, False
+        return max(0.0, min(bank or 0.0, limit - used))
+
+    def take_lateness(self) -> Cause | None:
+        """Why the next open turn to be answered forfeits, if it or a turn sent again was late."""
+        late, self._late = self._late, None
+        return late
+
+    def _limit(self, bank: float | None) -> float:
+        return self._limits.move_time + (self._limits.time_bank if bank is None else bank)
