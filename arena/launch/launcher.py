@@ -149,7 +149,7 @@ class Launcher:
             withdrawn = {withdrawal.bot for withdrawal in result.withdrawals}
             for entrant, activity in zip(unit.entrants, result.activities, strict=True):
                 if bot := ours.get(entrant):
-                    bot.note(activity, entrant.name in withdrawn)
+                    self._pool.note(bot, activity, entrant.name in withdrawn)
             if not watch:
                 return result
             grace = 0 if withdrawn else GOODBYE_SECONDS

@@ -1,36 +1,33 @@
-"""The bots' processes: which one takes a seat, and which are ended to keep within memory."""
+"""Keeps the bots' processes between units. It starts and ends them as `seating` rules."""
 
 import asyncio
 import contextlib
 import os
 from collections import deque
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from time import monotonic
 
 from arena.errors import Failure
+from arena.launch import seating
 from arena.launch.build.install import Program
 from arena.launch.launched import Lag, Launched
 from arena.launch.lobby import Lobby
+from arena.launch.seating import Career, Life, Place
 from arena.model import Activity, Entrant, Limits, Unit
 from arena.quantities import size
 from arena.referee.transport import Transport
 from arena.text import listed
 
 GOODBYE_SECONDS = 0.5
-_QUICK_MOVE_SECONDS = 0.00025
-_IDLE_SECONDS = 60
+
 _WEIGHING_SECONDS = 1
-_SMALL_POOL = 24
 _MOST_LAST_WORDS = 1000  # nobody collects those of a check or a comparison
 # Each process holds several of our descriptors, of which macOS allows 256.
 _LARGE_POOL = min(os.sysconf("SC_OPEN_MAX") // 8, 256) if hasattr(os, "sysconf") else 64
 
 
 class Pooled(Launched):
-    """It sits at so many `tables`, and was last seated with this `name`, `seed` and `rotation`.
-
-    It is `spent` if its tournament has no more deals for it.
-    """
+    """It waits its turn to start, so that a crowd of starting bots does not starve the rest."""
 
     def __init__(
         self,
@@ -41,12 +38,7 @@ class Pooled(Launched):
         starts: asyncio.Semaphore,
     ) -> None:
         super().__init__(program, limits, lobby, lag)
-        self.tables = self.games = self.rotation = 0
-        self.name = self.seed = ""
-        self.deals_seen: set[int] = set()
-        self.quick = self.spent = self.withdrawn = False
-        self.silent: bool | None = None
-        self.idle_since = self.weighed = 0.0
+        self.weighed_at = 0.0
         self._starts = starts
 
     @property
@@ -54,19 +46,12 @@ class Pooled(Launched):
         return self._transport is not None and self._transport.open
 
     @property
-    def has_room(self) -> bool:
-        return self._transport is not None and self.games < self._transport.concurrency
+    def concurrency(self) -> int:
+        return self._transport.concurrency if self._transport else 0
 
     async def connect(self) -> Transport:
-        if self.connected:
+        async with contextlib.nullcontext() if self.connected else self._starts:
             return await super().connect()
-        async with self._starts:
-            return await super().connect()
-
-    def note(self, activity: Activity, withdrawn: bool) -> None:
-        self.withdrawn |= withdrawn
-        self.quick = activity.seconds < _QUICK_MOVE_SECONDS * activity.moves
-        self.silent = self.silent is not False and not activity.output
 
 
 class Pool:
@@ -74,80 +59,80 @@ class Pool:
 
     def __init__(self, lobby: Lobby, lag: Lag | None, cores: int, memory: int) -> None:
         self._lobby, self._lag, self._cores, self._memory = lobby, lag, cores, memory
-        self._bots: list[Pooled] = []
+        self._careers: dict[Pooled, Career] = {}
         self._weights: dict[Program, int] = {}
         self._tables = 0
         self._starts = asyncio.Semaphore(2 * cores)
         self._vacancy = asyncio.Event()
         self._ending: set[asyncio.Task[None]] = set()
-        self._last_words: deque[tuple[str, str, str]] = deque(maxlen=_MOST_LAST_WORDS)
+        self._last_words: deque[tuple[Place, str]] = deque(maxlen=_MOST_LAST_WORDS)
 
     @contextlib.asynccontextmanager
     async def seating(
         self, programs: Mapping[Entrant, Program], limits: Limits, unit: Unit | None = None
     ) -> AsyncIterator[dict[Entrant, Pooled]]:
         """A process for each entrant, as soon as they fit. With no `unit`, each is a new one."""
-        seated = await self._take(programs, limits, unit)
+        places = await self._take(programs, limits, unit)
         try:
             await self._settle()
-            yield seated
+            yield dict(zip(programs, places, strict=True))
         finally:
-            self._give_back(seated.values(), len(unit.deals) if unit else 0)
+            self._give_back(places)
+
+    def note(self, bot: Pooled, activity: Activity, withdrawn: bool) -> None:
+        self._careers[bot] = seating.played(
+            self._careers[bot], activity, withdrawn, bot.concurrency
+        )
 
     async def dismiss(self, seed: str) -> list[tuple[str, str]]:
         """End the processes that last played from `seed`. See `Workers.last_words`."""
-        for bot in [bot for bot in self._bots if bot.seed == seed and not bot.tables]:
-            self._end(bot)
+        for bot, career in list(self._careers.items()):
+            if career.last.seed == seed and not career.tables:
+                self._end(bot)
         await self._settle()
-        theirs = [each for each in self._last_words if each[0] == seed]
+        theirs = [each for each in self._last_words if each[0].seed == seed]
         for each in theirs:
             self._last_words.remove(each)
-        return [(name, text) for _, name, text in theirs]
+        return [(place.name, text) for place, text in theirs]
 
     async def close(self) -> None:
-        for bot in self._bots[:]:
+        for bot in list(self._careers):
             self._end(bot)
         await self._settle()
 
     async def _take(
         self, programs: Mapping[Entrant, Program], limits: Limits, unit: Unit | None
-    ) -> dict[Entrant, Pooled]:
+    ) -> dict[Pooled, Place]:
         while True:
-            seated: dict[Entrant, Pooled] = {}
+            places: dict[Pooled, Place] = {}
             for entrant, program in programs.items():
-                fit = self._choose(entrant, program, limits, unit, seated.values())
-                seated[entrant] = fit or Pooled(
-                    program, limits, self._lobby, self._lag, self._starts
-                )
-            if self._make_room(list(seated.values())):
+                place = Place((program, limits), entrant.name, unit)
+                fit = seating.choose(self._careers, place, self._tables >= self._cores, places)
+                places[fit or Pooled(program, limits, self._lobby, self._lag, self._starts)] = place
+            if self._make_room(places):
                 break
             if not self._tables:
-                raise Failure(self._too_heavy(seated))
+                raise Failure(self._too_heavy(places))
             await self._vacancy.wait()
         self._tables += 1
-        for entrant, bot in seated.items():
-            if bot not in self._bots:
-                self._add(bot, unit)
-            bot.spent &= bool(bot.tables)
-            bot.tables, bot.name = bot.tables + 1, entrant.name
-            if unit:
-                bot.games, bot.rotation = bot.games + len(unit.deals), unit.rotation
-                bot.seed = unit.seed
-                bot.deals_seen.add(_deals(unit))
+        for bot, place in places.items():
+            if bot not in self._careers:
+                self._careers = {b: seating.outdated(c, place) for b, c in self._careers.items()}
+            self._careers[bot] = seating.seated(self._careers.get(bot) or Career(place), place)
         self._trim()
-        return seated
+        return places
 
-    def _give_back(self, bots: Iterable[Pooled], games: int) -> None:
+    def _give_back(self, places: Mapping[Pooled, Place]) -> None:
         self._tables -= 1
         now = monotonic()
-        for bot in bots:
-            bot.tables, bot.games, bot.idle_since = bot.tables - 1, bot.games - games, now
-            if bot.connected and now - bot.weighed > _WEIGHING_SECONDS:
-                bot.weighed = now
+        for bot, place in places.items():
+            career = self._careers[bot] = seating.risen(self._careers[bot], place, now)
+            if bot.connected and now - bot.weighed_at > _WEIGHING_SECONDS:
+                bot.weighed_at = now
                 self._weights[bot.program] = max(self._weights.get(bot.program, 0), bot.memory())
-            if not bot.tables and (bot.withdrawn or not bot.connected):
+            if not career.tables and (career.life is Life.WITHDRAWN or not bot.connected):
                 self._end(bot, grace=0)
-        self._make_room([])
+        self._make_room(())
         self._trim()
         self._vacancy.set()
         self._vacancy.clear()
@@ -157,69 +142,24 @@ class Pool:
         if self._ending:
             await asyncio.wait(self._ending)
 
-    def _choose(
-        self,
-        entrant: Entrant,
-        program: Program,
-        limits: Limits,
-        unit: Unit | None,
-        neighbours: Iterable[Pooled],
-    ) -> Pooled | None:
-        if unit is None:
-            return None
-        cores_busy = self._tables >= self._cores
-        # A process that met a deal before, from any seat, could remember its cards.
-        secret = None if entrant.name in unit.references else _deals(unit)
-
-        def can_share(bot: Pooled) -> bool:
-            # What it prints goes to one log. A slow bot needs a process for each core.
-            own_log = bot.name == entrant.name or bool(bot.silent)
-            return own_log and (cores_busy or (bot.quick and bot.has_room))
-
-        fit = [
-            bot
-            for bot in self._bots
-            if bot.program == program and bot.limits == limits and bot not in neighbours
-            if secret not in bot.deals_seen and (not bot.tables or can_share(bot))
-        ]
-        return min(fit, key=lambda bot: (bot.rotation != unit.rotation, bot.games), default=None)
-
-    def _add(self, bot: Pooled, unit: Unit | None) -> None:
-        if unit and unit.deals.stop * len(unit.entrants) >= unit.settings.games:
-            for other in self._bots:
-                other.spent |= other.program == bot.program and other.rotation < unit.rotation
-        self._bots.append(bot)
-
-    def _make_room(self, wanted: list[Pooled]) -> bool:
-        """End idle processes until `wanted` fit beside the rest. If they cannot, end none."""
-        idle = [bot for bot in self._bots if not bot.tables and bot not in wanted]
-        idle.sort(key=lambda bot: (not bot.spent, bot.idle_since))
-        everyone = {*self._bots, *wanted}
-        count, weight = len(everyone), sum(map(self._weight, everyone))
-        leaving = []
-        while weight > self._memory or count > _LARGE_POOL:
-            if not idle:
-                return False
-            leaving.append(idle.pop(0))
-            count, weight = count - 1, weight - self._weight(leaving[-1])
-        for bot in leaving:
+    def _make_room(self, wanted: Collection[Pooled]) -> bool:
+        weights = {bot: self._weight(bot) for bot in (*self._careers, *wanted)}
+        leaving = seating.evictions(self._careers, weights, wanted, self._memory, _LARGE_POOL)
+        for bot in leaving or ():
             self._end(bot)
-        return True
+        return leaving is not None
 
     def _trim(self) -> None:
-        stale = monotonic() - _IDLE_SECONDS
-        for bot in [bot for bot in self._bots if not bot.tables]:
-            if bot.idle_since < stale or (bot.spent and len(self._bots) > _SMALL_POOL):
-                self._end(bot)
+        for bot in seating.unneeded(self._careers, monotonic()):
+            self._end(bot)
 
     def _end(self, bot: Pooled, grace: float = GOODBYE_SECONDS) -> None:
         async def close() -> None:
             await bot.close(grace)
             if text := bot.take_output():
-                self._last_words.append((bot.seed, bot.name, text))
+                self._last_words.append((career.last, text))
 
-        self._bots.remove(bot)
-        task = asyncio.create_task(close())
+        career, task = self._careers.pop(bot), asyncio.create_task(close())
         self._ending.add(task)
         task.add_done_callback(self._ending.discard)
 
@@ -227,13 +167,9 @@ class Pool:
         unweighed = min(bot.limits.memory, self._memory // 6)  # so that a table of them may start
         return self._weights.get(bot.program, unweighed)
 
-    def _too_heavy(self, seated: Mapping[Entrant, Pooled]) -> str:
-        each = [f"{entrant.name} ({size(self._weight(bot))})" for entrant, bot in seated.items()]
+    def _too_heavy(self, places: Mapping[Pooled, Place]) -> str:
+        each = [f"{place.name} ({size(self._weight(bot))})" for bot, place in places.items()]
         return (
             f"One table does not fit in {size(self._memory)} of memory: {listed(each)}. "
             "Raise --total-memory, or lower --workers, who share it."
         )
-
-
-def _deals(unit: Unit) -> int:
-    return hash((unit.seed, unit.deck_names, unit.cards_of(unit.deals.start)))
