@@ -11,7 +11,7 @@ from sqlmodel import Session
 
 from arena.builtins.bots import BUILT_IN
 from arena.competition.hosting import Hosting
-from arena.intake.snapshot import bot_name
+from arena.intake.names import bot_name
 from arena.model import Entrant, Refused, Snapshot, reasons
 from arena.model.moments import show_moment
 from arena.model.reasons import Rejection

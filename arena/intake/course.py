@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from arena.intake import clutter
+from arena.intake.contents import Contents
 from arena.intake.tree import Entry, File, Folder
 
 _CANVAS = re.compile(
@@ -51,11 +51,10 @@ class _Upload:
     upload: int = 0
 
 
-def read_download(folder: Folder) -> Download | None:
-    """`None` if `folder` is not named inside as one of the sites names things."""
-    entries, _ = clutter.sift(folder)
+def read_download(here: Contents) -> Download | None:
+    """`None` unless the entries are named as one of the sites names things."""
     for site, read in (("Moodle", _from_moodle), ("Canvas", _from_canvas)):
-        read_as = [(entry, read(entry)) for entry in entries]
+        read_as = [(entry, read(entry)) for entry in here.kept]
         parts = [part for _, part in read_as if part]
         if parts and (site == "Moodle" or _is_a_class(read_as)):
             return Download(site, _grouped(parts), [entry for entry, part in read_as if not part])

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from arena.builtins.bots import BUILT_IN, DEFAULT_FIELD, RESERVED, built_in, is_built_in
 from arena.errors import BadInput, did_you_mean
-from arena.intake import snapshot, tree, variants
+from arena.intake import tree, variants
 from arena.intake.course import Student
-from arena.intake.names import free_name
+from arena.intake.locate import locate
+from arena.intake.names import bot_name, free_name
 from arena.intake.submissions import Intake
-from arena.intake.unwrapping import read_bot
 from arena.model import CannotStart, Snapshot, Withdrawal
 from arena.text import one_line
 
@@ -81,7 +81,7 @@ def find_bot(word: str, stored: StoredBots) -> Snapshot:
     word, values = variants.split(word, stored)
     found = _look_up(word, stored)
     try:
-        bot = found if isinstance(found, Snapshot) else read_bot(found, [])
+        bot = found if isinstance(found, Snapshot) else locate(found).bot
     except CannotStart as error:
         raise BadInput(f"{one_line(word)} {error}") from None
     return variants.variant(bot, values) if values else bot
@@ -108,7 +108,7 @@ def _look_up(word: str, stored: StoredBots) -> Snapshot | tree.File | tree.Folde
             return tree.on_disk(path.parent if path.name.lower() == "bot.toml" else path)
         except CannotStart as error:
             raise BadInput(f"{one_line(word)} {error}") from None
-    name = snapshot.bot_name(word) if word else ""
+    name = bot_name(word) if word else ""
     found = stored[name]() if name in stored else None
     if word in BUILT_IN and (not found or is_built_in(found, word)):
         return built_in(word)

@@ -1,13 +1,21 @@
-"""Names that nobody else has: numbered, or made up."""
+"""Bots' names: made safe, numbered where they clash, or made up."""
 
 import secrets
+import unicodedata
 from collections.abc import Container
+
+from arena.text import one_line
 
 _COLOURS = "amber azure coral ebony green hazel indigo ivory jade lilac olive ruby silver teal"
 _ANIMALS = (
     "badger bison crane dolphin falcon finch gecko heron ibis koala lark lemur lynx marten "
     "moose newt orca otter owl panda puffin raven robin seal swift tapir tiger wolf wren zebra"
 )
+
+
+def bot_name(text: str) -> str:
+    """`text` as a name that can be stored and shown."""
+    return one_line(unicodedata.normalize("NFC", text), 100) or "bot"
 
 
 def free_name(first: str, taken: Container[str], wanted: Container[str] = ()) -> str:

@@ -24,10 +24,6 @@ _PIECE = re.compile(
 )
 
 
-def is_notebook(name: str) -> bool:
-    return name.lower().endswith(".ipynb")
-
-
 def files_of(notebook: File) -> dict[str, bytes]:
     """Its cells as one script, and what they `%%writefile`. Raises `CannotStart` if no bot."""
     snapshot.check_amount(1, notebook.size)

@@ -1,14 +1,14 @@
 """Takes one bot's files, within limits, and checks that they can be stored and laid out."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 
-from arena.intake import clutter, scripts, tree
+from arena.intake import scripts, tree
+from arena.intake.contents import Contents
 from arena.intake.manifest import manifest_of
+from arena.intake.names import bot_name
 from arena.intake.tree import File, Folder, Link
 from arena.model import CannotStart, Snapshot, reasons
-from arena.text import one_line
 from arena.textfiles.decoding import TEXT, encoding_of
 
 MAX_BYTES = 512 << 20
@@ -17,11 +17,6 @@ MAX_DEPTH = 40
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 800
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-def bot_name(text: str) -> str:
-    """`text` as a name that can be stored and shown."""
-    return one_line(unicodedata.normalize("NFC", text), 100) or "bot"
 
 
 def from_files(name: str, files: Mapping[str, bytes]) -> Snapshot:
@@ -37,18 +32,21 @@ def from_files(name: str, files: Mapping[str, bytes]) -> Snapshot:
     return Snapshot(bot_name(name), dict(sorted(files.items())))
 
 
-def from_folder(name: str, folder: Folder, skipped: list[str]) -> Snapshot:
-    """The bot in `folder`, called `name` unless it names itself. Its clutter goes in `skipped`."""
+def from_folder(name: str, here: Contents) -> tuple[Snapshot, list[str]]:
+    """The bot, called `name` unless it names itself, and the paths of the clutter beside it."""
     found: dict[str, File] = {}
-    total = 0
-    for count, (path, entry) in enumerate(_walk(folder, folder, "", skipped), 1):
+    clutter, total, count = [], 0, 0
+    for path, entry in _walk(here.folder, here, ""):
+        if entry is None:
+            clutter.append(path)
+            continue
         if isinstance(entry, File):
             if found.setdefault(path, entry) is not entry:
                 raise CannotStart(reasons.TWO_FILES(path=path))
             total += entry.size
-        check_amount(count, total)
+        check_amount(count := count + 1, total)
     files = {path: file.read() for path, file in found.items()}
-    return from_files(manifest_of(files).name or name, files)
+    return from_files(manifest_of(files).name or name, files), clutter
 
 
 def check_paths(files: Mapping[str, bytes]) -> None:
@@ -66,19 +64,17 @@ def check_paths(files: Mapping[str, bytes]) -> None:
             raise CannotStart(reasons.PATH_IN_FILE(path=path))
 
 
-def _walk(
-    root: Folder, folder: Folder, prefix: str, skipped: list[str]
-) -> Iterator[tuple[str, File | Folder]]:
+def _walk(root: Folder, here: Contents, prefix: str) -> Iterator[tuple[str, File | Folder | None]]:
+    """Every path, with links followed. Clutter is `None`."""
     if prefix.count("/") >= MAX_DEPTH:
         raise CannotStart(reasons.TOO_DEEP(limit=MAX_DEPTH))
-    kept, unwanted = clutter.sift(folder)
-    skipped += [prefix + entry.name for entry in unwanted]
-    for entry in kept:
+    yield from ((prefix + entry.name, None) for entry in here.clutter)
+    for entry in here.kept:
         path = prefix + entry.name
         real = tree.follow(root, path, entry) if isinstance(entry, Link) else entry
         yield path, real
         if isinstance(real, Folder):
-            yield from _walk(root, real, f"{path}/", skipped)
+            yield from _walk(root, Contents.of(real), f"{path}/")
 
 
 def check_amount(files: int, total: int) -> None:

@@ -6,26 +6,22 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from arena.errors import BadInput
-from arena.intake import clutter, course, scripts, snapshot, tree
-from arena.intake.choice import Choice
-from arena.intake.course import Sent, Student
-from arena.intake.manifest import manifest_of, spelled
-from arena.intake.names import free_name, new_alias
-from arena.intake.tree import Entry, File, Folder, Link
-from arena.intake.unwrapping import (
-    has,
-    holds_bot,
-    home,
-    is_submission,
+from arena.intake import course, scripts, tree
+from arena.intake.contents import (
+    Contents,
+    is_meant,
+    is_wrapping,
     is_zip,
     looks_submitted,
     name_of,
-    only_wrapped,
-    read_bot,
     some_of,
-    source_of,
-    unwrapped,
 )
+from arena.intake.course import Sent, Student
+from arena.intake.locate import Doubt, Located, locate
+from arena.intake.manifest import spelled
+from arena.intake.names import bot_name, free_name, new_alias
+from arena.intake.tree import Entry, File, Folder, Link
+from arena.intake.unwrapping import holds_bot, unwrap
 from arena.model import CannotStart, Snapshot, Withdrawal, reasons
 from arena.quantities import size
 from arena.text import counted, one_line
@@ -57,13 +53,12 @@ class Intake:
             is_config = given.name.lower().endswith(".toml")
             hint = " A tournament's config file goes after --config." if is_config else ""
             raise BadInput(f"{one_line(word)} {reasons.NOT_A_BOT}.{hint}")
-        skipped: list[str] = []
         first_note = len(self.notes)
         try:
-            if isinstance(given, File) and not is_zip(given):
-                self._keep(read_bot(given, skipped))
+            if not is_wrapping(given):
+                self.bots.append(self._counted(locate(given).bot))
                 return
-            how = self._add_folder(given, skipped, alone)
+            how, skipped = self._add_folder(given, alone)
         except CannotStart as error:
             self.unreadable.append(Withdrawal(name_of(given), error.reason))
             self.refusals.append(f"{one_line(word)} {error.reason}")
@@ -72,82 +67,85 @@ class Intake:
         if skipped:
             self.notes.append(f"Skipped in {one_line(word)}: {some_of(skipped)}.")
 
-    def _add_folder(self, given: File | Folder, skipped: list[str], alone: bool) -> str:
-        """Returns what it was read as."""
-        folder = unwrapped(given, skipped)
-        if download := course.read_download(folder):
-            skipped += [entry.name for entry in download.others if not is_submission(entry)]
-            sent = download.sent + _by_name(folder, list(filter(is_submission, download.others)))
-            self._add_students(sent, skipped, renumbered=True)
-            return f"a {download.site} download of {counted(len(sent), 'student')}"
-        is_one = _is_one_bot(folder, alone=alone, zipped=is_zip(given) and not self.by_student)
-        if is_one and isinstance(given, Folder) and only_wrapped(given):
-            # A folder that holds just one submission so far: that keeps its own name.
-            is_one, folder = False, given
-            skipped.clear()
-        if is_one:
-            bot = self._keep(snapshot.from_folder(name_of(given), home(folder, skipped), skipped))
-            return f"one bot, {bot.name}, started by {_entry_point(bot)}"
-        kept, unwanted = clutter.sift(folder)
-        members = [entry for entry in kept if is_submission(entry)]
-        if not members:
-            raise CannotStart(
-                reasons.NO_BOTS(names=some_of([e.name for e in kept])) if kept else reasons.EMPTY
-            )
-        skipped += [entry.name for entry in kept if not is_submission(entry)]
-        skipped += [entry.name for entry in unwanted]
+    def _add_folder(self, given: File | Folder, alone: bool) -> tuple[str, list[str]]:
+        """Returns what it was read as, and what was skipped."""
+        here, skipped = unwrap(given)
+        if download := course.read_download(here):
+            skipped += [entry.name for entry in download.others if not is_meant(entry)]
+            sent = download.sent + _by_name(here, list(filter(is_meant, download.others)))
+            skipped += self._add_students(sent, Doubt.GUESS_AMONG_COPIES)
+            return f"a {download.site} download of {counted(len(sent), 'student')}", skipped
+        if _is_one_bot(here, alone=alone, zipped=is_zip(given) and not self.by_student):
+            if not (isinstance(given, Folder) and Contents.of(given).only_wrapped):
+                found = locate(Contents(name_of(given), here.entries))
+                self.bots.append(self._counted(found.bot))
+                how = f"one bot, {found.bot.name}, started by {one_line(found.main)}"
+                return how, [*skipped, *found.skipped]
+            # A folder of bots that holds just one so far. That one keeps its own name.
+            here, skipped = Contents.of(given), []
+        if not here.meant:
+            names = some_of(entry.name for entry in here.kept)
+            raise CannotStart(reasons.NO_BOTS(names=names) if names else reasons.EMPTY)
+        skipped += [entry.name for entry in here.kept if not is_meant(entry)]
+        skipped += [entry.name for entry in here.clutter]
         if self.by_student:
-            self._add_students(_by_name(folder, members), skipped, renumbered=False)
+            skipped += self._add_students(_by_name(here, here.meant), Doubt.GUESS)
         else:
-            self._add_each(folder, members, skipped)
-        return f"a folder of {counted(len(members), 'bot')}"
+            skipped += self._add_each(here)
+        return f"a folder of {counted(len(here.meant), 'bot')}", skipped
 
-    def _add_each(self, folder: Folder, members: list[Entry], skipped: list[str]) -> None:
-        one_each = all(isinstance(entry, Folder) for entry in members)
+    def _add_each(self, here: Contents) -> list[str]:
+        """Returns what was skipped."""
+        one_each = all(isinstance(entry, Folder) for entry in here.meant)
         found: list[tuple[str, Snapshot]] = []
-        for entry in members:
-            name, choice = name_of(entry), Choice(renumbered=False)
+        skipped = []
+        for entry in here.meant:
+            name = name_of(entry)
             try:
-                real = _real(folder, entry)
+                real = _real(here, entry)
                 if one_each and isinstance(real, Folder):
-                    bot = choice.read(name, real.entries)
+                    located = locate(Contents.of(real), Doubt.GUESS)
                 else:
-                    bot = read_bot(real, choice.skipped)
-                self._count(bot)
-                found.append((name, bot))
+                    located = locate(real)
             except CannotStart as error:
                 self.unreadable.append(Withdrawal(name, error.reason))
-            skipped += [f"{entry.name}/{path}" for path in choice.skipped]
-            self._warn(name, choice)
+                continue
+            found.append((name, self._counted(located.bot)))
+            skipped += [f"{entry.name}/{path}" for path in located.skipped]
+            self._warn(name, located)
         shared = Counter(bot.name for _, bot in found)
         for whose, bot in found:
             unclear = one_each and shared[bot.name] > 1 and bot.name != whose
-            name = snapshot.bot_name(f"{bot.name[:40]} ({whose})") if unclear else bot.name
+            name = bot_name(f"{bot.name[:40]} ({whose})") if unclear else bot.name
             self.bots.append(replace(bot, name=name))
+        return skipped
 
-    def _add_students(self, sent: list[Sent], skipped: list[str], renumbered: bool) -> None:
-        namesakes = Counter(student.name for student, _ in sent)
-        # In their own order, the notes would tell whose each made-up name is.
+    def _add_students(self, sent: list[Sent], doubt: Doubt) -> list[str]:
+        """Returns what was skipped."""
+        namesakes, skipped = Counter(student.name for student, _ in sent), []
+        # Sorted by the names that they play under, so that the notes do not tell who is who.
         named = [(self.enrol(student, namesakes[student.name]), files) for student, files in sent]
         for name, files in sorted(named, key=lambda pair: pair[0]):
-            choice = Choice(renumbered)
             try:
                 if (entries := files()) is None:
                     self.notes.append(f"{name} {reasons.ONLY_TEXT}.")
                     continue
-                self._keep(replace(choice.read(name, entries), name=name))
-                self.students[name] = replace(self.students[name], file=choice.main)
-                late = ", sent late" * (self.students[name].late and not self.anonymous)
-                self.notes.append(f"{name} plays {one_line(choice.main, 200)}{late}.")
+                found = locate(Contents(name, entries), doubt)
             except CannotStart as error:
                 self.unreadable.append(Withdrawal(name, error.reason))
-            skipped += [f"{name}/{path}" for path in choice.skipped]
-            self._warn(name, choice)
+                continue
+            self.bots.append(self._counted(replace(found.bot, name=name)))
+            self.students[name] = replace(self.students[name], file=found.main)
+            late = ", sent late" * (self.students[name].late and not self.anonymous)
+            self.notes.append(f"{name} plays {one_line(found.main, 200)}{late}.")
+            skipped += [f"{name}/{path}" for path in found.skipped]
+            self._warn(name, found)
+        return skipped
 
     def enrol(self, student: Student, namesakes: int = 1) -> str:
         """Returns the name that the student plays under."""
         taken = {*self.taken, *self.students}
-        name = snapshot.bot_name(student.name)
+        name = bot_name(student.name)
         if self.anonymous:
             name = new_alias(taken)
         elif student.id and (namesakes > 1 or name in taken):
@@ -156,46 +154,39 @@ class Intake:
         self.students[name] = student
         return name
 
-    def _warn(self, name: str, choice: Choice) -> None:
-        self.notes += [f"Warning: for {name}, it is a guess to take {g}." for g in choice.guessed]
+    def _warn(self, name: str, found: Located) -> None:
+        self.notes += [f"Warning: for {name}, it is a guess to take {g}." for g in found.guessed]
 
-    def _keep(self, bot: Snapshot) -> Snapshot:
-        self._count(bot)
-        self.bots.append(bot)
-        return bot
-
-    def _count(self, bot: Snapshot) -> None:
+    def _counted(self, bot: Snapshot) -> Snapshot:
         self._bytes += sum(map(len, bot.files.values()))
         if self._bytes > MAX_FIELD_BYTES:
             raise BadInput(
                 f"Together the bots are larger than {size(MAX_FIELD_BYTES)}, which is the limit. "
                 "Leave out the largest."
             )
+        return bot
 
 
-def _by_name(folder: Folder, members: list[Entry]) -> list[Sent]:
+def _by_name(here: Contents, members: list[Entry]) -> list[Sent]:
     """Each file or folder as a student's, who is known by its name alone."""
 
     def files(entry: Entry) -> list[Entry]:
-        real = _real(folder, entry)
+        real = _real(here, entry)
         return real.entries if isinstance(real, Folder) else [real]
 
     return [(Student(name_of(entry)), partial(files, entry)) for entry in members]
 
 
-def _real(folder: Folder, entry: Entry) -> File | Folder:
-    real = tree.follow(folder, entry.name, entry) if isinstance(entry, Link) else entry
+def _real(here: Contents, entry: Entry) -> File | Folder:
+    real = tree.follow(here.folder, entry.name, entry) if isinstance(entry, Link) else entry
     return replace(real, name=entry.name)
 
 
-def _is_one_bot(folder: Folder, *, alone: bool, zipped: bool) -> bool:
-    kept, _ = clutter.sift(folder)
-    if has(kept, "bot.toml"):
+def _is_one_bot(here: Contents, *, alone: bool, zipped: bool) -> bool:
+    """Whether a folder is one bot, rather than a folder of bots."""
+    if here.has("bot.toml") or (here.has("bot.py") and not alone):
         return True
-    if has(kept, "bot.py") and not alone:
-        return True
-    members = [entry for entry in kept if is_submission(entry)]
-    sources = {each.name: source_of(each) for each in members if scripts.is_script(each.name)}
+    members, sources = here.meant, here.sources
     mains = scripts.mains(sources)
     main = spelled("bot.py", sources) or next(iter(mains or sources), None)
     if main is None:
@@ -207,7 +198,3 @@ def _is_one_bot(folder: Folder, *, alone: bool, zipped: bool) -> bool:
     if any(each.name in mains or holds_bot(each) for each in others if each not in parts):
         return False
     return main.lower() == "bot.py" or bool(parts) or (zipped and len(sources) == 1)
-
-
-def _entry_point(bot: Snapshot) -> str:
-    return one_line(manifest_of(bot.files).script or "bot.toml")

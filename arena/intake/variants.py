@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from arena.errors import BadInput
-from arena.intake.snapshot import bot_name
+from arena.intake.names import bot_name
 from arena.model import Snapshot, Withdrawal
 from arena.text import one_line
 from arena_sdk._runtime.parameters import PREFIX

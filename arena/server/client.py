@@ -11,7 +11,7 @@ from pydantic import AwareDatetime
 from arena.competition.stored_bots import BotLog
 from arena.errors import BadInput, Failure
 from arena.intake.find import find_bot
-from arena.intake.snapshot import bot_name
+from arena.intake.names import bot_name
 from arena.model import Snapshot, StoredGame
 from arena.notes import note
 from arena.quantities import size

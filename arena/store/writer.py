@@ -30,7 +30,7 @@ from arena.store import bots, corrections, ladders, postgres, runners, schema, t
 from arena.store.database import Database
 
 _LOG_LENGTH = 64_000
-# A transaction costs as much as 300 games, so quick units share one.
+# A transaction costs more than a quick unit, so several units share one.
 _QUEUE_SECONDS = 0.3
 
 

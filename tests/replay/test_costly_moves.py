@@ -2,7 +2,6 @@ import random
 from collections import Counter
 
 import pytest
-from tests.results.test_frames import random_game
 
 from arena.replay import values
 from arena.replay.commentary import retell
@@ -13,6 +12,7 @@ from arena_sdk.bot import seated
 from arena_sdk.rules import Round, Rules
 from arena_sdk.testing import make_view
 from example_bots.nash.bot import Nash
+from tests.replay.test_frames import random_game
 from tests.support import random_play
 
 NAMES = ("ann", "bob", "cat")

@@ -1,4 +1,4 @@
-"""Stopping, killing and resuming the real command. tests/benchmarks/hardship.py goes further."""
+"""Stopping, killing and resuming the real command. benchmarks/hardship.py goes further."""
 
 import os
 import signal

@@ -23,7 +23,7 @@ def main(scratch: Path, cores: int, memory: int, sandbox: int) -> None:
     sys.stdout = sys.stderr
     if sandbox:
         probe.warm_up()
-    # Games in flight are many small objects without cycles: collecting them often finds nothing.
+    # Games in flight are many small objects without cycles, so the collector can run seldom.
     gc.freeze()
     gc.set_threshold(200_000)
     calls: dict[int, Future[object]] = {}
