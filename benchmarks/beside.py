@@ -1,8 +1,8 @@
-"""This commit beside the first release, turn about, as whole commands with the sandbox on.
+"""This commit beside an earlier one, turn about, as whole commands with the sandbox on.
 
-    python -m benchmarks.release [--repeats 3] [--release ARENA] [CASE...]
+    python -m benchmarks.beside COMMIT [--repeats 3] [--installed ARENA] [CASE...]
 
-It installs the release from git history, unless `--release` names its `arena` command. CPU time is
+It installs COMMIT from git history, unless `--installed` names its `arena` command. CPU time is
 the whole machine's, so run it with nothing else going on. Both must play the same games.
 """
 
@@ -23,7 +23,6 @@ import psutil
 
 from tests.support import ROOT, write_bot
 
-RELEASE = "b1cf7bd"
 STEPPING = """
 import random
 from arena_sdk.rules import Round, Rules
@@ -103,15 +102,15 @@ def check(arena, folder):
     return measure(folder, arena, "bot", "check", "starter")
 
 
-# Each with how many times better than the release it must be: in time, or in memory if weighed.
+# Each is compared in time, or in memory if it is weighed.
 BESIDE = {
-    "default": (tournament, 2),
-    "check": (check, 2.5),
-    "24-bots": (field(24, "--games", 60), 3),
-    "four-seats": (field(24, "--players", 4, "--max-tables", 150, "--games", 20), 3),
-    "30-bots-memory": (field(30, "--games", 60, weigh=True), 2),
-    "pair": (pair(60_000), 2),
-    "round": (lambda arena, at: measure(at, arena.with_name("python"), "-c", STEPPING), 2),
+    "default": tournament,
+    "check": check,
+    "24-bots": field(24, "--games", 60),
+    "four-seats": field(24, "--players", 4, "--max-tables", 150, "--games", 20),
+    "30-bots-memory": field(30, "--games", 60, weigh=True),
+    "pair": pair(60_000),
+    "round": lambda arena, at: measure(at, arena.with_name("python"), "-c", STEPPING),
 }
 ALONE = {
     "heavy": field(12, "--total-memory", "1500MB", top="BALLAST = b'x' * (150 << 20)", weigh=True),
@@ -121,10 +120,10 @@ ALONE = {
 }
 
 
-def install_release(folder):
+def install(commit, folder):
     source = folder / "source"
     subprocess.run(["git", "clone", "--quiet", ROOT, source], check=True)
-    subprocess.run(["git", "-C", source, "checkout", "--quiet", RELEASE], check=True)
+    subprocess.run(["git", "-C", source, "checkout", "--quiet", commit], check=True)
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
     pip = [folder / "venv/bin/pip", "install", "--quiet", "-c", source / "constraints.txt", source]
     subprocess.run(pip, check=True)
@@ -142,14 +141,15 @@ def describe(runs):
 
 def main():
     parser = argparse.ArgumentParser()
+    parser.add_argument("commit")
     parser.add_argument("cases", nargs="*", default=[*BESIDE, *ALONE])
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--release", type=Path)
+    parser.add_argument("--installed", type=Path)
     arguments = parser.parse_args()
     ours = Path(sys.executable).with_name("arena")
     subprocess.run([ours, "--version"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
-        release = arguments.release or install_release(Path(scratch))
+        earlier = arguments.installed or install(arguments.commit, Path(scratch))
 
         def once(case, arena):
             return case(arena, Path(tempfile.mkdtemp(dir=scratch)))
@@ -158,14 +158,14 @@ def main():
             if name in ALONE:
                 print(f"{name}: {describe([once(ALONE[name], ours)])}", flush=True)
                 continue
-            case, target = BESIDE[name]
-            pairs = [(once(case, release), once(case, ours)) for _ in range(arguments.repeats)]
+            case = BESIDE[name]
+            pairs = [(once(case, earlier), once(case, ours)) for _ in range(arguments.repeats)]
             assert all(old.games == new.games for old, new in pairs), "the games differ"
             ratio = statistics.median(
                 old.memory / new.memory if new.memory else old.wall / new.wall for old, new in pairs
             )
             old, new = map(describe, zip(*pairs, strict=True))
-            print(f"{name}: {ratio:.2f} (target {target}). Release {old}; now {new}", flush=True)
+            print(f"{name}: {ratio:.2f} times better. Then {old}; now {new}", flush=True)
 
 
 if __name__ == "__main__":
