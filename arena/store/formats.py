@@ -7,7 +7,7 @@ from arena.errors import BadInput
 from arena.store import schema
 
 VERSION_TABLE = "arena_version"
-FORMATS = ("1", "2")
+FORMATS = ("1", "2", "3")
 """Every migration's revision, oldest first. Listed so that opening need not load Alembic."""
 
 
