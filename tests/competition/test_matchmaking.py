@@ -52,7 +52,7 @@ def test_room_is_left_for_the_games_of_owners_who_have_yet_to_submit():
 
 
 def test_a_version_plays_on_until_it_can_take_its_row():
-    small = replace(HOSTING, ladder_games=4)
+    small = HOSTING.but(ladder_games=4)
     assert next_lineup([bot("a"), bot("new", games=50, lacking=150)], small, 0)
 
 

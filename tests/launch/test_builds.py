@@ -4,7 +4,6 @@ import os
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
@@ -20,7 +19,7 @@ from tests.launch.boxes import SANDBOXED, need_sandbox, python, run
 def limits(request):
     if request.param:
         need_sandbox()
-    return replace(SANDBOXED, sandbox=request.param)
+    return SANDBOXED.but(sandbox=request.param)
 
 
 def failure(script, folder, limits):

@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from arena.competition.hosting import hosting_for
+from arena.competition.hosting import Quotas, hosting_for
 from arena.errors import Failure
 from arena.intake.find import find_bot
 from arena.launch import probe
 from arena.model import Limits, Settings
-from arena.model.settings import Machines, Quotas
+from arena.model.settings import Machines
 from arena.server import app, listening, site
 from arena.server.app import server_log, serving
 from arena.server.listening import Listening

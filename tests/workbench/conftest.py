@@ -7,7 +7,7 @@ import pytest
 @pytest.fixture
 def warm(workers, monkeypatch):
     """`check` and `compare` use the workers that are running already."""
-    for opener in ("cli.commands.workbench.open_workers", "launch.launcher.launching"):
+    for opener in ("workbench.comparing.open_workers", "workbench.check.launching"):
         monkeypatch.setattr(f"arena.{opener}", lambda *_, **__: contextlib.nullcontext(workers))
 
 
