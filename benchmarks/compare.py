@@ -1,4 +1,9 @@
-"""The errors of `arena compare`, and the games it needs: python -m benchmarks.compare"""
+"""The errors of `arena compare`, and the games it needs: python -m benchmarks.compare
+
+It simulates 1,000 two-player comparisons for each case, with the default flags. A deal is split if
+each bot wins one of its games. Half are split if sharing the cards cancels no luck, and none is the
+worst case, since the second game then adds nothing.
+"""
 
 import math
 import random

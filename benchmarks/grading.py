@@ -1,6 +1,9 @@
 """How often luck decides a grade, and what grading costs: python -m benchmarks.grading
 
 With `luck` or `speed`, it measures only that.
+
+Luck is measured on 5,000 simulated students for each case: at the threshold, and 5 points above
+and below it, for several thresholds and numbers of players.
 """
 
 import contextlib

@@ -1,4 +1,8 @@
-"""Whether the ladder is fair, and stays cheap: python -m benchmarks.ladder [RUNS]"""
+"""Whether the ladder is fair, and stays cheap: python -m benchmarks.ladder [RUNS]
+
+It uses the server's own scheduling and database, with simulated games. Four identical bots are
+submitted in turn, and one goes on to an eighth version. Their mean ranks should be equal.
+"""
 
 import contextlib
 import math

@@ -1,4 +1,8 @@
-"""Whether ranks follow the results, and not the names: python -m benchmarks.order [SCALE]"""
+"""Whether ranks follow the results, and not the names: python -m benchmarks.order [SCALE]
+
+It simulates close bots, at 51:49 between neighbours. A run has an inversion if some bot stands
+above one with a better score.
+"""
 
 import math
 import random

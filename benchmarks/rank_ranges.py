@@ -1,4 +1,8 @@
-"""How often the ranges and intervals are true: python -m benchmarks.rank_ranges [SCALE]"""
+"""How often the ranges and intervals are true: python -m benchmarks.rank_ranges [SCALE]
+
+It scores simulated games between bots of known skill. A run is right only if every range includes
+the true rank, or all the ranks that equal bots share.
+"""
 
 import math
 import random

@@ -1,6 +1,9 @@
 """How strong the example bots are: python -m benchmarks.strength [GAMES]
 
 Exits 1 if one falls short of its target. The games are the referee's, played in this process.
+
+The seed is not one used for tuning. Each deal is played in every rotation, and counts as one
+observation. A shared first place is a win.
 """
 
 import statistics

@@ -1,4 +1,8 @@
-"""How often a lopsided pair is flagged: python -m benchmarks.warnings [SCALE]"""
+"""How often a lopsided pair is flagged: python -m benchmarks.warnings [SCALE]
+
+A bot and a helper that loses to it on purpose are entered in a field of six. False alarms are
+counted in simulated honest fields, and in tournaments of the example bots.
+"""
 
 import math
 import random

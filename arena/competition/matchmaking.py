@@ -1,4 +1,10 @@
-"""Chooses the ladder's next tournament, from what is known of its bots. It is pure."""
+"""Chooses the ladder's next tournament, from what is known of its bots. It is pure.
+
+A new version first plays a few games to measure its speed, then up to `--games` against everyone.
+Later tournaments are for bots whose rank is still unclear. Their goal is `--ladder-games` once
+every owner has a bot in play. Until then it is the share of that which falls to the tables that
+exist, so that coming early is no advantage.
+"""
 
 import math
 import random

@@ -1,7 +1,21 @@
 """What the games can and cannot tell apart, at 95%.
 
-The unit is the deal, since the rotations of one deal share their cards. The reasoning is in
-docs/maintainers/statistics.md.
+The unit is the deal, since the rotations of one deal share their cards.
+
+A bot's score in a game is the share of opponents that it placed above, with ties as halves. Its
+true rank is its rank by mean score against these opponents, over endless games. The gap in score
+between every two bots is divided by the standard error that it would have if they were equal:
+
+    gap / sqrt(variance of the gap + gap^2 / deals + 1 / deals^2)
+
+The last term adds one imaginary, one-sided deal, so that a few deals that happened to end alike
+are no proof. Where all pairs met, mean scores are compared against Tukey's threshold; with only
+some tables played, they are first corrected for each bot's opponents. Otherwise two bots are
+compared on their games together and against the same opponents, against Sidak's threshold, which
+assumes that a better bot does better against everyone.
+
+Each bot shown to be better or worse removes one rank from a range. Being better carries over from
+one pair to the next, and bots that beat each other in a circle are not told apart.
 """
 
 import math

@@ -1,6 +1,10 @@
 """Finds pairs whose result is far from what their games against others predict.
 
-The reasoning is in docs/maintainers/statistics.md.
+Each pair's share of wins becomes a gap in skill, through the inverse of the normal distribution.
+The gap between A and B is predicted from each opponent C that both met, as (A - C) - (B - C),
+weighted by precision. A pair is flagged if it is 20 points or more from the prediction, and passes
+Bonferroni's threshold for 5% false alarms among all pairs. The error covers both the result and
+the prediction, and counts a deal as one game.
 """
 
 import math

@@ -2,6 +2,9 @@
 
 A value is a share of the round: 1 for a win, and a half for a shared round. Importing this module
 unpacks `nash`'s tables, which is slow.
+
+A move's worth is the mean of the stored values over the opponent's possible cards. Their odds come
+from Bayes' rule and `nash`'s own table, so only the mover's view is used.
 """
 
 import lzma

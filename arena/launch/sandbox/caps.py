@@ -1,4 +1,11 @@
-"""What a bot or a build may use, and how to tell that it ended for reaching a cap."""
+"""What a bot or a build may use, and how to tell that it ended for reaching a cap.
+
+Memory is the pages that a bot's processes have written to, its shared mappings at full size, and
+its temporary files. Address space that is only reserved, as by Node and Java, does not count.
+
+A fault is put down to a cap only on the keeper's own measurement, a real SIGXFSZ, or an error from
+the SDK that can mean nothing else. What a bot prints, and its exit status, never decide it.
+"""
 
 import signal
 from collections.abc import Sequence

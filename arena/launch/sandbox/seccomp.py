@@ -2,6 +2,8 @@
 
 Namespaces leave a few channels open between boxes, and a few kinds of memory that belong to no
 process. Most refusals say "not implemented", which runtimes take as a cue to use an older call.
+
+File locks appear to succeed but lock nothing, so that SQLite still opens its files.
 """
 
 import errno

@@ -4,6 +4,10 @@ Importing them is most of a launch's time, and of a small bot's memory. The temp
 code, and reads no bot's token. A keeper sends it three descriptors: itself, its standard output,
 and a line to talk on. A child enters that keeper's namespaces, takes on the same confinement, and
 leaves the bot as an orphan, which Linux hands to the keeper.
+
+Bots share only pages that none can change for another, and the layout of their addresses. A bot is
+started anew if there is no sandbox, if Linux is older than 5.8, or if its requirements include a
+library that the template has.
 """
 
 import atexit

@@ -1,6 +1,10 @@
 """Plays units on the workers of a Dask cluster.
 
 We choose the worker for each task ourselves, since it must be one that is fit and holds the bots.
+
+The games of a worker that dies or falls silent are played elsewhere. A worker that lacks this
+release or the sandbox is refused, and one with a trouble of its own is tried again later. A bot is
+withdrawn only if it starts on none of the workers that try it, which are three at most.
 """
 
 from __future__ import annotations
