@@ -27,7 +27,7 @@ def below(limit: int, odds: Odds) -> float:
 # 2. Estimate a move: average our chance of winning the round over all that may come of it.
 
 # What each feature adds to the log-odds of winning: against one rival, and against more.
-# Fitted by tests/benchmarks/search_weights.py.
+# Fitted by benchmarks/search_weights.py.
 WEIGHTS = {
     "start": (-1.19, -0.61),
     "rivals": (0.00, -1.32),

@@ -14,7 +14,8 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)
     import trueskill
 
-# The share of pairs of seats that end on one rank; docs/measurements.md has the method.
+# The share of pairs of seats that end on one rank, in 1,000 classic games (4,000 with two seats)
+# between bots drawn at random from random, cautious, greedy and counting.
 _DRAW_PROBABILITY = {2: 0.001, 3: 0.075, 4: 0.14, 5: 0.23, 6: 0.26}
 
 # The package stops passing messages by these, so we must too, to get its figures.

@@ -8,7 +8,6 @@ from markdown_it import MarkdownIt
 from tests.support import ROOT
 
 PAGES = ["README.md", *sorted(p.relative_to(ROOT).as_posix() for p in ROOT.glob("docs/**/*.md"))]
-PAGES.remove("docs/maintainers/architecture.md")
 MARKS = {"not run", "file", "add to", "given", "exits", "keeps running"}
 
 

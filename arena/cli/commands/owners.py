@@ -34,6 +34,7 @@ def create(
     ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
+    """In a class list, it looks for a column of owners, user names, names, teams, emails or ids."""
     if owner is not None and class_list is None and column is None:
         print(tokens.issue_one(db, owner))
     elif owner is None and class_list is not None:
