@@ -162,7 +162,8 @@ class ServerRow(RulesColumns, table=True):
 class TournamentRow(RulesColumns, table=True):
     """Its games have the ids from `first_game`, in the schedule's order, whenever they are played.
 
-    If it adds games to a series of tournaments, it `extends` the first of them.
+    If it adds games to a series of tournaments, it `extends` the first of them. All of a series are
+    `anonymous`, or none is.
     """
 
     __tablename__ = "tournament"
@@ -185,6 +186,7 @@ class TournamentRow(RulesColumns, table=True):
     purpose: str = Purpose.TOURNAMENT.value
     rating_order: str = Order.SPREAD.value
     extends: int | None = Field(default=None, index=True)
+    anonymous: bool = False
 
 
 IS_PUBLIC = col(TournamentRow.purpose) == Purpose.TOURNAMENT.value

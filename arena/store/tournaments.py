@@ -39,6 +39,7 @@ class Summary:
     """`games` and `decisions` count all that were played, rated or not.
 
     An `excluded` one is on no ladder. One that adds games to another `extends` the first of them.
+    In an `anonymous` series, nothing that can be published may tell whose bot is whose.
     """
 
     id: int
@@ -54,6 +55,7 @@ class Summary:
     purpose: Purpose
     excluded: bool
     extends: int | None
+    anonymous: bool
 
 
 @dataclass(frozen=True)
@@ -179,6 +181,7 @@ def _summary(row: schema.TournamentRow, excluded: bool) -> Summary:
         Purpose(row.purpose),
         excluded,
         row.extends,
+        row.anonymous,
     )
 
 

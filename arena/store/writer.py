@@ -47,6 +47,7 @@ def create(
     purpose: Purpose = Purpose.TOURNAMENT,
     unrated: bool = False,
     extends: int | None = None,
+    anonymous: bool = False,
 ) -> int:
     """Store a tournament with no games yet, and return its id."""
     now = time.time()
@@ -67,6 +68,9 @@ def create(
             updated=now,
             purpose=purpose.value,
             extends=extends,
+            anonymous=session.get_one(schema.TournamentRow, extends).anonymous
+            if extends
+            else anonymous,
         )
         session.add(row)
         session.flush()

@@ -26,6 +26,7 @@ def create(
     purpose: Purpose = Purpose.TOURNAMENT,
     unrated: bool = False,
     extends: int | None = None,
+    anonymous: bool = False,
 ) -> int:
     """Start each bot once, draw up the schedule without those that fail, and store it."""
     failed = admit(field.bots, settings.limits, workers)
@@ -52,6 +53,7 @@ def create(
         purpose=purpose,
         unrated=unrated,
         extends=extends,
+        anonymous=anonymous,
     )
 
 

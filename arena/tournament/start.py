@@ -55,6 +55,7 @@ def play_field(field: Field, request: Request, workers: Workers, watch: Watch) -
             seed=options.seed,
             name=options.name,
             unrated=options.unrated,
+            anonymous=options.anonymous,
         )
         if options.anonymous:
             write_key(number, field.students)

@@ -1,8 +1,35 @@
 """Format 3."""
 
+import re
+
+import sqlalchemy as sa
+from alembic import op
+
 revision = "3"
 down_revision = "2"
 
 
+_ALIAS = re.compile(
+    "(amber|azure|coral|ebony|green|hazel|indigo|ivory|jade|lilac|olive|ruby|silver|teal)-"
+    "(badger|bison|crane|dolphin|falcon|finch|gecko|heron|ibis|koala|lark|lemur|lynx|marten|moose|"
+    "newt|orca|otter|owl|panda|puffin|raven|robin|seal|swift|tapir|tiger|wolf|wren|zebra)-[0-9]{3}"
+)
+
+
+def _mark_anonymous() -> None:
+    """Format 2 did not record it, but only `--anonymous` made up such names."""
+    column = sa.Column("anonymous", sa.Boolean(), nullable=False, server_default=sa.false())
+    op.add_column("tournament", column)
+    connection = op.get_bind()
+    entrants = sa.text(
+        "SELECT coalesce(extends, tournament.id), entrant.name FROM entrant "
+        "JOIN tournament ON tournament.id = tournament_id"
+    )
+    mark = sa.text("UPDATE tournament SET anonymous = true WHERE :first IN (id, extends)")
+    for first in {first for first, name in connection.execute(entrants) if _ALIAS.match(name)}:
+        connection.execute(mark, {"first": first})
+
+
 def upgrade() -> None:
     """Each change of schema since format 2 is a step here."""
+    _mark_anonymous()
