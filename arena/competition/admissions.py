@@ -9,16 +9,14 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from arena.builtins.bots import BUILT_IN
 from arena.competition.hosting import Hosting
-from arena.intake.names import bot_name
+from arena.competition.naming import name_for
 from arena.model import Entrant, Refused, Snapshot, reasons
 from arena.model.moments import show_moment
 from arena.model.reasons import Rejection
-from arena.store import bots, competition, owners
+from arena.store import competition, owners
 from arena.store.database import Database
 from arena.store.schema import Owner
-from arena.text import key_of
 
 _HOUR = 3600
 _LONGEST_VERSION = 200
@@ -28,7 +26,7 @@ class Admissions:
     """Each method raises `Refused`, in words for the entrant."""
 
     def __init__(self, db: Database, hosting: Hosting) -> None:
-        self._db, self._hosting = db, hosting
+        self._db, self._hosting, self._places = db, hosting, hosting.bots_per_owner
 
     def identify(self, token: str) -> Owner:
         with self._db.read() as session:
@@ -46,14 +44,11 @@ class Admissions:
             return competition.closing_time(session, owner)
 
     def announce(self, attempt: int, owner: Owner, wanted: str) -> None:
-        """Show an upload on the page of its name, or on the owner's own if that is another's."""
+        """Show an upload on the page of the name that it would play by."""
         with self._db.write() as session:
-            name: str | None
-            try:
-                name = _claimable(session, owner, wanted, "--name")
-            except Refused:
-                name = competition.latest_name(session, owner)
-            competition.name_attempt(session, attempt, name)
+            competition.name_attempt(
+                session, attempt, name_for(session, owner, wanted, self._places)
+            )
 
     def settle(self, attempt: int, rejection: Rejection | None = None) -> None:
         with self._db.write() as session:
@@ -64,19 +59,19 @@ class Admissions:
         with self._db.read() as session:
             return self._vetted(session, owner, bot)
 
-    def accept(self, token: str, bot: Snapshot) -> list[str]:
-        """Put a bot that has passed its check in play, and return those that it replaces."""
+    def accept(self, token: str, bot: Snapshot) -> tuple[Snapshot, list[str]]:
+        """Put a bot that has passed its check in play. Returns it as named, and those replaced."""
         with self._db.write() as session:
             owner = _holder(session, token)  # much may have changed during the check
             bot = self._vetted(session, owner, bot)
-            return competition.place(session, owner, bot, self._hosting.bots_per_owner)
+            return bot, competition.place(session, owner, bot, self._places)
 
     def enter_remote(self, owner: Owner, name: str, version: str) -> tuple[Entrant, list[str]]:
         """A remote bot as the ladder knows it, and those that it replaces."""
         if len(version) > _LONGEST_VERSION:
             raise Refused(reasons.LONG_VERSION(limit=_LONGEST_VERSION))
         with self._db.write() as session:
-            name = _claimable(session, owner, name or owner.name, "ARENA_BOT_NAME")
+            name = name_for(session, owner, name, self._places)
             bot = Snapshot(name, {"version": version.encode()}, remote=True)
             entrant = Entrant(name, bot.digest, remote=True)
             if any(each.bot == entrant for each in competition.on_ladder(session)):
@@ -85,7 +80,7 @@ class Admissions:
             if entry and entry.barred and competition.is_stored(session, owner, bot):
                 raise Refused(reasons.RETIRED)
             self._attempt(session, owner, pending=False)
-            return entrant, competition.place(session, owner, bot, self._hosting.bots_per_owner)
+            return entrant, competition.place(session, owner, bot, self._places)
 
     def _attempt(self, session: Session, owner: Owner, pending: bool) -> int:
         now, most = time.time(), self._hosting.max_per_hour
@@ -98,7 +93,7 @@ class Admissions:
         return competition.note_attempt(session, owner, pending)
 
     def _vetted(self, session: Session, owner: Owner, bot: Snapshot) -> Snapshot:
-        name = _claimable(session, owner, bot.name, "--name")
+        name = name_for(session, owner, bot.name, self._places)
         stored = competition.stored_bytes(session, owner)
         used, more = sum(stored.values()), sum(len(p) + len(c) for p, c in bot.files.items())
         if bot.digest not in stored and used + more > self._hosting.max_stored:
@@ -112,22 +107,3 @@ def _holder(session: Session, token: str) -> Owner:
     if owner := owners.holder(session, token):
         return owner
     raise Refused(reasons.BAD_TOKEN)
-
-
-def _claimable(session: Session, owner: Owner, wanted: str, cure: str) -> str:
-    """The name as it is spelled here, if it is the owner's or nobody's."""
-    name = bot_name(wanted)
-    key, entry = key_of(name), competition.find(session, name)
-    if not key_of(wanted):
-        raise Refused(reasons.NO_NAME(flag=cure))
-    if entry and entry.owner_id == owner.id:
-        return entry.name
-    if key in BUILT_IN:
-        whose = "a built-in bot"
-    elif entry:
-        whose = "another owner"
-    elif key in map(key_of, bots.entrant_names(session, public=True)):
-        whose = "one of the organiser's bots"
-    else:
-        return name
-    raise Refused(reasons.NAME_TAKEN(name=name, holder=whose, flag=cure))

@@ -310,9 +310,6 @@ BAD_TOKEN = Reason(
 USED_TOKEN = Reason(
     _R.UNAUTHENTICATED, "the token is wrong or used; send ARENA_TOKEN, on one stream only"
 )
-NAME_TAKEN = Reason(
-    _R.PERMISSION_DENIED, "the name '{name}' belongs to {holder}. Choose another with {flag}"
-)
 NOT_YOUR_BOT = Reason(_R.PERMISSION_DENIED, "'{name}' is not one of your bots")
 NOT_YOUR_GAME = Reason(
     _R.PERMISSION_DENIED, "game {id} is not one that your bots played in a finished tournament"
@@ -321,7 +318,6 @@ HELLO_FIRST = Reason(_R.INVALID_ARGUMENT, "a stream must start with Hello")
 NOT_PROTOBUF = Reason(
     _R.INVALID_ARGUMENT, "the bytes are not a {message}. Encode one as competition.proto describes"
 )
-NO_NAME = Reason(_R.INVALID_ARGUMENT, "the bot has no name. Give it one with {flag}")
 LONG_VERSION = Reason(_R.INVALID_ARGUMENT, "a version is {limit} characters at most")
 BAD_UPLOAD = Reason(_R.INVALID_ARGUMENT, "it {how}")
 CUT_SHORT = Reason(

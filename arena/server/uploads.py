@@ -31,7 +31,6 @@ _FAILED_AT = {
 _REFUSED_AS = {
     RefusalKind.INVALID_ARGUMENT: Rejection.BAD_FILES,
     RefusalKind.RESOURCE_EXHAUSTED: Rejection.TOO_LARGE,
-    RefusalKind.PERMISSION_DENIED: Rejection.BAD_NAME,
 }
 log = logging.getLogger(__name__)
 
@@ -69,9 +68,9 @@ class Uploads:
             bot = await asyncio.to_thread(self._vet, owner, name, files)
             async with self._checks:
                 report = await asyncio.wrap_future(in_background(lambda: self._check(bot)))
-            replaced = []
+            replaced: list[str] = []
             if report.passed:
-                replaced = await asyncio.to_thread(self._admissions.accept, token, bot)
+                bot, replaced = await asyncio.to_thread(self._admissions.accept, token, bot)
                 rejection = None
             else:
                 rejection = _FAILED_AT.get(report.steps[-1].name, Rejection.FORFEITED)

@@ -46,6 +46,7 @@ def in_final(session: Session) -> list[schema.VersionRow]:
 
 def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[str]:
     """Put a version in play, and return the bots that leave the ladder to make room for it."""
+    renamed = _rename(session, owner, bot)
     version = bots.keep(session, bot)
     # It must come last even if the clock has been set back.
     last = session.exec(select(func.max(schema.VersionRow.entered))).one()
@@ -54,7 +55,7 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
     entry = session.get(schema.Entry, key) or schema.Entry(
         key=key, name=bot.name, owner_id=owner.id
     )
-    entry.placed, entry.barred = True, False
+    entry.placed, entry.barred, entry.renamed = True, False, None
     if not bot.remote:
         entry.upload_id = version.id
     session.add(entry)
@@ -66,7 +67,7 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
     )
     entered = dict(session.exec(query).all())
     owned = session.exec(select(schema.Entry).filter_by(owner_id=owner.id))
-    others = [other for other in owned if other.key != key]
+    others = [other for other in owned if other.key != key and not other.renamed]
     others.sort(key=lambda other: (other.barred, -entered[other.name]))
     if not bot.remote:
         for other in [other for other in others if other.upload_id][places - 1 :]:
@@ -76,7 +77,43 @@ def place(session: Session, owner: Owner, bot: Snapshot, places: int) -> list[st
         other.placed = False
         bots.set_retired(session, other.name, True)
     ladders.refresh(session)
-    return [other.name for other in displaced if not other.barred]
+    return [*renamed, *(other.name for other in displaced if not other.barred)]
+
+
+def _rename(session: Session, owner: Owner, bot: Snapshot) -> list[str]:
+    """Files that the owner has sent before take their games with them to a new name.
+
+    If they are a bot's latest, so do its other versions, and its old name is returned.
+    """
+    query = select(schema.VersionRow).order_by(col(schema.VersionRow.entered))
+    there = {each.digest for each in session.exec(query.filter_by(name=bot.name))}
+    own = session.exec(query.filter_by(owner_id=owner.id, remote=False)).all()
+    same = [each for each in own if each.digest == bot.digest]
+    if not same or bot.digest in there:
+        return []
+    version, old = same[-1], same[-1].name
+    history = session.exec(query.filter_by(owner_id=owner.id, name=old)).all()
+    whole = version is history[-1]
+    entry = session.get_one(schema.Entry, key_of(old))
+    for each in history if whole else [version]:
+        if each.digest not in there:
+            each.name = bot.name
+    if whole or entry.upload_id == version.id:
+        entry.upload_id = None
+    if not whole:
+        return []
+    left = [old] * (entry.placed and not entry.barred)
+    entry.placed = False
+    bots.set_retired(session, old, True)
+    if all(each.name != old for each in history):
+        for each_entry in [entry, *session.exec(select(schema.Entry).filter_by(renamed=old))]:
+            each_entry.renamed = bot.name
+    return left
+
+
+def former_names(session: Session) -> dict[str, str]:
+    """What each bot that was renamed is called now."""
+    return {each.name: each.renamed for each in session.exec(select(schema.Entry)) if each.renamed}
 
 
 def retire(session: Session, name: str, retired: bool) -> bool:
@@ -174,12 +211,6 @@ def pending(session: Session) -> int:
 
 def name_attempt(session: Session, attempt: int, name: str | None) -> None:
     session.connection().execute(update(schema.Submission).filter_by(id=attempt).values(name=name))
-
-
-def latest_name(session: Session, owner: Owner) -> str | None:
-    """That of the bot which the owner put in play last."""
-    query = select(schema.VersionRow.name).filter_by(owner_id=owner.id)
-    return session.exec(query.order_by(col(schema.VersionRow.entered).desc()).limit(1)).first()
 
 
 def settle(session: Session, rejection: Rejection | None, attempt: int | None = None) -> None:

@@ -88,6 +88,7 @@ class Entry(SQLModel, table=True):
 
     It is `placed` while it holds one of its owner's places on the ladder, and has an `upload`
     while it holds one in the final. Neither counts while the organiser has it `barred`.
+    If its versions have all moved to another name, it was `renamed` to that.
     """
 
     key: str = Field(primary_key=True)
@@ -96,6 +97,7 @@ class Entry(SQLModel, table=True):
     placed: bool = False
     upload_id: int | None = Field(default=None, foreign_key="version.id")
     barred: bool = False
+    renamed: str | None = None
 
 
 class Submission(SQLModel, table=True):
@@ -148,7 +150,7 @@ class RulesColumns(SQLModel):
 
 
 class ServerRow(RulesColumns, table=True):
-    """One row: the last `arena serve`, and the rules of its ladder."""
+    """One row: the last `arena serve`, and the rules and limits of its ladder."""
 
     __tablename__ = "server"
 
@@ -157,13 +159,15 @@ class ServerRow(RulesColumns, table=True):
     site: str
     process: int
     updated: float
+    limits: dict[str, Any] | None = Field(default=None, sa_type=JSON)
 
 
 class TournamentRow(RulesColumns, table=True):
     """Its games have the ids from `first_game`, in the schedule's order, whenever they are played.
 
     If it adds games to a series of tournaments, it `extends` the first of them. All of a series are
-    `anonymous`, or none is.
+    `anonymous`, or none is, and likewise `final`. A play-off has `contenders`, by name. The front
+    page leads with the series whose first was `featured` last.
     """
 
     __tablename__ = "tournament"
@@ -187,6 +191,9 @@ class TournamentRow(RulesColumns, table=True):
     rating_order: str = Order.SPREAD.value
     extends: int | None = Field(default=None, index=True)
     anonymous: bool = False
+    final: bool = False
+    contenders: list[str] | None = Field(default=None, sa_type=JSON)
+    featured: float | None = Field(default=None, index=True)
 
 
 IS_PUBLIC = col(TournamentRow.purpose) == Purpose.TOURNAMENT.value

@@ -7,7 +7,7 @@ from fastapi import Depends, Query, Request
 from sqlmodel import Session
 
 from arena.errors import BadInput, Missing
-from arena.store import boards, browsing
+from arena.store import boards, browsing, competition
 from arena.text import slug
 from arena.web.links import ladder_key
 from arena.web.queries.public import GameFilter, Scope
@@ -69,11 +69,14 @@ RecordScope = Annotated[Scope, Depends(_scope)]
 
 
 def bot_named(session: Session, word: str, also: Iterable[str] = ()) -> str:
-    """The name of the bot with this slug, or else with this very name."""
+    """The name of the bot with this slug, or else with this very name, now or formerly."""
     known = {*also, *(version.name for version in browsing.versions(session))}
     names = {slug(name): name for name in known}
     if word in names or word in names.values():
         return names.get(word, word)
+    for former, name in competition.former_names(session).items():
+        if word in (former, slug(former)):
+            return name
     raise Missing(f"There is no bot called '{word}'.")
 
 

@@ -30,6 +30,17 @@ def _mark_anonymous() -> None:
         connection.execute(mark, {"first": first})
 
 
+def _add_finals() -> None:
+    final = sa.Column("final", sa.Boolean(), nullable=False, server_default=sa.false())
+    op.add_column("tournament", final)
+    op.add_column("tournament", sa.Column("contenders", sa.JSON()))
+    op.add_column("tournament", sa.Column("featured", sa.Float()))
+    op.create_index("ix_tournament_featured", "tournament", ["featured"])
+    op.add_column("server", sa.Column("limits", sa.JSON()))
+    op.add_column("entry", sa.Column("renamed", sa.String()))
+
+
 def upgrade() -> None:
     """Each change of schema since format 2 is a step here."""
     _mark_anonymous()
+    _add_finals()
