@@ -1,10 +1,11 @@
-"""Tournaments under hardship: python -m benchmarks.hardship [busy] [killed] [broken]"""
+"""Tournaments under hardship: python -m benchmarks.hardship [busy] [loaded] [killed] [broken]"""
 
 import contextlib
 import json
 import os
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +18,18 @@ from tests.support import ROOT, Arena, write_bot
 
 BURN = "end = time.thread_time() + {}\nwhile time.thread_time() < end: pass\n"
 FIRST = "return view.legal_moves[0]"
+# It keeps a core busy, and 64 MB on their way to the disk, for as long as its parent lives.
+LOAD = """
+import os, sys, tempfile
+parent, block = os.getppid(), os.urandom(1 << 20)
+with tempfile.TemporaryFile(dir=sys.argv[1]) as file:
+    while os.getppid() == parent:
+        file.seek(0)
+        for _ in range(64):
+            file.write(block)
+        os.fsync(file.fileno())
+        sum(range(1_000_000))
+"""
 
 
 def busy(arena):
@@ -40,6 +53,23 @@ def busy(arena):
     for kind in moves:
         print(f"  {kind}: {timeouts[kind]} timeouts in {moves[kind]} turns")
     assert timeouts == {"half": 0, "computes": moves["computes"], "sleeps": moves["sleeps"]}
+
+
+def loaded(arena):
+    """20,000 games of honest bots, beside two programs a core that compute and write to disk."""
+    command = [sys.executable, "-c", LOAD, arena.folder]
+    load = [subprocess.Popen(command) for _ in range(2 * os.cpu_count())]
+    try:
+        flags = ("random", "cautious", "--games", 20_000, "--format", "json")
+        result = json.loads(arena.start("tournament", "run", *flags).communicate()[0])
+        average = os.getloadavg()[0]
+    finally:
+        for process in load:
+            process.kill()
+            process.wait()
+    faults = sum(bool(json.loads(game)["faults"]) for game in outcome(arena)[1])
+    print(f"{result['games']} games at a load of {average:.0f}: {faults} with a fault")
+    assert (result["games"], faults) == (20_000, 0)
 
 
 def killed(arena):
@@ -75,16 +105,17 @@ def broken(arena):
     healthy, sick = arena.folder / "healthy", arena.folder / "sick"
     for number in range(20):
         write_bot(healthy / f"team{3 * number // 2:02}.py", top=f"# {number}")
-    # With the waiting that each one's limit requires, in seconds: ten turns, or one start.
+    # With the waiting that each one's limit requires, in seconds: ten turns, each tried twice if
+    # the bot is silent, or one start.
     ailments = {
         "start/syntax_error": 0,
         "start/missing_import": 0,
         "start/never_connects": 10,
         "time/spins": 10 * 1,
-        "time/stops_itself": 10 * 3,
+        "time/stops_itself": 20 * 3,
         "protocol/illegal_move": 0,
         "protocol/garbage": 0,
-        "protocol/never_reads": 10 * 3,
+        "protocol/never_reads": 20 * 3,
         "death/exception": 0,
         "death/segfault": 0,
     }
@@ -108,7 +139,7 @@ def broken(arena):
 
 
 if __name__ == "__main__":
-    for part in (busy, killed, broken):
+    for part in (busy, loaded, killed, broken):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             print(part.__doc__)
             with tempfile.TemporaryDirectory() as folder:

@@ -16,6 +16,7 @@ from arena.launch.sandbox.caps import Caps
 from arena.model import CannotStart, Cause, FaultKind, Limits, Reason, reasons
 from arena.model.bots import Protocol
 from arena.referee.clock import Stopwatch, Usage
+from arena.referee.stdio_transport import StdioTransport, quote
 from arena.referee.transport import Contestant, Transport
 
 Lag = Callable[[], float]
@@ -52,6 +53,8 @@ class Launched(Contestant):
             await self._wait(process, process.end, _EXIT_SECONDS)
         if process:
             process.drain()
+        if isinstance(self._transport, StdioTransport):
+            self._output.add(self._transport.chatter)
         if process and (process.capped or (breach is None and process.end.done())):
             cause = process.death()
         else:
@@ -105,6 +108,8 @@ class Launched(Contestant):
             await self._wait(process, process.beginning, _SET_UP_SECONDS)  # our time, not the bot's
             process.check_set_up()
             await self._wait(process, arrival, patience)
+            if pipes and pipes.transport.chatter:
+                await self._hear_out(process, pipes.transport)
             if arrival.done():
                 return arrival.result()
             silence = pipes.silence(patience) if pipes else reasons.NO_HELLO(limit=patience)
@@ -118,6 +123,12 @@ class Launched(Contestant):
             arrival.cancel()
         await self.close()
         raise CannotStart(reasons.NOT_STARTED(how=how), self._output.last)
+
+    async def _hear_out(self, process: Process, transport: StdioTransport) -> None:
+        """Raises `CannotStart`, with all that a bot printed in place of its first answer."""
+        await self._wait(process, process.end, _EXIT_SECONDS)
+        self._output.add(transport.chatter)
+        raise CannotStart(reasons.FAILED_TRIAL(how=quote(transport.chatter).reason))
 
     async def _spawn(self, way_in: dict[str, str], streams: Sequence[int]) -> Process:
         program, caps = self.program, Caps.of_bot(self.limits)

@@ -1,4 +1,4 @@
-"""How long a bot's processes have run, and waited for a CPU, as Linux counts it."""
+"""How long a bot's processes have run, and waited for a CPU or the disk, as Linux counts it."""
 
 import contextlib
 import os
@@ -34,7 +34,7 @@ class Meter:
             return None
         depths = self._tree.depths()
         own = [pid for pid, depth in depths.items() if depth >= self._wrappers]
-        waits, runnable = {}, False
+        waits, states = {}, set()
         # The keeper inherits the bot's orphans, and so their time.
         ran = sum(_of_ended_children(pid) for pid in depths)
         for pid in own or depths:
@@ -43,7 +43,7 @@ class Meter:
                 for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
                     if times := read_proc(f"{pid}/task/{thread}/schedstat").split():
                         waits[thread] = int(times[1])
-                    runnable |= _fields(f"{pid}/task/{thread}")[:1] == [b"R"]
+                    states.update(_fields(f"{pid}/task/{thread}")[:1])
         if not waits:
             return None
         # Summed as steps, so that the totals do not fall when a thread or a process ends.
@@ -54,7 +54,7 @@ class Meter:
         self._running += max(ran - self._counted, 0)
         if not 0 < self._counted - ran <= 2 * _NANOSECONDS_A_TICK:  # which rounding gives back
             self._counted = ran
-        return Usage(self._running / 1e9, self._waiting / 1e9, runnable)
+        return Usage(self._running / 1e9, self._waiting / 1e9, b"R" in states, b"D" in states)
 
 
 def _cpu_clock(pid: int) -> int:

@@ -26,7 +26,7 @@ class Pipes:
     def __init__(self, transport: StdioTransport, streams: list[int]) -> None:
         self.streams = streams
         self.arrival = asyncio.Future[Transport]()
-        self._transport = transport
+        self.transport = transport
         transport.listener = self._hear
         self.arrival.add_done_callback(self._settled)
 
@@ -53,9 +53,9 @@ class Pipes:
 
     def silence(self, limit: float) -> Reason[Any]:
         """Why no answer has come from a bot that is still running."""
-        if text := self._transport.unfinished.decode(errors="backslashreplace"):
+        if text := self.transport.unfinished.decode(errors="backslashreplace"):
             return reasons.NO_END_OF_LINE(text=text)
-        if not self._transport.open:
+        if not self.transport.open:
             return reasons.FAILED_TRIAL(how=reasons.CLOSED_OUTPUT)
         return reasons.NO_FIRST_ANSWER(limit=limit)
 
@@ -65,14 +65,14 @@ class Pipes:
         if isinstance(news, Cause):
             self.arrival.set_exception(CannotStart(reasons.FAILED_TRIAL(how=news.reason)))
         else:
-            self._transport.listener = None
-            self._transport.send((), [_TRIAL_END])
-            self.arrival.set_result(self._transport)
+            self.transport.listener = None
+            self.transport.send((), [_TRIAL_END])
+            self.arrival.set_result(self.transport)
 
     def _settled(self, arrival: asyncio.Future[Transport]) -> None:
         self.hand_over()
         if arrival.cancelled() or arrival.exception():
-            self._transport.close()
+            self.transport.close()
 
 
 def _pipe(*, to_bot: bool) -> tuple[Any, int]:

@@ -98,7 +98,7 @@ NO_OPEN_TURN = Reason(_F.ILLEGAL, "answered turn {turn} when no turn was open")
 HUNG_UP = Reason(_F.ILLEGAL, "closed its side of the stream, or sent a message far above 1 MiB")
 CHATTER = Reason(
     _F.ILLEGAL,
-    "printed '{line:60}' on standard output, which is only for a move's index, one to a line. "
+    "printed '{line:200}' on standard output, which is only for a move's index, one to a line. "
     "Print all else to standard error",
 )
 EXTRA_ANSWER = Reason(

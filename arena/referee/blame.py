@@ -1,7 +1,8 @@
-"""Which game a bot's crash costs it.
+"""Which game a bot's crash or silence costs it.
 
-A bot has many turns open at once, so a crash does not tell which of them caused it. The referee
-restarts the bot and repeats the turns one at a time. A turn that crashes it alone loses its game.
+Either may be the machine's doing, and with many turns open it does not tell which of them was the
+cause. So the referee restarts the bot and repeats the turns one at a time. A turn loses its game
+only if it fails again as the first that a fresh process is sent.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,18 +16,19 @@ _STRIKES = 3
 
 
 class Blame(Generic[S]):
-    """The `suspects` are the seats whose turns were open at the last crash.
+    """The `suspects` are the seats whose turns were open at a crash, and have had no answer since.
 
     A crash that none of them repeats is `unexplained`. After a few of those, turns go one at a
-    time, and a crash between turns is `owed`: it costs the next game, or the bot would never pay.
+    time, in case it is batches that the bot cannot take.
     """
 
     def __init__(self) -> None:
         self.suspects: set[S] = set()
         self.unexplained: list[Cause] = []
-        self.owed: Cause | None = None
         self._to_explain: Cause | None = None
-        self._restarts = 0
+        self._crashed_alone: S | None = None
+        self._forfeits = 0
+        self._fresh = True
         self._answers_well = False
 
     @property
@@ -35,28 +37,35 @@ class Blame(Generic[S]):
 
     def next_among(self, waiting: Iterable[S]) -> Iterable[S]:
         """Those of which one is to be sent: the suspects, until several have been blamed."""
-        return self.suspects if self.suspects and self._restarts < _STRIKES else waiting
+        if self._crashed_alone in self.suspects:
+            return [self._crashed_alone]
+        return self.suspects if self.suspects and self._forfeits < _STRIKES else waiting
 
-    def crashed(self, cause: Cause, sent: Sequence[S], still_open: Sequence[S]) -> S | None:
-        """The seat that forfeits, if any. The `sent` had turns, of which some are `still_open`."""
-        self._answers_well = False
-        if len(sent) == 1:
-            self._restarts += 1
+    def crashed(
+        self, cause: Cause, sent: Sequence[S], still_open: Sequence[S], overspent: bool = False
+    ) -> S | None:
+        """The seat that forfeits, if any. The `sent` had turns, of which some are `still_open`.
+
+        A bot has `overspent` if it computed past its limit. A second try would be a second think.
+        """
+        alone = sent[0] if len(sent) == 1 else None
+        repeated = self._fresh and alone in self.suspects
+        self._fresh, self._answers_well = True, False
+        if alone is not None and (repeated or overspent):
+            self._forfeits += 1
             self._to_explain = None
-            self.suspects.discard(sent[0])
-            return sent[0]
+            self.suspects.discard(alone)
+            return alone
         if sent:
             self.suspects.update(still_open)
-            self._to_explain = cause if still_open else None
-        elif len(self.unexplained) < _STRIKES:
-            self.unexplained.append(cause)
+            self._to_explain, self._crashed_alone = cause if still_open else None, alone
         else:
-            self.owed = cause
+            self.unexplained.append(cause)
         return None
 
     def answered(self, rulings: Sequence[tuple[S, int | Cause]]) -> None:
         """A suspect that answers is cleared. Its failure explains a crash of the same kind."""
-        self._answers_well = isinstance(rulings[-1][1], int)
+        self._fresh, self._answers_well = False, isinstance(rulings[-1][1], int)
         if not self.suspects:
             return
         for seat, result in rulings:
@@ -64,17 +73,12 @@ class Blame(Generic[S]):
                 explains = result.kind is self._to_explain.kind
                 self._to_explain = None if explains else self._to_explain
             self.suspects.discard(seat)
-        if not self.suspects and self._to_explain:
+        if self._to_explain and (self._crashed_alone is not None or not self.suspects):
             self.unexplained.append(self._to_explain)
             self._to_explain = None
-
-    def take_owed(self) -> Cause:
-        assert self.owed
-        cause, self.owed = self.owed, None
-        self._restarts += 1
-        return cause
+        self._crashed_alone = None
 
     def take_unexplained(self) -> tuple[Cause, ...]:
         """Those since the last call. The bot's strikes start again from none."""
-        causes, self.unexplained, self._restarts = tuple(self.unexplained), [], 0
+        causes, self.unexplained, self._forfeits = tuple(self.unexplained), [], 0
         return causes

@@ -7,15 +7,21 @@ from typing import NamedTuple
 
 
 class Usage(NamedTuple):
-    """A process tree's seconds on a CPU and in the queue for one, and if it wants one now."""
+    """A process tree's seconds on a CPU and in the queue for one, and if it wants one now.
+
+    It is `paging` while it waits for the disk, or for memory that was swapped out.
+    """
 
     running: float
     waiting: float
     runnable: bool
+    paging: bool = False
 
 
 # Below this, the time that a turn and its answer spend on their way can pass the limit by itself.
 _FINEST_LIMIT = 0.03
+# A bot can feign a wait for the disk, so a turn is forgiven only this much of it.
+_MOST_PAGING = 30.0
 
 
 def tick_length(limit: float) -> float:
@@ -28,7 +34,7 @@ def hard_limit(limit: float) -> float:
 
 
 class Stopwatch:
-    """Adds up a bot's time on a CPU and asleep, and leaves out its time in the queue for one.
+    """Adds up a bot's time on a CPU and asleep, but not its waits for a CPU or for the disk.
 
     With no `Usage`, as for a remote bot, every tick counts.
 
@@ -39,7 +45,7 @@ class Stopwatch:
     def __init__(
         self, tick: float, usage: Usage | None, limit: float = _FINEST_LIMIT, batch: bool = False
     ) -> None:
-        self.used = 0.0
+        self.used = self.computed = self._paged = 0.0
         self._grace, self._batch = max(_FINEST_LIMIT - limit, 0.0), batch
         self._cap = 4 * tick
         self._usage = usage
@@ -50,9 +56,13 @@ class Stopwatch:
             running = usage.running - before.running
             # The kernel adds a wait to its count only once the wait is over.
             awake = usage.runnable or before.runnable
+            if usage.paging or before.paging:
+                self._paged += min(elapsed, self._cap)
+                awake |= self._paged < _MOST_PAGING
             asleep = 0.0 if awake else elapsed - (usage.waiting - before.waiting)
             elapsed = min(elapsed, max(running, asleep, 0.0))
         elapsed = min(elapsed, self._cap)
         forgiven = min(self._grace, elapsed if self._batch else max(elapsed - running, 0.0))
         self._grace -= forgiven
         self.used += elapsed - forgiven
+        self.computed += min(running, elapsed - forgiven)

@@ -1,4 +1,4 @@
-"""When a bot is too broken to go on. The answer depends on the games alone, never on timing."""
+"""When a bot is too broken to go on. The answer never depends on which unit ended first."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -49,11 +49,18 @@ class Restarts:
     def judge(self, unit: Unit, result: UnitResult) -> list[Withdrawal]:
         """The unit's own withdrawals, and any that its restarts now add."""
         withdrawals = {withdrawal.bot: withdrawal for withdrawal in result.withdrawals}
-        for game in result.games:
-            for fault in game.faults:
-                bot = unit.entrants[game.seats[fault.seat]].name
-                key = (unit.table, unit.rotation, bot)
-                self._counts[key] += fault.cause.restarted
-                if self._counts[key] >= PATIENCE:
-                    withdrawals.setdefault(bot, _too_many_restarts(bot, fault.cause))
+        restarts = [
+            (game.seats[fault.seat], fault.cause)
+            for game in result.games
+            for fault in game.faults
+            if fault.cause.restarted
+        ]
+        for index, activity in enumerate(result.activities):
+            restarts += [(index, cause) for cause in activity.unexplained]
+        for index, cause in restarts:
+            bot = unit.entrants[index].name
+            key = (unit.table, unit.rotation, bot)
+            self._counts[key] += 1
+            if self._counts[key] >= PATIENCE:
+                withdrawals.setdefault(bot, _too_many_restarts(bot, cause))
         return list(withdrawals.values())

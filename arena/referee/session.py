@@ -104,7 +104,7 @@ class Session:
         sent as they arise split at every hop until each holds one turn.
         """
         transport, flight = self.transport, self._flight
-        if flight or transport is None or self.breach or self.blame.owed:
+        if flight or transport is None or self.breach:
             return
         self.sent_at = now
         turns: list[object] = []
@@ -161,9 +161,10 @@ class Session:
 
     def lose(self, cause: Cause) -> list[Ruling]:
         """The process has ended. Turns that are not blamed for it will be sent again."""
+        overspent = self._clock.overspent
         cause, seats = replace(cause, restarted=True), self._drop_transport()
         still_open = [seat for seat in seats if seat.open]
-        if culprit := self.blame.crashed(cause, seats, still_open):
+        if culprit := self.blame.crashed(cause, seats, still_open, overspent):
             return [(culprit, cause)]
         self._waiting += still_open
         return []
@@ -175,12 +176,7 @@ class Session:
 
     def forfeits(self) -> list[Ruling]:
         """The turns that are lost without being sent."""
-        if self.gone:
-            return [(seat, self.gone) for seat in self._take_all()]
-        if self.blame.owed and self._waiting:
-            cause = self.blame.take_owed()
-            return [(self._take_one(), cause)]
-        return []
+        return [(seat, self.gone) for seat in self._take_all()] if self.gone else []
 
     def _next_seats(self) -> list[Seat]:
         if self.blame.allows_batches:

@@ -11,6 +11,7 @@ from arena_sdk._wire import lines
 
 _ID_MASK = 0xFFFFFFFF
 _LONGEST_LINE = 200
+_MOST_CHATTER = 4000
 _MOST_UNREAD = 16 << 20
 # Programs on Windows end a line with \r, and some begin their output with a byte-order mark.
 _ANSWER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(-?[0-9]{1,20})\s*")
@@ -25,6 +26,8 @@ class StdioTransport(Transport, asyncio.Protocol):
         self.wants_round_results = Notice.ROUNDS_ENDED in notices
         self.unfinished = b""
         """What the bot has printed since its last end of line."""
+        self.chatter = b""
+        """Its output from the first line that was no answer. A runtime may explain itself there."""
         self._inlet, self._notices = inlet, notices
         self._sent = self._answered = 0
 
@@ -44,7 +47,9 @@ class StdioTransport(Transport, asyncio.Protocol):
         self._outlet = transport
 
     def data_received(self, data: bytes) -> None:
-        if not self.open:
+        if 0 < len(self.chatter) < _MOST_CHATTER:
+            self.chatter += data[:_MOST_CHATTER]
+        elif not self.open:
             self._outlet.close()
         elif news := self.decode(data):
             self.hear(news)
@@ -59,19 +64,23 @@ class StdioTransport(Transport, asyncio.Protocol):
         """`None` until a line is whole. Answers that come with a breach count for nothing."""
         *whole, self.unfinished = (self.unfinished + data).split(b"\n")
         results: list[int | Cause] = []
-        for line in whole:
+        for number, line in enumerate(whole):
             if len(line) > _LONGEST_LINE or not (found := _ANSWER.fullmatch(line)):
-                return _chatter(line)
+                return self._breach(b"\n".join([*whole[number:], self.unfinished]))
             index = int(found[1])
             results.append(index if index >= 0 else Cause(reasons.BELOW_ZERO(index=index)))
         if len(self.unfinished) > _LONGEST_LINE:
-            return _chatter(self.unfinished)
+            return self._breach(self.unfinished)
         self._answered += len(results)
         # One that answered without reading would have us keep its turns for ever.
         blind = self._answered == self._sent and self._inlet.get_write_buffer_size() > _MOST_UNREAD
         if blind or self._answered > self._sent:
             return Cause(reasons.EXTRA_ANSWER)
         return Answers(results) if results else None
+
+    def _breach(self, chatter: bytes) -> Cause:
+        self.chatter = chatter[:_MOST_CHATTER]
+        return quote(self.chatter)
 
     def _write(self, text: str) -> None:
         if not self._inlet.is_closing():
@@ -87,5 +96,7 @@ def encode(
     return "".join(told + asked)
 
 
-def _chatter(line: bytes) -> Cause:
-    return Cause(reasons.CHATTER(line=line[:_LONGEST_LINE].decode(errors="backslashreplace")))
+def quote(chatter: bytes) -> Cause:
+    said = [line.strip() for line in chatter.splitlines() if not _ANSWER.fullmatch(line)]
+    text = b" / ".join(filter(None, said)) or chatter.strip()
+    return Cause(reasons.CHATTER(line=text[:_LONGEST_LINE].decode(errors="backslashreplace")))

@@ -10,7 +10,7 @@ class TurnClock:
     """A `bank` is the game's time in reserve. A turn that is sent again has `None`: a full one."""
 
     def __init__(self, limits: Limits) -> None:
-        self.overdue = False
+        self.overdue = self.overspent = False
         self._limits = limits
         self._noticed = False
         self._stopwatch: Stopwatch | None = None
@@ -19,7 +19,10 @@ class TurnClock:
     def tick(
         self, elapsed: float, measure: Callable[[], Usage | None], bank: float | None, batch: bool
     ) -> Cause | None:
-        """Sets `overdue` past the limit. Far past it, returns why the bot must be stopped."""
+        """Sets `overdue` past the limit, and `overspent` if computing alone has passed it.
+
+        Far past the limit, it returns why the bot must be stopped.
+        """
         # Measuring is slow, so it starts only once a turn has outlasted a whole tick.
         if not self._noticed:
             self._noticed = True
@@ -29,6 +32,7 @@ class TurnClock:
         else:
             self._stopwatch.tick(elapsed, measure())
             used, limit = self._stopwatch.used, self._limit(bank)
+            self.overspent = self._stopwatch.computed > limit
             if used > hard_limit(limit):
                 return Cause(reasons.SILENT(used=used, limit=limit))
             self.overdue |= used > limit
@@ -41,7 +45,8 @@ class TurnClock:
             self._late = Cause(reasons.OVERRAN(limit=limit, how=answer.reason), answer.detail)
         elif self.overdue:
             self._late = Cause(reasons.LATE(used=used, limit=limit))
-        self._stopwatch, self._noticed, self.overdue = None, False, False
+        self._stopwatch = None
+        self._noticed = self.overdue = self.overspent = False
         return max(0.0, min(bank or 0.0, limit - used))
 
     def take_lateness(self) -> Cause | None:

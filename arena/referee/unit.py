@@ -15,6 +15,7 @@ from typing import Any
 
 from arena.model import Activity, CannotStart, Cause, Unit, UnitResult, Withdrawal, reasons
 from arena.referee.clock import tick_length
+from arena.referee.conduct import PATIENCE
 from arena.referee.games import Games
 from arena.referee.session import Session, apply
 from arena.referee.transport import Contestant, News, Transport
@@ -255,6 +256,9 @@ class Referee:
                     table.games.deal_no_more()
         else:
             apply(side.session.lose(cause))
+            if len(side.session.blame.unexplained) >= PATIENCE:
+                reason = reasons.RESTARTS(times=PATIENCE, how=cause.reason)
+                side.failure = CannotStart(reason, cause.detail)
 
 
 def _nothing() -> None:

@@ -31,6 +31,20 @@ def test_a_crash_that_no_turn_repeats_is_reported_once():
     assert (blame.take_unexplained(), blame.take_unexplained()) == ((CRASH,), ())
 
 
+def test_a_turn_is_blamed_only_when_it_is_the_first_of_a_fresh_process():
+    blame = Blame()
+    assert blame.crashed(CRASH, "abc", "abc") is None
+    blame.answered([("a", 0)])
+    assert blame.crashed(CRASH, "c", "c") is None
+    assert blame.next_among("abc") == ["c"]
+    assert blame.crashed(CRASH, "c", "c") == "c"
+
+
+def test_a_lone_turn_gets_a_second_try_unless_it_has_computed_past_its_limit():
+    assert Blame().crashed(CRASH, "a", "a") is None
+    assert Blame().crashed(CRASH, "a", "a", overspent=True) == "a"
+
+
 def test_a_slow_move_is_paid_from_the_bank_and_a_slower_one_is_late():
     clock = TurnClock(Limits(move_time=1))
     run(clock, 1.5, bank=2)

@@ -89,7 +89,7 @@ def test_no_run_of_messages_breaks_the_referee_or_harms_the_opponent(steps, at_o
         if due(wild, turns):
             for message in misbehave(wild, turns, next(steps, ("answer",))):
                 apply(receive(wild, message))
-            turns = turns[len(turns) - wild.in_flight :]
+            turns = turns[len(turns) - (wild.transport.sent - wild.transport.answered) :]
         if wild.breach:
             apply(wild.lose(wild.breach))
             connect(wild)

@@ -130,6 +130,8 @@ def test_after_a_crash_games_are_restored_one_at_a_time_and_only_a_lone_turn_is_
     assert [turn.game for turn in turns] == [0, 0]
     assert peer.answer(turns) == [(0, 0)]
     assert [turn.game for turn in peer.read()] == [1]
+    assert peer.crash() == []
+    assert [turn.game for turn in peer.read()] == [1]
     assert peer.crash() == [1]
     assert peer.answer(peer.read()) == [(2, 0)]
     assert peer.session.blame.unexplained == []
@@ -156,12 +158,13 @@ def test_after_three_crashes_that_no_turn_repeats_turns_go_one_at_a_time():
     assert len(peer.read()) == 1
 
 
-def test_a_bot_that_keeps_dying_between_turns_pays_in_the_end():
+@pytest.mark.parametrize(("computing", "blamed"), [(False, []), (True, [0])])
+def test_a_bot_that_dies_after_its_time_is_up_gets_no_second_think(computing, blamed):
     peer = Peer(1)
-    for _ in range(4):
-        assert peer.session.forfeits() == []
-        assert peer.crash() == []
-    assert [cause.restarted for _, cause in peer.session.forfeits()] == [True]
+    peer.read()
+    for tick in range(60):
+        peer.session.tick(TICK, lambda ran=computing * tick * TICK: Usage(ran, 0, computing))
+    assert peer.crash() == blamed
 
 
 def test_an_answer_held_up_by_a_later_turn_is_not_blamed():
@@ -201,3 +204,11 @@ def test_waiting_for_a_cpu_is_free_and_running_or_sleeping_is_not():
     assert used(0, 0, True) == 0
     assert used(0, 0, False) == pytest.approx(1)
     assert used(4, 3, True) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("seconds", "running", "used"), [(10, 0, 0), (10, 0.5, 5), (32, 0, 2)])
+def test_waiting_for_the_disk_is_free_for_half_a_minute(seconds, running, used):
+    watch = Stopwatch(TICK, Usage(0, 0, False, paging=True))
+    for tick in range(1, round(seconds / TICK) + 1):
+        watch.tick(TICK, Usage(running * tick * TICK, 0, False, paging=True))
+    assert watch.used == pytest.approx(used, abs=2 * TICK)

@@ -71,6 +71,7 @@ def test_a_bot_that_asks_for_no_notice_gets_none():
         ("yes 0", "connects", "more numbers on standard output than it had read turns"),
         ("exec >&-; sleep 9", "connects", "closed its standard output"),
         ("echo oops >&2; exit 3", "starts", "exited with status 3: oops"),
+        ("echo No VM; echo Small heap; exit 1", "connects", "printed 'No VM / Small heap'"),
         ("read t; echo 0; read t; echo hmm; sleep 9", "legal moves", "printed 'hmm'"),
     ],
 )

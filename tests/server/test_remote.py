@@ -23,8 +23,10 @@ from tests.server.support import (
     issue,
     keep_built_ins,
     quick_hosting,
+    remote_bot,
     until,
 )
+from tests.support import write_bot
 
 
 @pytest.fixture
@@ -126,6 +128,16 @@ def test_a_remote_clock_leaves_out_the_servers_own_delay(monkeypatch, round_trip
         return stopwatch.used
 
     assert asyncio.run(ten_ticks()) == pytest.approx(charged)
+
+
+def test_a_second_ctrl_c_does_not_cut_short_a_remote_bots_leaving(server, db, tmp_path):
+    twice = "try:\n    signal.raise_signal(2)\nfinally:\n    signal.raise_signal(2)\n    note()"
+    top = "import signal\ndef note(): print('left in order', file=sys.stderr)"
+    bot = write_bot(tmp_path / "far.py", twice, top=f"import sys\n{top}")
+    Puppet(server.address, issue(db, "ada"))
+    with remote_bot(bot, {"ARENA_SERVER": server.address, "ARENA_TOKEN": issue(db, "zoe")}) as far:
+        until(lambda: server.ladder.catch_up() or far.poll() is not None, "the bot's end")
+        assert (far.returncode, far.stderr.read().splitlines()[-1]) == (130, "left in order")
 
 
 def test_the_pauses_between_attempts_grow_to_a_minute():

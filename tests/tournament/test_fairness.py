@@ -95,6 +95,29 @@ def test_a_crash_that_no_turn_repeats_is_recorded_and_costs_no_game(tournament, 
     assert "No turn repeated that" in tournament.log("leaky")
 
 
+@pytest.mark.parametrize("concurrency", [1, 512])
+def test_one_freeze_costs_no_game(tournament, tmp_path, concurrency):
+    play = f"""
+        if not os.path.exists(mark := {str(tmp_path / "froze")!r}):
+            os.mkdir(mark)
+            os.kill(os.getpid(), signal.SIGSTOP)
+        return view.legal_moves[0]
+    """
+    bot = write_bot(tmp_path / "once.py", play, top="import signal")
+    flags = {"concurrency": concurrency, "move_time": "200ms", "sandbox": "off"}
+    assert tournament(bot, "random", games=4, tokens=1, **flags)["games"] == 4
+    assert tournament.games(faults=True) == []
+    assert "still silent" in tournament.log("once")
+
+
+def test_a_bot_that_keeps_dying_is_withdrawn_though_no_turn_repeats_it(tournament, tmp_path):
+    (tmp_path / "brief").mkdir()
+    (tmp_path / "brief" / "bot.toml").write_text('command = "sh bot.sh"\nprotocol = "stdio"')
+    (tmp_path / "brief" / "bot.sh").write_text("for n in $(seq 9); do read -r t; echo 0; done")
+    result = tournament(tmp_path / "brief", "random", games=200, tokens=1, concurrency=1)
+    assert "had to be restarted 10 times" in result["withdrawn"][0]["reason"]
+
+
 def test_the_time_bank_pays_for_a_slow_move_in_each_game(tournament, tmp_path):
     play = "time.sleep(self.nap)\nself.nap = 0\nreturn view.legal_moves[0]"
     slow = write_bot(tmp_path / "slow.py", play, more="nap = 0.4")

@@ -2,7 +2,9 @@
 
 import os
 import random
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from hashlib import sha256
@@ -16,6 +18,7 @@ from arena_sdk.bot import Bot
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
 _STEADY_SECONDS = 30
+_CLOSING_SECONDS = 1
 _REFUSALS = (
     grpc.StatusCode.UNAUTHENTICATED,
     grpc.StatusCode.PERMISSION_DENIED,
@@ -29,6 +32,8 @@ def play_remote(bot_class: type[Bot], server: str) -> None:
     waits = pauses()
     name, version = _identity(bot_class)
     try:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, _interrupt)
         while True:
             began = time.monotonic()
             trouble = _visit(bot_class, server, name, version)
@@ -39,6 +44,18 @@ def play_remote(bot_class: type[Bot], server: str) -> None:
             time.sleep(pause)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _interrupt(*_: object) -> None:
+    """A second KeyboardInterrupt, while the channel closes, would leave gRPC waiting for ever."""
+    closed_by = time.monotonic() + _CLOSING_SECONDS
+
+    def again(*_: object) -> None:
+        if time.monotonic() > closed_by:  # the bot's own code has swallowed the first
+            os._exit(130)
+
+    signal.signal(signal.SIGINT, again)
+    raise KeyboardInterrupt
 
 
 def pauses() -> Iterator[float]:
