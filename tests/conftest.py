@@ -71,7 +71,7 @@ class Tournaments:
     def __call__(self, *words, **flags):
         """Takes the command's bots and flags, and returns its JSON."""
         number = self.create(*words, **flags)
-        run.play(self.db, number, self.workers)
+        run.play(self.db, number, self.workers, sandbox=configured(**flags).limits.sandbox)
         with self.db.read() as session:
             stored = tournaments.load(session, number)
             document = tournament_document(stored, tournament_standings(session, stored))

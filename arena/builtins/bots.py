@@ -20,11 +20,26 @@ _FILES = {name: {f"{name}_bot.py": f"{name}_bot.py"} for name in RESERVED} | {
     NASH: {"nash_bot.py": "nash/bot.py", "weights.xz": "nash/weights.xz"},
 }
 BUILT_IN = tuple(_FILES)
+# The digests of the built-ins of the releases whose databases do not say which bots are trusted.
+_RELEASED = {
+    "f057bcacbd75766c0c0280f4715442ebd6e2810f91b24711d44a25f1f4afae33",
+    "529e333c1b456a81c5f627cd98be3b79b70c969d5718cf90e2ddce4b7786edcf",
+    "26f001fd9636f85c47c9d3b3d3164a8e0593fd9a74cc676230165718363c7572",
+    "af7547d1a79ed823af02687f2d78e21bac56a4f5e8224abafddb218d6ae485f2",
+    "9d75e13cae50dcc73ed10ad87ca0d0d5838ebda8835ec5c8cf98b9f4cecd8707",
+    "9939e3c638d4f969afb2b9e33b845ce5d67894d656c9f94956e6d34609ef2aae",
+}
 
 
 def built_in(name: str) -> Snapshot:
     files = {file: (FOLDER / path).read_bytes() for file, path in _FILES[name].items()}
-    return Snapshot(name, files)
+    return Snapshot(name, files, trusted=True)
+
+
+def is_shipped(bot: Snapshot) -> bool:
+    """Whether `bot` is one of ours byte for byte, whoever sent it."""
+    alike = (name for name in BUILT_IN if bot.files.keys() == _FILES[name].keys())
+    return bot.digest in _RELEASED or any(bot.digest == built_in(name).digest for name in alike)
 
 
 def is_built_in(bot: Snapshot, name: str) -> bool:

@@ -1,7 +1,6 @@
 """The final of a hosted competition: a tournament between the bots that owners uploaded."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from arena.errors import BadInput
 from arena.intake.find import Field, find_bot, named
@@ -20,11 +19,10 @@ def play_final(request: Request, workers: Workers, watch: Watch) -> Results:
     """Any bots that the request names play too, as guests."""
     if request.options.seed is not None:
         raise BadInput("An entrant could guess a chosen seed: leave --seed out of a final.")
-    limits, stored = request.settings.limits, BotsInStore(request.db)
-    settings = request.settings.but(limits=limits.but(sandbox=limits.sandbox is not False))
+    stored = BotsInStore(request.db)
     with opened(request.db) as db:
         field = submitted_field(db, [find_bot(word, stored) for word in request.words])
-    return play_field(field, replace(request, settings=settings), workers, watch)
+    return play_field(field, request, workers, watch)
 
 
 def submitted_field(db: Database, guests: Sequence[Snapshot] = ()) -> Field:

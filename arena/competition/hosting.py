@@ -42,7 +42,5 @@ class Hosting(Quotas, frozen=True):
 def hosting_for(settings: Settings, quotas: Quotas, machines: Machines) -> Hosting:
     """Raises `BadInput` if a sandbox is asked for, and there is none."""
     unsafe = None if settings.limits.sandbox is False else probe.problem()
-    if unsafe and not settings.limits.sandbox:  # only the built-in bots will run
-        settings = settings.but(limits=settings.limits.but(sandbox=False))
     workers = machines.workers or cpu_count()
     return Hosting(**dict(quotas), settings=probe.settle(settings), unsafe=unsafe, workers=workers)

@@ -172,7 +172,7 @@ class LadderKeeper:
             number = work
             self._resumptions[number] += 1
             log.info("Resuming tournament %d.", number)
-        run.play(self._db, number, workers)
+        run.play(self._db, number, workers, sandbox=self._hosting.settings.limits.sandbox)
         with self._db.read() as session:
             tournament = tournaments.load(session, number)
         log.info("Tournament %d is over: %s.", number, counted(tournament.games, "game"))

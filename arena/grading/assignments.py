@@ -17,12 +17,13 @@ from arena.grading.stages import Marking, Watch
 from arena.intake.find import find_bot, find_students
 from arena.launch import probe
 from arena.model import Action, Settings
-from arena.model.settings import Machines
+from arena.model.settings import Isolation, Machines
 from arena.notes import note
 from arena.store import grading, tournaments
 from arena.store.database import Database
 from arena.store.opening import BotsInStore, opened
 from arena.text import counted
+from arena.tournament.player import sandbox_to_resume
 from arena.tournament.workers.interface import open_workers
 
 
@@ -39,16 +40,19 @@ class Coursework:
 def grade(place: str, work: Coursework, machines: Machines, watch: Watch) -> Grades:
     marking, known = work.marking, BotsInStore(place)
     _check(marking)
-    settings = probe.settle(work.settings, on_a_cluster=bool(machines.cluster))
     listed = from_file(read_roster, marking.roster, marking.column) if marking.roster else None
-    against = references_of(work.against, partial(find_bot, stored=known), settings.rules.players)
+    against = references_of(
+        work.against, partial(find_bot, stored=known), work.settings.rules.players
+    )
     field = find_students(work.submissions, known, [n for each in against for n in each.seats])
+    bots = [*field.bots.values(), *(each.bot for each in against)]
+    settings = probe.settle(work.settings, bots, on_a_cluster=bool(machines.cluster))
     for line in (*(listed.notes if listed else ()), *field.notes):
         note(line)
     roster = match(listed, field.students) if listed else roster_of(field.students)
     with open_workers(machines) as workers, opened(place, writing=True) as db:
         number = stages.create(db, field, roster, against, settings, marking, workers)
-        stages.play(db, number, workers, watch)
+        stages.play(db, number, workers, watch, sandbox=settings.limits.sandbox)
         return _conclude(db, number)
 
 
@@ -57,13 +61,16 @@ def is_grading(place: str, number: int) -> bool:
         return tournaments.load(session, number).purpose.permits(Action.GRADE)
 
 
-def resume(place: str, number: int, machines: Machines, watch: Watch) -> Grades:
+def resume(
+    place: str, number: int, isolation: Isolation, machines: Machines, watch: Watch
+) -> Grades:
     with opened(place) as db:
         with db.read() as session:
             finished = tournaments.load(session, number).finished
         if not finished:
+            sandbox = sandbox_to_resume(db, number, isolation, machines)
             with open_workers(machines) as workers:
-                stages.play(db, number, workers, watch)
+                stages.play(db, number, workers, watch, sandbox=sandbox)
         return _conclude(db, number)
 
 

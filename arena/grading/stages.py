@@ -126,9 +126,11 @@ def play(
     tournament_id: int,
     workers: Workers,
     watch: Watch = lambda *_: nullcontext(lambda *_: None),
+    *,
+    sandbox: bool | None = None,
 ) -> None:
     """Play whatever is left. What a stage plays follows from the stored games before it."""
-    with writer.claim(db, tournament_id) as claimed:
+    with writer.claim(db, tournament_id, sandbox) as claimed:
         tournament, plan = claimed.tournament, claimed.tournament.plan
         with db.read() as session:
             assignment = marks.load_assignment(session, tournament)

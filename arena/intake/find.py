@@ -12,7 +12,7 @@ from arena.intake import tree, variants
 from arena.intake.course import Student
 from arena.intake.locate import locate
 from arena.intake.names import bot_name, free_name
-from arena.intake.submissions import Intake
+from arena.intake.submissions import Intake, is_one_bot
 from arena.model import CannotStart, Snapshot, Withdrawal
 from arena.text import one_line
 
@@ -71,7 +71,8 @@ def find_students(words: Sequence[str], stored: StoredBots, taken: Collection[st
             raise BadInput(intake.refusals[0])
         if len(intake.students) == before:
             lone = found if isinstance(found, Snapshot) else intake.bots.pop()
-            intake.bots.append(replace(lone, name=intake.enrol(Student(lone.name))))
+            name = intake.enrol(Student(lone.name))
+            intake.bots.append(replace(lone, name=name, trusted=False))
     bots = {bot.name: bot for bot in intake.bots}
     return Field(bots, tuple(intake.unreadable), tuple(intake.notes), intake.students)
 
@@ -81,7 +82,11 @@ def find_bot(word: str, stored: StoredBots) -> Snapshot:
     word, values = variants.split(word, stored)
     found = _look_up(word, stored)
     try:
-        bot = found if isinstance(found, Snapshot) else locate(found).bot
+        bot = (
+            found
+            if isinstance(found, Snapshot)
+            else replace(locate(found).bot, trusted=is_one_bot(found))
+        )
     except CannotStart as error:
         raise BadInput(f"{one_line(word)} {error}") from None
     return variants.variant(bot, values) if values else bot

@@ -56,7 +56,7 @@ class Intake:
         first_note = len(self.notes)
         try:
             if not is_wrapping(given):
-                self.bots.append(self._counted(locate(given).bot))
+                self._add_named(locate(given).bot)
                 return
             how, skipped = self._add_folder(given, alone)
         except CannotStart as error:
@@ -66,6 +66,9 @@ class Intake:
         self.notes.insert(first_note, f"Read {one_line(word)} as {how}.")
         if skipped:
             self.notes.append(f"Skipped in {one_line(word)}: {some_of(skipped)}.")
+
+    def _add_named(self, bot: Snapshot) -> None:
+        self.bots.append(self._counted(replace(bot, trusted=True)))
 
     def _add_folder(self, given: File | Folder, alone: bool) -> tuple[str, list[str]]:
         """Returns what it was read as, and what was skipped."""
@@ -78,7 +81,7 @@ class Intake:
         if _is_one_bot(here, alone=alone, zipped=is_zip(given) and not self.by_student):
             if not (isinstance(given, Folder) and Contents.of(given).only_wrapped):
                 found = locate(Contents(name_of(given), here.entries))
-                self.bots.append(self._counted(found.bot))
+                self._add_named(found.bot)
                 how = f"one bot, {found.bot.name}, started by {one_line(found.main)}"
                 return how, [*skipped, *found.skipped]
             # A folder of bots that holds just one so far. That one keeps its own name.
@@ -165,6 +168,18 @@ class Intake:
                 "Leave out the largest."
             )
         return bot
+
+
+def is_one_bot(given: File | Folder) -> bool:
+    """Whether the user has named a bot itself, and not a download or a folder that holds one."""
+    if not is_wrapping(given):
+        return True
+    here, _ = unwrap(given)
+    return (
+        not course.read_download(here)
+        and _is_one_bot(here, alone=False, zipped=is_zip(given))
+        and not (isinstance(given, Folder) and Contents.of(given).only_wrapped)
+    )
 
 
 def _by_name(here: Contents, members: list[Entry]) -> list[Sent]:

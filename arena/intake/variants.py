@@ -9,6 +9,7 @@ files go: into the database, to a cluster and to a server.
 import os
 import re
 from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NoReturn
@@ -54,7 +55,13 @@ def variant(bot: Snapshot, values: Values) -> Snapshot:
     ordered = [merged[key] for key in sorted(merged)]
     name = bot.name.removesuffix(_suffix(before)) + _suffix(ordered)
     lines = "".join(f"{name}={value}\n" for name, value in ordered)
-    return Snapshot(bot_name(name), dict(sorted({**bot.files, _FILE: lines.encode()}.items())))
+    files = dict(sorted({**bot.files, _FILE: lines.encode()}.items()))
+    return replace(bot, name=bot_name(name), files=files)
+
+
+def plain(bot: Snapshot) -> Snapshot:
+    """`bot` without its values."""
+    return replace(bot, files={path: data for path, data in bot.files.items() if path != _FILE})
 
 
 def refuse(failed: Withdrawal) -> NoReturn:

@@ -98,8 +98,9 @@ class Launcher:
         await self._lobby.close()
 
     async def _admit(self, snapshot: Snapshot, limits: Limits) -> CannotStart | None:
-        if (snapshot.digest, limits) in self.admitted:
+        if (key := (snapshot.digest, limits)) in self.admitted:
             return None
+        limits = await _settled(limits)
         if limits.sandbox and (cause := probe.missing()):
             raise Failure(f"These bots must run in the sandbox, and it is not available. {cause}")
         programs = {}
@@ -113,7 +114,7 @@ class Launcher:
         except CannotStart as error:
             self._check_files(programs.values())
             return error
-        self.admitted.add((snapshot.digest, limits))
+        self.admitted.add(key)
         return None
 
     def _check_files(self, programs: Iterable[Program]) -> None:
@@ -131,7 +132,7 @@ class Launcher:
     async def _play(
         self, unit: Unit, guests: Mapping[Entrant, Contestant], watch: Watch | None
     ) -> UnitResult:
-        limits = unit.settings.limits
+        limits = await _settled(unit.settings.limits)
         programs = {
             bot: installed(self._folder, bot.digest, limits)
             for bot in unit.entrants
@@ -159,3 +160,10 @@ class Launcher:
             for activity, bot in zip(result.activities, seated, strict=True)
         ]
         return replace(result, activities=tuple(activities))
+
+
+async def _settled(limits: Limits) -> Limits:
+    """Trying the sandbox takes a while, for which the referee's clocks must not stop."""
+    if limits.sandbox is not None:
+        return limits
+    return await asyncio.wrap_future(in_background(lambda: probe.settled(limits)))

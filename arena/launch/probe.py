@@ -6,6 +6,7 @@ import platform
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable
 from concurrent.futures import Future
 from functools import cache
 
@@ -15,7 +16,9 @@ from arena.launch.process import NotSetUp
 from arena.launch.sandbox import invocation, keeper, seccomp
 from arena.launch.scratch import scratch_folder
 from arena.launch.threads import in_background
-from arena.model import CannotStart, Limits, Settings
+from arena.launch.trust import is_ours, is_strangers, refuse_strangers
+from arena.model import CannotStart, Limits, Settings, Snapshot
+from arena.text import some
 
 _PROBE = "import importlib.util as u; assert u.find_spec('grpc') and u.find_spec('arena_sdk')"
 _RESTRICTIONS = (
@@ -26,19 +29,34 @@ _APPARMOR_PROFILE = "abi <abi/4.0>, profile arena-bwrap {} flags=(unconfined) {{
 _log = logging.getLogger(__name__)
 
 
-def settle(settings: Settings, *, on_a_cluster: bool = False) -> Settings:
-    """`settings`, with `--sandbox auto` made on or off. Raises `BadInput` if on cannot be met."""
-    wanted = settings.limits.sandbox
-    if wanted is False or (wanted and on_a_cluster):  # where each worker is asked for itself
+def settle(
+    settings: Settings, bots: Iterable[Snapshot] = (), *, on_a_cluster: bool = False
+) -> Settings:
+    """`settings` for playing `bots`. Raises `BadInput` if they need a sandbox, and there is none.
+
+    A command calls this to be refused before it has done anything. `install` is what enforces it.
+    """
+    wanted, launched = settings.limits.sandbox, [bot for bot in bots if not bot.remote]
+    if wanted is False:
         return settings
-    if (cause := problem()) and wanted:
+    if on_a_cluster:  # where each worker is asked for itself
+        return settings.with_sandbox(wanted or any(map(is_strangers, launched)) or None)
+    if not (cause := problem()):
+        return settings.with_sandbox(True)
+    if wanted:
         raise BadInput(f"--sandbox on cannot be met. {cause}")
-    if cause:
+    refuse_strangers(launched, cause)
+    if named := sorted({bot.name for bot in launched if not is_ours(bot)}):
         _log.warning(
-            "Warning: bots will run without a sandbox, and can do whatever you can "
-            f"(--sandbox off hides this warning). {cause}"
+            f"Warning: {some(named, 3)} will run without a sandbox, and can do whatever you can. "
+            f"{cause}"
         )
-    return settings.but(limits=settings.limits.but(sandbox=not cause))
+    return settings
+
+
+def settled(limits: Limits) -> Limits:
+    """`limits`, with the sandbox on if it works here, unless the user has turned it off."""
+    return limits.but(sandbox=True) if limits.sandbox is None and not problem() else limits
 
 
 def begin_trial(limits: Limits, *, warm: bool = False) -> None:

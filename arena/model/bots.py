@@ -10,11 +10,16 @@ from hashlib import sha256
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A version of a bot: its files, by relative POSIX path."""
+    """A version of a bot: its files, by relative POSIX path.
+
+    It is `trusted` if it is built in, or the user named its own file or folder. Any other is a
+    stranger's, which runs only in the sandbox.
+    """
 
     name: str
     files: Mapping[str, bytes] = field(repr=False)
     remote: bool = False
+    trusted: bool = field(default=False, compare=False)
 
     @cached_property
     def digest(self) -> str:

@@ -136,8 +136,28 @@ class RuleChoices(Group, frozen=True):
         return Rules(**self.given)
 
 
+Sandbox = Annotated[
+    bool | None,
+    one_of({"auto": None, "on": True, "off": False}),
+    Field(
+        title="auto|on|off",
+        description="Isolate bots. Where it cannot, auto runs only the built-ins and files that "
+        "you name.  [default: auto]",
+    ),
+]
+
+
+class Isolation(Group, frozen=True):
+    """For a command whose other limits are stored. Whether to take the risk is never stored."""
+
+    sandbox: Sandbox = None
+
+
 class Limits(Group, frozen=True):
-    """What one bot may use, in seconds and bytes. `launch.probe` settles a `sandbox` of `None`."""
+    """What one bot may use, in seconds and bytes.
+
+    `launch.probe` turns a `sandbox` of `None` on where it works. Only the user turns it off.
+    """
 
     move_time: Seconds = Field(default=1.0, ge=0.001, le=_DAY, description="Time for each move.")
     time_bank: Seconds = Field(
@@ -152,11 +172,7 @@ class Limits(Group, frozen=True):
     max_packages: Bytes = Field(
         default=8 << 30, ge=1, le=1 << 40, description="Disk for a bot's packages."
     )
-    sandbox: Annotated[bool | None, one_of({"auto": None, "on": True, "off": False})] = Field(
-        default=None,
-        title="auto|on|off",
-        description="Isolate bots; auto does where it can, or warns.  [default: auto]",
-    )
+    sandbox: Sandbox = None
 
 
 class Settings(Group, frozen=True):
@@ -186,6 +202,9 @@ class Settings(Group, frozen=True):
     def read(cls, typed: Mapping[str, object]) -> Self:
         parts = {"rules": RuleChoices.read(typed).rules, "limits": Limits.read(typed)}
         return super().read({**typed, **parts})
+
+    def with_sandbox(self, sandbox: bool | None) -> Self:
+        return self.but(limits=self.limits.but(sandbox=sandbox))
 
 
 class Identity(Group, frozen=True):

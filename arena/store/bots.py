@@ -61,6 +61,7 @@ def keep(session: Session, bot: Snapshot) -> schema.VersionRow:
         entered=0,
         contents=bot.contents,
     )
+    version.trusted = bot.trusted and version.trusted is not False  # once a stranger's, always
     session.add(version)
     session.flush()
     return version
@@ -106,7 +107,11 @@ def versions(session: Session, *, public: bool = False) -> list[StoredVersion]:
 
 def snapshot(session: Session, name: str, digest: str, remote: bool = False) -> Snapshot:
     files = session.exec(select(schema.BotFile).where(schema.BotFile.digest == digest))
-    return Snapshot(name, {file.path: file.content for file in files}, remote)
+    rows = session.exec(select(schema.VersionRow).filter_by(digest=digest)).all()
+    # An entrant may have a name of its own, as when a bot is entered twice.
+    meant = [row for row in rows if row.name == name] or rows
+    trusted = bool(meant) and all(row.trusted for row in meant)
+    return Snapshot(name, {file.path: file.content for file in files}, remote, trusted)
 
 
 def snapshots(session: Session, entrants: Iterable[Entrant]) -> dict[str, Snapshot]:

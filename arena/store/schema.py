@@ -62,7 +62,8 @@ class Token(SQLModel, table=True):
 class VersionRow(SQLModel, table=True):
     """A name and a hash of files. A name's current version is the one `entered` last.
 
-    It has an owner if it was submitted; otherwise it is the organiser's.
+    It has an owner if it was submitted; otherwise it is the organiser's. Earlier formats did not
+    record whether it is `trusted`, and until that is known it is not.
     """
 
     __tablename__ = "version"
@@ -77,6 +78,7 @@ class VersionRow(SQLModel, table=True):
     retired: bool = False
     owner_id: int | None = Field(default=None, foreign_key="owner.id", index=True)
     contents: str = ""
+    trusted: bool | None = None
 
     @property
     def bot(self) -> bots.Entrant:

@@ -7,7 +7,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import func, insert
@@ -106,8 +106,11 @@ def create(
 
 
 @contextlib.contextmanager
-def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
-    """The sole right to play an unfinished tournament."""
+def claim(db: Database, tournament_id: int, sandbox: bool | None = None) -> Iterator[Claim]:
+    """The sole right to play an unfinished tournament.
+
+    Its bots play with this `sandbox`. The stored one is only a record, and is never inherited.
+    """
     with runners.mark(db.local) as runner:
         with db.write() as session:
             tournament = tournaments.load(session, tournament_id)
@@ -115,7 +118,10 @@ def claim(db: Database, tournament_id: int) -> Iterator[Claim]:
             if tournament.status is not tournaments.Status.INTERRUPTED:
                 raise Failure(_not_free(row, tournament.status))
             row.runner, row.updated = runner, time.time()
-        claimed = Claim(db, tournament, runner)
+            if sandbox is False:
+                row.settings = tournament.settings.with_sandbox(False).model_dump(exclude={"rules"})
+        settings = tournament.settings.with_sandbox(sandbox)
+        claimed = Claim(db, replace(tournament, settings=settings), runner)
         try:
             try:
                 yield claimed

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from arena.errors import Failure
+from arena.launch import probe
 from arena.model import Unit, Withdrawal
+from arena.model.settings import Isolation, Machines
 from arena.referee.conduct import Restarts
 from arena.store import bots as stored_bots
 from arena.store import games as stored_games
-from arena.store import writer
+from arena.store import tournaments, writer
 from arena.store.database import Database
 from arena.store.tournaments import StoredTournament
 from arena.tournament.dispatch import play_in_order
@@ -44,6 +46,19 @@ class UnitPlayer:
             self.withdrawn.update(withdrawal.bot for withdrawal in withdrawals)
             progress(len(unit.deals), withdrawals)
         self._claimed.flush()
+
+
+def sandbox_to_resume(
+    db: Database, number: int, isolation: Isolation, machines: Machines
+) -> bool | None:
+    """Decided afresh, for the bots that have yet to play. Raises `BadInput`."""
+    with db.read() as session:
+        tournament = tournaments.load(session, number)
+        out = {withdrawal.bot for withdrawal in tournament.withdrawn}
+        playing = [each for each in tournament.plan.entrants if each.name not in out]
+        bots = stored_bots.snapshots(session, playing).values()
+    wanted = tournament.settings.with_sandbox(isolation.sandbox)
+    return probe.settle(wanted, bots, on_a_cluster=bool(machines.cluster)).limits.sandbox
 
 
 def _readmit(

@@ -58,10 +58,15 @@ def create(
 
 
 def play(
-    db: Database, tournament_id: int, workers: Workers, progress: Progress = lambda *_: None
+    db: Database,
+    tournament_id: int,
+    workers: Workers,
+    progress: Progress = lambda *_: None,
+    *,
+    sandbox: bool | None = None,
 ) -> None:
     """Play whatever is left of a stored tournament, from its stored bots, and rate it."""
-    with writer.claim(db, tournament_id) as claimed:
+    with writer.claim(db, tournament_id, sandbox) as claimed:
         tournament = claimed.tournament
         tournament.purpose.check(Action.RESUME, tournament_id)
         units = schedule.units(tournament.plan, tournament.settings, tournament.seed)

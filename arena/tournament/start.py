@@ -9,7 +9,7 @@ from arena.intake.find import Field, find_field
 from arena.intake.submissions import Intake
 from arena.launch import probe
 from arena.model import schedule
-from arena.model.settings import Machines
+from arena.model.settings import Isolation, Machines
 from arena.notes import note
 from arena.shell import command
 from arena.standings.results import Results, results_of
@@ -21,7 +21,7 @@ from arena.tournament import run
 from arena.tournament.config import Request
 from arena.tournament.extend import ExtendOptions, extension_of
 from arena.tournament.key import write_key
-from arena.tournament.player import Progress
+from arena.tournament.player import Progress, sandbox_to_resume
 from arena.tournament.workers.interface import Workers, open_workers
 
 Watch = Callable[[StoredTournament], AbstractContextManager[Progress]]
@@ -38,7 +38,8 @@ def start(request: Request, workers: Workers, watch: Watch) -> Results:
 def play_field(field: Field, request: Request, workers: Workers, watch: Watch) -> Results:
     """Whatever is refused is refused before a database is made."""
     options = request.options
-    settings = probe.settle(request.settings, on_a_cluster=bool(request.machines.cluster))
+    on_a_cluster = bool(request.machines.cluster)
+    settings = probe.settle(request.settings, field.bots.values(), on_a_cluster=on_a_cluster)
     if options.anonymous and not field.students:
         raise BadInput("--anonymous is for students: name a download, or a folder of bots.")
     for line in field.notes:
@@ -59,7 +60,7 @@ def play_field(field: Field, request: Request, workers: Workers, watch: Watch) -
         )
         if options.anonymous:
             write_key(number, field.students)
-        return _play(db, number, workers, watch)
+        return _play(db, number, workers, watch, settings.limits.sandbox)
 
 
 def extend(
@@ -67,6 +68,7 @@ def extend(
     number: int,
     words: list[str],
     options: ExtendOptions,
+    isolation: Isolation,
     machines: Machines,
     watch: Watch,
 ) -> Results:
@@ -75,6 +77,11 @@ def extend(
         late = find_field(words, BotsInStore(place)) if words else Field({})
         with db.read() as session:
             more = extension_of(session, number, late, options.games)
+        settings = probe.settle(
+            more.settings.with_sandbox(isolation.sandbox),
+            more.field.bots.values(),
+            on_a_cluster=bool(machines.cluster),
+        )
         for line in more.field.notes:
             note(line)
         check_table(late.bots.values(), more.settings.rules)
@@ -83,32 +90,37 @@ def extend(
             number = run.create(
                 db,
                 more.field,
-                more.settings,
+                settings,
                 workers,
                 name=more.first.name,
                 newcomers=more.newcomers,
                 unrated=more.first.excluded,
                 extends=more.first.id,
             )
-            return _play(db, number, workers, watch)
+            return _play(db, number, workers, watch, settings.limits.sandbox)
 
 
-def resume(place: str, number: int, machines: Machines, watch: Watch) -> Results:
+def resume(
+    place: str, number: int, isolation: Isolation, machines: Machines, watch: Watch
+) -> Results:
     with opened(place) as db:
         with db.read() as session:
             stored = tournaments.load(session, number)
             if stored.finished:
                 note(f"Tournament {number} has finished already.")
                 return results_of(session, number, with_series=True)
+        sandbox = sandbox_to_resume(db, number, isolation, machines)
         with open_workers(machines, games=stored.settings.games) as workers:
-            return _play(db, number, workers, watch)
+            return _play(db, number, workers, watch, sandbox)
 
 
-def _play(db: Database, number: int, workers: Workers, watch: Watch) -> Results:
+def _play(
+    db: Database, number: int, workers: Workers, watch: Watch, sandbox: bool | None
+) -> Results:
     with db.read() as session:
         tournament = tournaments.load(session, number)
     with watch(tournament) as progress:
-        run.play(db, number, workers, progress)
+        run.play(db, number, workers, progress, sandbox=sandbox)
     with db.read() as session:
         return results_of(session, number, with_series=True)
 

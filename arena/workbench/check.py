@@ -60,7 +60,8 @@ def check_named(
     word: str, db: str, settings: Settings, tell: Callable[[Step], None] | None
 ) -> Report:
     """Check the bot that `word` names, on this machine."""
-    settings, bot = probe.settle(settings), find_bot(word, BotsInStore(db))
+    bot = find_bot(word, BotsInStore(db))
+    settings = probe.settle(settings, [bot])
     check_table([bot], settings.rules)
     gc.set_threshold(200_000)  # games in flight have no cycles to collect
     # With more cores, starting a set of processes for each would cost more than the games.

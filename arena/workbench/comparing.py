@@ -39,13 +39,11 @@ def compare(
     follow: Follow,
 ) -> Comparison:
     """`words` name the new bot, the old one, and then any field."""
-    settings, stored = (
-        probe.settle(settings, on_a_cluster=bool(machines.cluster)),
-        BotsInStore(place),
-    )
+    stored = BotsInStore(place)
     if len(words) == 2 and settings.rules.players > 2:
         words = [*words, USUAL_FIELD]
     bots = [find_bot(word, stored) for word in words]
+    settings = probe.settle(settings, bots, on_a_cluster=bool(machines.cluster))
     check_table(bots, settings.rules)
     match = Comparison(bots, settings, options, options.seed or new_seed(), keeping=options.keep)
     against = f", each against {listed([side.bot for side in match.field])}" * bool(match.field)

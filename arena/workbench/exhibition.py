@@ -43,7 +43,7 @@ def set_table(
     table = rules.rules if "players" in rules.given else rules.but(players=max(2, len(words))).rules
     seats = seated(words, table.players, stored)
     check_table(filter(None, seats.values()), table)
-    return seats, probe.settle(Settings(rules=table, limits=limits))
+    return seats, probe.settle(Settings(rules=table, limits=limits), filter(None, seats.values()))
 
 
 def seated(words: list[str], players: int, stored: StoredBots) -> dict[str, Snapshot | None]:

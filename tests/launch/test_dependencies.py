@@ -142,17 +142,20 @@ def test_a_bot_plays_with_its_wheels_which_are_fetched_once(arena, wheels):
     result = arena.json("tournament", "run", "ada", "random", "--games", 2, "--workers", 1)
     assert [row["games"] for row in result["standings"]] == [2, 2]
     shutil.rmtree(wheels)
-    program = install(python_bot("Odds"), arena.folder / "again", Limits())
+    program = install(python_bot("Odds"), arena.folder / "again", Limits(sandbox=False))
     assert list(program.folder.glob("*/odds.py"))
 
 
 def test_packages_past_the_limit_withdraw_the_bot_whether_or_not_they_are_cached(wheels, tmp_path):
     write(wheels, wheel("odds", {"odds.bin": bytes(3 << 19)}))
-    small, refused = Limits(max_packages=1 << 20), r"packages take more than 1MB \(--max-packages"
+    small, refused = (
+        Limits(max_packages=1 << 20, sandbox=False),
+        r"packages take more than 1MB \(--max-packages",
+    )
     with pytest.raises(CannotStart, match=refused):
         install(python_bot("odds"), tmp_path / "bots", small)
     assert not list(tmp_path.rglob("odds.bin"))
-    install(python_bot("odds"), tmp_path / "bots", Limits())
+    install(python_bot("odds"), tmp_path / "bots", Limits(sandbox=False))
     with pytest.raises(CannotStart, match=refused):
         install(python_bot("odds"), tmp_path / "bots", small)
 
@@ -169,16 +172,16 @@ def test_a_package_with_no_wheel_is_never_built(wheels, tmp_path):
     setup = f"open({str(tmp_path / 'ran')!r}, 'w')"
     write(wheels, {"odds-1.0.tar.gz": tarball("odds-1.0", {"setup.py": setup})})
     with pytest.raises(CannotStart, match="needs odds, of which there is no wheel"):
-        install(python_bot("odds"), tmp_path / "bots", Limits())
+        install(python_bot("odds"), tmp_path / "bots", Limits(sandbox=False))
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_missing_package_is_the_bots_fault_but_an_index_that_is_down_is_not(registry, tmp_path):
     with pytest.raises(Failure, match="This machine could not fetch"):
-        install(python_bot("odds"), tmp_path / "bots", Limits())
+        install(python_bot("odds"), tmp_path / "bots", Limits(sandbox=False))
     registry["/odds/"] = None
     with pytest.raises(CannotStart, match="needs odds"):
-        install(python_bot("odds"), tmp_path / "bots", Limits())
+        install(python_bot("odds"), tmp_path / "bots", Limits(sandbox=False))
 
 
 def test_node_packages_come_from_our_registry_and_run_no_script(registry, tmp_path):
@@ -194,7 +197,7 @@ def test_node_packages_come_from_our_registry_and_run_no_script(registry, tmp_pa
     }
     bot = node_bot(entry, **{"package.json": json.dumps(scripts), ".npmrc": "ignore-scripts=false"})
     with pytest.raises(Failure, match="This machine could not fetch"):
-        install(bot, tmp_path / "bots", Limits())
+        install(bot, tmp_path / "bots", Limits(sandbox=False))
     version = {
         "name": "odds",
         "version": "1.0.0",
@@ -202,7 +205,7 @@ def test_node_packages_come_from_our_registry_and_run_no_script(registry, tmp_pa
     }
     registry["/odds"] = json.dumps({"name": "odds", "versions": {"1.0.0": version}}).encode()
     registry["/odds/-/odds-1.0.0.tgz"] = data
-    program = install(bot, tmp_path / "bots", Limits())
+    program = install(bot, tmp_path / "bots", Limits(sandbox=False))
     assert (program.folder / "node_modules/odds/index.js").exists()
     assert not (tmp_path / "ran").exists()
 
@@ -219,11 +222,11 @@ def test_node_packages_come_from_our_registry_and_run_no_script(registry, tmp_pa
 )
 def test_node_packages_from_anywhere_else_are_refused(bot, tmp_path):
     with pytest.raises(CannotStart, match="from a repository, a file or a URL"):
-        install(bot, tmp_path / "bots", Limits())
+        install(bot, tmp_path / "bots", Limits(sandbox=False))
 
 
 @pytest.mark.parametrize(("scheme", "file"), [("git+ssh", "odds.git"), ("https", "odds.tgz")])
 def test_node_packages_from_a_repository_or_a_url_are_refused(scheme, file, url, tmp_path):
     bot = node_bot({"version": "1.0.0", "resolved": url.replace("https", scheme) + file})
     with pytest.raises(CannotStart, match="from a repository, a file or a URL"):
-        install(bot, tmp_path / "bots", Limits())
+        install(bot, tmp_path / "bots", Limits(sandbox=False))

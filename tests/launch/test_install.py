@@ -16,7 +16,7 @@ LOADER = (sys.executable, "-P", "-m", "arena_sdk._runtime.loader")
 def installed(tmp_path):
     def lay_out(files, **limits):
         files = {path: c.encode() if isinstance(c, str) else c for path, c in files.items()}
-        return install(Snapshot("ada", files), tmp_path / "bots", Limits(**limits))
+        return install(Snapshot("ada", files, trusted=True), tmp_path / "bots", Limits(**limits))
 
     return lay_out
 

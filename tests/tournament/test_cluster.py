@@ -14,11 +14,12 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from arena.builtins.bots import built_in
-from arena.errors import Failure
+from arena.errors import BadInput, Failure
 from arena.launch import probe
 from arena.model import Limits
 from arena.tournament.workers.cluster import member, scheduler
 from arena.tournament.workers.cluster.pool import cluster_workers
+from arena.tournament.workers.cluster.scheduler import Scheduler
 from tests.cluster import running_cluster, until
 from tests.postgres import reserved_port
 from tests.support import write_bot
@@ -235,3 +236,12 @@ def test_a_cluster_that_cannot_be_used_is_one_clear_error(arena, monkeypatch):
             assert "--cluster takes" in said(address, 2)
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert "loveletter-arena[cluster]" in said(f"127.0.0.1:{port}", 1)
+
+
+def test_plain_tcp_is_for_loopback_only():
+    """Making a `Scheduler` checks its address, and connects to nothing."""
+    for address in ("tcp://head.invalid:1", "head.invalid:1", "192.0.2.1:1", "[2001:db8::1]:1"):
+        with pytest.raises(BadInput, match=r"in plain text\. Use tls://"):
+            Scheduler(address)
+    for address in ("tls://head.invalid:1", "tcp://127.0.0.1:1", "localhost:1", "tcp://[::1]:1"):
+        assert Scheduler(address).client is None

@@ -10,7 +10,7 @@ from arena.cli.render.grades import print_grades
 from arena.cli.render.progress import watching, watching_stages
 from arena.cli.render.standings import print_played
 from arena.grading import assignments
-from arena.model.settings import Machines
+from arena.model.settings import Isolation, Machines
 from arena.tournament import start
 from arena.tournament.extend import ExtendOptions
 
@@ -18,6 +18,7 @@ from arena.tournament.extend import ExtendOptions
 @with_flags()
 def extend(
     options: ExtendOptions,
+    isolation: Isolation,
     machines: Machines,
     tournament: TournamentId,
     bots: Annotated[
@@ -30,15 +31,20 @@ def extend(
     """It plays a new tournament, on a new seed, with the stored bots and settings. Then it shows
     the standings of all the games together. To undo it, exclude the new tournament.
     """
-    played = start.extend(db, tournament, bots or [], options, machines, watching(db))
+    played = start.extend(db, tournament, bots or [], options, isolation, machines, watching(db))
     print_played(played, style, db)
 
 
 @with_flags()
 def resume(
-    machines: Machines, tournament: TournamentId, db: Db = DEFAULT_DB, style: Format = Style.TABLE
+    isolation: Isolation,
+    machines: Machines,
+    tournament: TournamentId,
+    db: Db = DEFAULT_DB,
+    style: Format = Style.TABLE,
 ) -> None:
     if assignments.is_grading(db, tournament):
-        print_grades(assignments.resume(db, tournament, machines, watching_stages(db)), style, db)
+        grades = assignments.resume(db, tournament, isolation, machines, watching_stages(db))
+        print_grades(grades, style, db)
     else:
-        print_played(start.resume(db, tournament, machines, watching(db)), style, db)
+        print_played(start.resume(db, tournament, isolation, machines, watching(db)), style, db)

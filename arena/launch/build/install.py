@@ -23,6 +23,7 @@ from arena.launch.build.command import run_build
 from arena.launch.sandbox.forking import LOADER
 from arena.launch.sandbox.own_folder import NODE_PACKAGES, PYTHON_PACKAGES, contents, link
 from arena.launch.scratch import tampered_with
+from arena.launch.trust import refuse_strangers
 from arena.model import CannotStart, Limits, Snapshot, reasons
 from arena.model.bots import Notice, Protocol
 from arena.textfiles.decoding import TEXT, decode
@@ -51,7 +52,12 @@ class Program:
 
 
 def install(snapshot: Snapshot, root: Path, limits: Limits) -> Program:
-    """Put the bot in a folder of its own under `root`, unless it is there. Raises `CannotStart`."""
+    """Put the bot in a folder of its own under `root`, unless it is there. Raises `CannotStart`.
+
+    No bot is built or run but through here, so this is where a stranger's is kept in the sandbox.
+    """
+    if limits.sandbox is None:
+        refuse_strangers([snapshot], "See how to get one: arena play random --sandbox on")
     check_paths(snapshot.files)
     record = _record(root, snapshot.digest, limits)
     try:

@@ -55,7 +55,7 @@ def play_nash(
     follow: Callable[[Comparison, Iterator[None], int], None],
 ) -> Comparison:
     """`follow` takes the match through its looks, and is told how many games it will have."""
-    settings = probe.settle(Settings(limits=limits), on_a_cluster=bool(machines.cluster))
+    settings = probe.settle(Settings(limits=limits), [bot], on_a_cluster=bool(machines.cluster))
     match = against_nash(bot, settings, options.games, options.seed or new_seed())
     note(f"Playing {bot.name} against nash.")
     with open_workers(machines) as workers:

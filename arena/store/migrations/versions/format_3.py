@@ -18,8 +18,10 @@ _ALIAS = re.compile(
 
 def _mark_anonymous() -> None:
     """Format 2 did not record it, but only `--anonymous` made up such names."""
-    column = sa.Column("anonymous", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("tournament", column)
+    op.add_column(
+        "tournament",
+        sa.Column("anonymous", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
     connection = op.get_bind()
     entrants = sa.text(
         "SELECT coalesce(extends, tournament.id), entrant.name FROM entrant "
@@ -44,3 +46,4 @@ def upgrade() -> None:
     """Each change of schema since format 2 is a step here."""
     _mark_anonymous()
     _add_finals()
+    op.add_column("version", sa.Column("trusted", sa.Boolean()))

@@ -65,12 +65,15 @@ class Member:
         """A quick unit queues behind another, to hide the journey. A slow one would be stuck."""
         return self.greeted and self.load < self.threads * (2 if self._quick else 1)
 
+    def lacks_sandbox(self, limits: Limits) -> bool:
+        return bool(limits.sandbox and self._sandbox_problem)
+
     def objection(self, limits: Limits, digests: Iterable[str] = ()) -> str | None:
         """Why it cannot play these bots under these limits."""
         if self._refusal:
             return self._refusal
-        if limits.sandbox and self._sandbox_problem:
-            return f"it has no sandbox, which this run asks for. {self._sandbox_problem}"
+        if self.lacks_sandbox(limits):
+            return f"it has no sandbox, which these bots need. {self._sandbox_problem}"
         for key in (None, *digests):
             if key in self._troubles and monotonic() < self._troubles[key][1]:
                 return self._troubles[key][0]

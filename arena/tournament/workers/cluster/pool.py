@@ -17,7 +17,8 @@ from concurrent.futures import Future
 from time import monotonic
 from typing import Any, TypeVar
 
-from arena.errors import Failure
+from arena.errors import BadInput, Failure
+from arena.launch.trust import TAKE_THE_RISK
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 from arena.tournament.workers.cluster.member import Lost, Member
 from arena.tournament.workers.cluster.scheduler import Listing, Scheduler
@@ -177,15 +178,19 @@ class ClusterWorkers:
             if fit or not refusals:
                 hopeful = monotonic()
             elif not self._has_worked or monotonic() - hopeful > _PATIENCE_SECONDS:
-                raise Failure(
-                    f"No worker at {self._scheduler.address} can play this. "
-                    + next(iter(refusals.values()))
-                )
+                raise self._hopeless(refusals, limits)
             if not fit and not self._waiting and self._scheduler.connected:
                 self._waiting = True
                 address = self._scheduler.address
                 self._tell(f"Waiting for a worker. To add one: dask worker {address} --nthreads 1")
             await self._changed.wait()
+
+    def _hopeless(self, refusals: dict[Member, str], limits: Limits) -> Failure:
+        member, why = next(iter(refusals.items()))
+        message = f"No worker at {self._scheduler.address} can play this. {why}"
+        if member.lacks_sandbox(limits) and not self._has_worked:
+            return BadInput(f"{message}\n{TAKE_THE_RISK}")
+        return Failure(message)
 
     def _refusals(
         self, members: Iterable[Member], limits: Limits, digests: Collection[str] = ()

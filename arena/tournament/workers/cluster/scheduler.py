@@ -15,8 +15,11 @@ import distributed
 
 from arena.errors import BadInput, Failure
 from arena.text import one_line
+from arena_sdk._wire.channels import is_loopback
 
-_ADDRESS = re.compile(r"((tcp|tls)://)?(\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})", re.ASCII)
+_ADDRESS = re.compile(
+    r"((tcp|tls)://)?(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})", re.ASCII
+)
 _CONNECT_SECONDS = 10
 _GOODBYE_SECONDS = 0.5
 _ANSWER_SECONDS = 60
@@ -35,11 +38,17 @@ class Scheduler:
     """Use it on one event loop. `client` is Dask's, once connected."""
 
     def __init__(self, address: str) -> None:
+        """Raises `BadInput` for an address that may not be used, and connects to nothing."""
         found = _ADDRESS.fullmatch(address)
         if not found or not 0 < int(found["port"]) < 2**16:
             raise BadInput(
-                "--cluster takes a Dask scheduler's address, such as tcp://HOST:8786 or "
-                f"tls://HOST:8786, not '{one_line(address, 100)}'."
+                "--cluster takes a Dask scheduler's address, such as tls://HOST:8786 or "
+                f"tcp://127.0.0.1:8786, not '{one_line(address, 100)}'."
+            )
+        if not address.startswith("tls://") and not is_loopback(found["host"]):
+            raise BadInput(
+                f"--cluster {address} would carry the bots and the secret seed over the network in "
+                f"plain text. Use tls://{found['host']}:{found['port']}, and set {_TLS_SETTINGS}."
             )
         self.address = address
         self.client: Any = None
