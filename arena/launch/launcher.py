@@ -98,9 +98,9 @@ class Launcher:
         await self._lobby.close()
 
     async def _admit(self, snapshot: Snapshot, limits: Limits) -> CannotStart | None:
-        if (key := (snapshot.digest, limits)) in self.admitted:
-            return None
         limits = await _settled(limits)
+        if (snapshot.digest, limits) in self.admitted:
+            return None
         if limits.sandbox and (cause := probe.missing()):
             raise Failure(f"These bots must run in the sandbox, and it is not available. {cause}")
         programs = {}
@@ -114,7 +114,7 @@ class Launcher:
         except CannotStart as error:
             self._check_files(programs.values())
             return error
-        self.admitted.add(key)
+        self.admitted.add((snapshot.digest, limits))
         return None
 
     def _check_files(self, programs: Iterable[Program]) -> None:

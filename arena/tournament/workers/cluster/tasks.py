@@ -53,7 +53,7 @@ def prepare(key: str, snapshot: Snapshot, limits: Limits) -> CannotStart | None:
 
 
 def play(key: str, unit: Unit) -> UnitResult:
-    needed = {(bot.digest, unit.settings.limits) for bot in unit.entrants}
+    needed = {(bot.digest, probe.settled(unit.settings.limits)) for bot in unit.entrants}
     if key in _launchers and not needed <= _launchers[key].admitted:
         raise Forgotten
     return _wait(key, lambda launcher: launcher.play(unit))
