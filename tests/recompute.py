@@ -10,10 +10,12 @@ import trueskill
 
 from tests.manual import pages
 
+_IN_PAIRS = {"draw_probability": 0.001, "tau": 0}
+
 
 def recomputed(*exports):
-    """Each bot's mu and sigma: from one export line after line, or from several combined."""
-    if len(exports) > 1:
+    """Each bot's mu and sigma: from one export line after line where it allows that."""
+    if len(exports) > 1 or exports[0][0].get("order") == "pairs":
         return combined(*exports)
     ((header, *games),) = exports
     env = trueskill.TrueSkill(**header["trueskill"])
@@ -32,6 +34,11 @@ def combined(*exports):
     with mock.patch.object(sys, "argv", ["", *exports]), contextlib.redirect_stdout(None):
         exec(pages.saved("docs/ratings.md", "combine.py"), names)
     return _roughly(names["ratings"])
+
+
+def by_wins(*exports):
+    """As if a new tournament, with no games, had joined them."""
+    return combined(*exports, [{"format": 2, "order": "pairs", "trueskill": _IN_PAIRS}])
 
 
 def figures(document):

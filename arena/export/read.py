@@ -40,7 +40,7 @@ def read(file: io.BufferedReader) -> tuple[Header, Iterator[tuple[int, WrittenGa
         header = _parsed(Header, number, first)
     except Difference as error:
         raise _no_export(str(error).rstrip(".")) from None
-    if header.format != FORMAT or header.tournament.status is not Status.FINISHED:
+    if header.format < 1 or header.tournament.status is not Status.FINISHED:
         raise _no_export("it is not that of a finished tournament")
     if not (header.tournament.seed or "\n").isprintable():
         raise _no_export("its seed is not printable text")

@@ -13,10 +13,12 @@ from arena.export.write import (
     WrittenGame,
     WrittenMove,
     checksum,
+    format_for,
     written_move,
+    written_pairs,
     written_round,
 )
-from arena.model import FaultKind, Finish, Order, Outcome, Plan, Settings, Unit
+from arena.model import FaultKind, Finish, Order, Outcome, Plan, RankedBy, Settings, Unit
 from arena.ratings.order import listing
 from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
@@ -86,9 +88,16 @@ class _Audit:
 
     def run(self, lines: Iterable[tuple[int, WrittenGame]]) -> None:
         plan, claimed = self._plan, self._claimed
-        parameters = Parameters.for_table(plan.rules.players)
+        players, order = plan.rules.players, self._header.order
+        ranked_by = RankedBy.of(order, players)
+        parameters = Parameters.for_table(players, ranked_by)
         if claimed.seed_hash != self.findings.seed_hash:
             raise Difference("The seed is not the one whose hash the tournament gives.")
+        if order is Order.PAIRS:
+            require("order", order, Order.for_table(players))
+        require("format", self._header.format, format_for(order))
+        if "ranked_by" in claimed.model_fields_set:  # An earlier release's export does not say.
+            _fields("tournament.", claimed, ranked_by=ranked_by)
         require("trueskill", self._header.trueskill, vars(parameters))
         _fields("tournament.", claimed, rules=plan.rules, planned_games=plan.games)
         results = self._results(lines)
@@ -107,9 +116,9 @@ class _Audit:
         def outcomes() -> Iterator[Outcome]:
             return (Outcome(n, *results[n]) for n in sorted(results) if results[n] in finishes)
 
-        tallies = tallied(by_deal(outcomes(), plan.rules.players))
-        scheduled = self._header.order is Order.SCHEDULE
-        board = rated(tallies, names, parameters, outcomes() if scheduled else None)
+        tallies = tallied(by_deal(outcomes(), players), ranked_by)
+        in_order = outcomes() if order is Order.SCHEDULE else None
+        board = rated(tallies, names, parameters, in_order, ranked_by)
         standings = Standings(board, dict(enumerate(plan.entrants)), contrast_of(plan))
         require("The bot at standings", [row.bot for row in claimed.standings], [*standings.keys])
         for found, row in zip(claimed.standings, standings.rows, strict=True):
@@ -168,6 +177,7 @@ class _Audit:
         game = Game(plan.rules, dealer.decks(cards))
         faults = _replay(game, record)
         _fields("", record, tokens=list(game.tokens), ranks=list(game.ranks), faults=faults)
+        _fields("", record, rated_pairs=written_pairs(record, self._header.order))
         if record.checksum != checksum(record.rounds):
             raise Difference("its moves are legal, but not those that its checksum was made from.")
         self._decisions += len(game.choices) - len(faults)

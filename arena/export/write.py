@@ -11,13 +11,15 @@ from typing_extensions import TypedDict
 
 from arena.errors import BadInput
 from arena.model import Action, FaultKind, Order, StoredGame
+from arena.model.scores import rated_pairs
 from arena.standings.documents import Document, GameSummary, TournamentDocument
 from arena.standings.ranking import tournament_document, tournament_standings
 from arena.store import games
 from arena.store.tournaments import StoredTournament
 from arena_sdk.rules import Card, Move, Round, Rules
 
-FORMAT = 1
+FORMAT = 2
+"""The newest. Only games that are rated in pairs need it."""
 CARD_NAMES = {card: card.name.lower() for card in Card}
 
 
@@ -60,8 +62,20 @@ class WrittenRound(TypedDict):
 
 
 class WrittenGame(GameSummary, extra="forbid"):
+    rated_pairs: list[tuple[str, str]] | None = None
     checksum: str
     rounds: list[WrittenRound]
+
+
+def format_for(order: Order) -> int:
+    return FORMAT if order is Order.PAIRS else 1
+
+
+def written_pairs(game: GameSummary | StoredGame, order: Order) -> list[tuple[str, str]] | None:
+    """What TrueSkill was fed from a game, unless that was its `ranks`."""
+    if order is not Order.PAIRS:
+        return None
+    return rated_pairs(game.seats, game.ranks) if game.rated else []
 
 
 def checksum(rounds: list[WrittenRound]) -> str:
@@ -109,10 +123,16 @@ def export_lines(session: Session, tournament: StoredTournament) -> Iterator[str
         first_game=tournament.first_game,
     )
     document = tournament_document(tournament, tournament_standings(session, tournament))
-    yield _line(Header.of(tournament, format=FORMAT, tournament=document, schedule=schedule))
+    order = tournament.order
+    yield _line(
+        Header.of(tournament, format=format_for(order), tournament=document, schedule=schedule)
+    )
     for game in games.in_rating_order(session, tournament):
-        rounds = _rounds(game)
-        yield _line(WrittenGame.of_game(game, checksum=checksum(rounds), rounds=rounds))
+        rounds, pairs = _rounds(game), written_pairs(game, order)
+        line = WrittenGame.of_game(
+            game, rated_pairs=pairs, checksum=checksum(rounds), rounds=rounds
+        )
+        yield _line(line, without={"rated_pairs"} if pairs is None else None)
 
 
 def _rounds(game: StoredGame) -> list[WrittenRound]:
@@ -132,6 +152,6 @@ def _rounds(game: StoredGame) -> list[WrittenRound]:
     ]
 
 
-def _line(document: Document) -> str:
+def _line(document: Document, without: set[str] | None = None) -> str:
     """In ASCII, which survives any shell's redirection."""
-    return json.dumps(document.model_dump(mode="json"), separators=(",", ":"))
+    return json.dumps(document.model_dump(mode="json", exclude=without), separators=(",", ":"))

@@ -6,5 +6,5 @@ from arena.model.games import Activity, Cause, Fault, GameRecord, StoredGame, Un
 from arena.model.purposes import Action, Purpose
 from arena.model.reasons import CannotStart, FaultKind, Reason, Refused, WithdrawalKind
 from arena.model.schedule import Plan, Unit
-from arena.model.scores import Board, Finish, Order, Outcome, Score, Tallies, Tally
+from arena.model.scores import Board, Finish, Order, Outcome, RankedBy, Score, Tallies, Tally
 from arena.model.settings import Limits, Settings

@@ -22,6 +22,7 @@ Table = tuple[int, ...]
 _UNITS_WANTED, _SHORTEST_BLOCK, _LONGEST_BLOCK = 24, 25, 500
 # Tables are played in squares of this many bots, so that their processes stay warm.
 _NEIGHBOURS = 16
+_MANY_TABLES = 20
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,21 @@ def check_field(bots: int, settings: Settings) -> None:
     fewest = math.ceil((bots - 1) / (players - 1))
     if settings.max_tables < fewest:
         raise BadInput(f"To compare {bots} bots, --max-tables must be at least {fewest}.")
+
+
+def count_tables(bots: int, settings: Settings) -> int:
+    return min(math.comb(bots, settings.rules.players), settings.max_tables)
+
+
+def cost_of(bots: int, settings: Settings) -> str | None:
+    """How many games the settings make, if the field is so large that it may surprise."""
+    players, tables = settings.rules.players, count_tables(bots, settings)
+    if tables < _MANY_TABLES:
+        return None
+    games = tables * players * math.ceil(settings.games / players)
+    return (
+        f"{bots} bots play at {tables:,} tables, so --games {settings.games} makes {games:,} games."
+    )
 
 
 def draw_up(

@@ -1,7 +1,7 @@
 """What ratings are made from, and what they come to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from operator import itemgetter
@@ -14,8 +14,32 @@ class Order(StrEnum):
     """The order in which a tournament's games are rated."""
 
     SPREAD = "spread"
+    """Each kind of finish is spread evenly."""
+    PAIRS = "pairs"
+    """Above two seats, a game is taken apart into `rated_pairs`, and those are spread evenly."""
     SCHEDULE = "schedule"
     """By deal, table and rotation: for tournaments that the first release began."""
+
+    @classmethod
+    def for_table(cls, players: int) -> "Order":
+        return cls.PAIRS if players > 2 else cls.SPREAD
+
+
+class RankedBy(StrEnum):
+    """What counts in a game's result. At two seats, the two are the same."""
+
+    WINS = "wins"
+    PLACES = "places"
+    """The losers' places count too: for tournaments that an earlier release began."""
+
+    @classmethod
+    def of(cls, order: Order, players: int) -> "RankedBy":
+        return cls.WINS if order is Order.PAIRS or players == 2 else cls.PLACES
+
+    @classmethod
+    def together(cls, parts: Iterable["RankedBy"]) -> "RankedBy":
+        """Stored parts keep their joint standings, until a new part joins them."""
+        return cls.WINS if cls.WINS in parts else cls.PLACES
 
 
 class Outcome(NamedTuple):
@@ -41,6 +65,12 @@ class Finish(NamedTuple):
         return cls._make(
             zip(*sorted(zip(seats, ranks, strict=True), key=itemgetter(1)), strict=True)
         )
+
+
+def rated_pairs(seats: Sequence[str], ranks: Sequence[int]) -> list[tuple[str, str]]:
+    """Each winner with each loser. Winners are not set against each other, and nor are losers."""
+    winners = [bot for bot, rank in zip(seats, ranks, strict=True) if rank == 1]
+    return [(winner, bot) for winner in winners for bot in seats if bot not in winners]
 
 
 @dataclass
@@ -83,10 +113,12 @@ class Tally:
     Lists follow the table's bots in ascending order of id. In one game a bot's points are the
     share of its opponents that it placed above, with ties as halves; in one deal, its points and
     its wins are their means over the rotations. `ahead[i][j]` counts games, with ties as halves.
+    By wins, all losers tie, and `ahead` leaves out the games that both bots lost.
 
-    `finishes` counts games by a key such as `201:113`: the third bot and the first shared first
-    place, and the second came third. `moves` and `seconds` are a bot's totals in the tournament,
-    shared among its tables by their games.
+    `finishes` counts what TrueSkill is fed, by a key such as `201:113`: the third bot and the first
+    shared first place, and the second came third. By wins, a key has only two bots.
+
+    `moves` and `seconds` are a bot's totals in the tournament, shared among its tables by games.
     """
 
     deals: int
@@ -137,16 +169,24 @@ class Board:
     scores: dict[int, Score] = field(default_factory=dict)
     tallies: Tallies = field(default_factory=dict)
     apart: dict[int, Tallies] = field(default_factory=dict)
+    ranked_by: RankedBy = RankedBy.WINS
 
     def tallies_of(self, bot: int) -> Tallies:
         return self.apart.get(bot) or {t: each for t, each in self.tallies.items() if bot in t}
 
     def meetings(self, bot: int) -> dict[int, tuple[int, float]]:
-        """By opponent: their games together, and the share in which `bot` placed higher."""
+        """By opponent: their games together, and `bot`'s share of those that count in `ahead`."""
         games: Counter[int] = Counter()
         ahead: dict[int, float] = defaultdict(float)
+        decided: dict[int, float] = defaultdict(float)
         for table, tally in self.tallies_of(bot).items():
-            for other, count in zip(table, tally.ahead[table.index(bot)], strict=True):
+            own = table.index(bot)
+            for place, other in enumerate(table):
                 games[other] += tally.games
-                ahead[other] += count
-        return {other: (n, ahead[other] / n) for other, n in games.items() if other != bot}
+                ahead[other] += tally.ahead[own][place]
+                decided[other] += tally.ahead[own][place] + tally.ahead[place][own]
+        return {
+            other: (count, ahead[other] / decided[other] if decided[other] else 0.5)
+            for other, count in games.items()
+            if other != bot
+        }

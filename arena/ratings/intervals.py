@@ -2,15 +2,18 @@
 
 The unit is the deal, since the rotations of one deal share their cards.
 
-A bot's score in a game is the share of opponents that it placed above, with ties as halves. Its
+A bot's score in a game is the share of opponents that it placed above, with ties as halves. By
+wins all losers tie, so two bots' scores at a table differ in proportion to their wins. A bot's
 true rank is its rank by mean score against these opponents, over endless games. The gap in score
 between every two bots is divided by the standard error that it would have if they were equal:
 
-    gap / sqrt(variance of the gap + gap^2 / deals + 1 / deals^2)
+    gap / sqrt(variance of the gap + gap^2 / deals + sweep^2 / deals^2)
 
 The last term adds one imaginary, one-sided deal, so that a few deals that happened to end alike
-are no proof. Where all pairs met, mean scores are compared against Tukey's threshold; with only
-some tables played, they are first corrected for each bot's opponents. Otherwise two bots are
+are no proof. Its gap, `sweep`, is that of two more wins; by places, it is 1.
+
+Where all pairs met, mean scores are compared against Tukey's threshold; with only some tables
+played, they are first corrected for each bot's opponents. Otherwise two bots are
 compared on their games together and against the same opponents, against Sidak's threshold, which
 assumes that a better bot does better against everyone.
 
@@ -29,7 +32,7 @@ from itertools import combinations
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from arena.model import Board, Tally
+from arena.model import Board, RankedBy, Tally
 from arena_sdk._win_rate import win_interval
 
 _CONFIDENCE = 0.95
@@ -84,10 +87,12 @@ def weigh(board: Board, bots: Sequence[int], contrast: Contrast) -> Evidence:
     """Compare every two of `bots`, so that all that is shown is true together at 95%."""
     showings = _showings(board)
     met = {pair for table in board.tallies for pair in combinations(table, 2)}
+    players = len(next(iter(board.tallies), (0, 1)))
+    sweep = 1 / (players - 1) if board.ranked_by is RankedBy.WINS else 1.0
     if showings and _is_round_robin(board, showings, met, contrast):
-        leads, bar = _by_mean_score(showings, bots), _tukey(len(bots))
+        leads, bar = _by_mean_score(showings, bots, sweep), _tukey(len(bots))
     else:
-        leads = _by_shared_opponents(showings, bots)
+        leads = _by_shared_opponents(showings, bots, sweep)
         bar = _sidak(len(leads))
     leads |= {(second, first): -lead for (first, second), lead in leads.items()}
     return Evidence(leads, bar, _chained(bots, [pair for pair in leads if leads[pair] > bar]))
@@ -140,7 +145,7 @@ def _is_round_robin(
 
 
 def _by_mean_score(
-    showings: Mapping[int, _Showings], bots: Sequence[int]
+    showings: Mapping[int, _Showings], bots: Sequence[int], sweep: float
 ) -> dict[tuple[int, int], float]:
     means, unplayed = _means_over_every_table(showings)
     covariance: dict[tuple[int, int], float] = defaultdict(float)
@@ -156,6 +161,7 @@ def _by_mean_score(
             means[first] - means[second],
             covariance[first, first] + covariance[second, second] - 2 * covariance[first, second],
             min(deals[first], deals[second]),
+            sweep,
         )
         for first, second in combinations([bot for bot in bots if bot in showings], 2)
     }
@@ -188,7 +194,7 @@ def _means_over_every_table(
 
 
 def _by_shared_opponents(
-    showings: Mapping[int, _Showings], bots: Sequence[int]
+    showings: Mapping[int, _Showings], bots: Sequence[int], sweep: float
 ) -> dict[tuple[int, int], float]:
     """Like is set against like, and weighs as much as the deals behind it."""
     leads = {}
@@ -204,17 +210,17 @@ def _by_shared_opponents(
                 gap += weight * (mine.mean - theirs.mean)
                 variance += weight**2 * (apart - 2 * mine.covariance.get(second, 0.0))
         if deals:
-            leads[first, second] = _lead(gap / deals, variance / deals**2, deals)
+            leads[first, second] = _lead(gap / deals, variance / deals**2, deals, sweep)
     return leads
 
 
-def _lead(gap: float, variance: float, deals: float) -> float:
+def _lead(gap: float, variance: float, deals: float, sweep: float) -> float:
     """`gap` in standard errors, as those would be if the bots were equal.
 
     Then the gap itself would be noise, so it counts towards the variance. So does one imagined
-    deal, as lopsided as can be, which keeps a few alike from looking certain.
+    deal whose gap is `sweep`, which keeps a few alike from looking certain.
     """
-    return gap / math.sqrt(max(0.0, variance) + gap**2 / deals + 1 / deals**2)
+    return gap / math.sqrt(max(0.0, variance) + gap**2 / deals + sweep**2 / deals**2)
 
 
 def _chained(bots: Sequence[int], shown: Iterable[tuple[int, int]]) -> dict[int, set[int]]:

@@ -5,11 +5,15 @@ The gap between A and B is predicted from each opponent C that both met, as (A -
 weighted by precision. A pair is flagged if it is 20 points or more from the prediction, and passes
 Bonferroni's threshold for 5% false alarms among all pairs. The error covers both the result and
 the prediction, and counts a deal as one game.
+
+Above two seats, a pair's games are those that one of the two won, and two of them count as a deal.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import combinations
+from operator import add
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -33,6 +37,15 @@ class Lopsided(NamedTuple):
     predicted: float
 
 
+class _Duel(NamedTuple):
+    """Two bots' results together. The first `won` so many `games`, and has `points` in `deals`."""
+
+    games: float = 0.0
+    won: float = 0.0
+    deals: float = 0.0
+    points: float = 0.0
+
+
 class _Lead(NamedTuple):
     """A share of games as a gap in skill, which adds up from one opponent to the next."""
 
@@ -41,31 +54,31 @@ class _Lead(NamedTuple):
 
 
 def lopsided_pairs(tallies: Tallies) -> list[Lopsided]:
-    """Of the tables with two seats, the least likely first."""
-    pairs = {table: tally for table, tally in tallies.items() if len(table) == 2}
+    """The least likely first. `tallies` are by wins."""
+    pairs = _duels(tallies)
     leads: dict[int, dict[int, _Lead]] = defaultdict(dict)
-    for (bot, other), tally in pairs.items():
-        share = (tally.points[0] + 0.5) / (tally.deals + 1)
+    for (bot, other), duel in pairs.items():
+        share = (duel.points + 0.5) / (duel.deals + 1)
         gap = _NORMAL.inv_cdf(share)
-        variance = share * (1 - share) / tally.deals / _NORMAL.pdf(gap) ** 2
+        variance = share * (1 - share) / duel.deals / _NORMAL.pdf(gap) ** 2
         leads[bot][other], leads[other][bot] = _Lead(gap, variance), _Lead(-gap, variance)
     bar = _NORMAL.inv_cdf(1 - _FALSE_ALARMS / 2 / max(1, len(pairs)))
 
     def surprise(bot: int, other: int) -> tuple[float, Lopsided] | None:
         if (prediction := _predicted(leads[bot], leads[other])) is None:
             return None
-        tally, expected = pairs[bot, other], _NORMAL.cdf(prediction.gap)
-        share = tally.ahead[0][1] / tally.games
+        duel, expected = pairs[bot, other], _NORMAL.cdf(prediction.gap)
+        share = duel.won / duel.games
         # At the edge of a wide prediction, a result is still far likelier than at its centre.
         reach = math.copysign(math.sqrt(prediction.variance), share - expected)
         edge = _NORMAL.cdf(prediction.gap + reach * bar)
-        luck = max(each * (1 - each) for each in (share, expected, edge)) / tally.deals
+        luck = max(each * (1 - each) for each in (share, expected, edge)) / duel.deals
         error = math.sqrt(luck + ((edge - expected) / bar) ** 2)
         if abs(share - expected) < max(_LEAST_GAP, bar * error):
             return None
-        pair = Lopsided(bot, other, tally.games, share, expected)
+        pair = Lopsided(bot, other, round(duel.games), share, expected)
         if share < expected:
-            pair = Lopsided(other, bot, tally.games, 1 - share, 1 - expected)
+            pair = Lopsided(other, bot, pair.games, 1 - share, 1 - expected)
         return abs(share - expected) / error, pair
 
     found, suspects = [], list(pairs)
@@ -76,6 +89,17 @@ def lopsided_pairs(tallies: Tallies) -> list[Lopsided]:
         del leads[worst.bot][worst.other], leads[worst.other][worst.bot]
         suspects = [table for table, (_, pair) in odd.items() if pair is not worst]
     return found
+
+
+def _duels(tallies: Tallies) -> dict[tuple[int, int], _Duel]:
+    duels: dict[tuple[int, int], _Duel] = defaultdict(_Duel)
+    for table, tally in tallies.items():
+        for (i, bot), (j, other) in combinations(enumerate(table), 2):
+            won, games = tally.ahead[i][j], tally.ahead[i][j] + tally.ahead[j][i]
+            here = (tally.deals, tally.points[0]) if len(table) == 2 else (games / 2, won / 2)
+            if games:
+                duels[bot, other] = _Duel(*map(add, duels[bot, other], (games, won, *here)))
+    return dict(duels)
 
 
 def _predicted(mine: Mapping[int, _Lead], theirs: Mapping[int, _Lead]) -> _Lead | None:

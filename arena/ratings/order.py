@@ -37,7 +37,7 @@ def spread(counts: Mapping[Finish, int]) -> Iterator[Finish]:
 
 def listing(games: Mapping[int, Finish | None], order: Order) -> Sequence[int]:
     """The numbers of these games, as an export lists them. One that is unrated has no finish."""
-    if order is Order.SCHEDULE:
+    if order is not Order.SPREAD:
         return sorted(games)
     alike: dict[Finish | None, list[int]] = defaultdict(list)
     for number in sorted(games, reverse=True):

@@ -1,17 +1,23 @@
-"""Turns tallies into a board: each bot's rating, and its totals."""
+"""Turns tallies into a board: each bot's rating, and its totals.
 
+Above two seats, TrueSkill is fed each winner against each loser, as games of two. Feeding it one
+ranking with the losers tied would not treat them alike, since it chains tied players in a row.
+"""
+
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from arena.model import Board, Finish, Outcome, Score, Tallies
+from arena.model import Board, Finish, Outcome, RankedBy, Score, Tallies
 from arena.ratings.order import spread
 from arena.ratings.skill import Parameters, Rater
 from arena.ratings.tallies import finishes
 
 _HISTORY_STEP = 0.15
+_History = list[tuple[int, float, float]]
 
 
 def rated(
@@ -19,27 +25,29 @@ def rated(
     names: Mapping[int, str],
     parameters: Parameters,
     in_order: Iterable[Outcome] | None = None,
+    ranked_by: RankedBy = RankedBy.WINS,
 ) -> Board:
     """A score for each bot in `names`, which must all differ.
 
-    It depends on the tallies alone, unless their games are given `in_order`.
+    It depends on the tallies alone, unless their games are given `in_order`. `ranked_by` is how
+    they were tallied.
     """
     if in_order is None:
-        counts = frozenset(
-            each
-            for table, tally in tallies.items()
-            for each in finishes([names[bot] for bot in table], tally)
-        )
-        skills = _spread_skills(counts, parameters)
+        counts: Counter[Finish] = Counter()
+        for table, tally in tallies.items():
+            counts.update(dict(finishes([names[bot] for bot in table], tally)))
+        skills = _spread_skills(frozenset(counts.items()), parameters)
     else:
         games = (Finish.of([names[bot] for bot in each.bots], each.ranks) for each in in_order)
         skills = _skills(games, parameters)
     unrated = Score(parameters.mu, parameters.sigma)
-    board = Board({}, tallies)
+    board = Board({}, tallies, ranked_by=ranked_by)
     for bot, name in names.items():
         own = [(tally, table.index(bot)) for table, tally in board.tallies_of(bot).items()]
+        skill = skills.get(name, unrated)
         board.scores[bot] = replace(
-            skills.get(name, unrated),
+            skill,
+            history=_by_games(skill.history, sum(tally.games for tally, _ in own)),
             seat_games=_totals(tally.seat_games[place] for tally, place in own),
             seat_wins=_totals(tally.seat_wins[place] for tally, place in own),
             faults=dict(sum((Counter(tally.faults[place]) for tally, place in own), Counter())),
@@ -73,6 +81,12 @@ def _skills(games: Iterable[Finish], parameters: Parameters) -> Mapping[str, Sco
         for bot in {bot for finish in counts for bot in finish.bots}:
             scores[bot].history.append((played[bot], scores[bot].mu, scores[bot].sigma))
     return scores
+
+
+def _by_games(history: _History, games: int) -> _History:
+    """A game can be fed as several pairs, so the steps are scaled to end at the bot's `games`."""
+    steps = {math.ceil(fed * games / history[-1][0]): (mu, sigma) for fed, mu, sigma in history}
+    return [(played, *skill) for played, skill in steps.items()]
 
 
 def _totals(rows: Iterable[list[int]]) -> list[int]:

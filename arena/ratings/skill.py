@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import sqrt
 from typing import Self
 
-from arena.model import Score
+from arena.model import RankedBy, Score
 
 with warnings.catch_warnings():
     # Its docstrings hold escapes that Python 3.12 warns of.
@@ -38,8 +38,9 @@ class Parameters:
     tau: float = 0.0
 
     @classmethod
-    def for_table(cls, players: int) -> Self:
-        return cls(_DRAW_PROBABILITY[players])
+    def for_table(cls, players: int, ranked_by: RankedBy = RankedBy.WINS) -> Self:
+        """By wins, TrueSkill sees two bots at a time, however many sat at the table."""
+        return cls(_DRAW_PROBABILITY[2 if ranked_by is RankedBy.WINS else players])
 
 
 class Rater:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, product
 
-from arena.model import Finish, Outcome, Tallies, Tally
+from arena.model import Finish, Outcome, RankedBy, Tallies, Tally
+from arena.model.scores import rated_pairs
 
 _MOST_PATTERNS = 10_000
 
@@ -15,7 +16,7 @@ def by_deal(outcomes: Iterable[Outcome], players: int) -> Iterator[list[Outcome]
         yield list(games)
 
 
-def tallied(deals: Iterable[Sequence[Outcome]]) -> Tallies:
+def tallied(deals: Iterable[Sequence[Outcome]], ranked_by: RankedBy = RankedBy.WINS) -> Tallies:
     tallies: Tallies = {}
     patterns: Counter[tuple[tuple[object, ...], ...]] = Counter()  # they recur: sum them in bulk
 
@@ -23,7 +24,7 @@ def tallied(deals: Iterable[Sequence[Outcome]]) -> Tallies:
         for pattern, count in patterns.items():
             games = [Outcome._make((0, *game)) for game in pattern]
             table = tuple(sorted(games[0].bots))
-            _add_deal(_tally_at(tallies, table), table, games, count)
+            _add_deal(_tally_at(tallies, table), table, games, count, ranked_by)
         patterns.clear()
 
     for deal in deals:
@@ -44,7 +45,7 @@ def pooled(parts: Iterable[tuple[Sequence[int], Tally]]) -> Tallies:
 
 
 def finishes(bots: Sequence[str], tally: Tally) -> Iterator[tuple[Finish, int]]:
-    """Each way that the games between these `bots` ended, and how often."""
+    """Each result that TrueSkill is fed from the games between these `bots`, and how often."""
     for key, count in tally.finishes.items():
         places, ranks = key.split(":")
         yield Finish(tuple([bots[int(each)] for each in places]), tuple(map(int, ranks))), count
@@ -56,14 +57,17 @@ def _tally_at(tallies: Tallies, table: tuple[int, ...]) -> Tally:
     return tallies[table]
 
 
-def _add_deal(tally: Tally, table: tuple[int, ...], games: list[Outcome], count: int) -> None:
-    places = range(len(table))
+def _add_deal(
+    tally: Tally, table: tuple[int, ...], games: list[Outcome], count: int, ranked_by: RankedBy
+) -> None:
+    places, by_wins = range(len(table)), ranked_by is RankedBy.WINS
     points, wins = [0.0 for _ in places], [0.0 for _ in places]
     for _, bots, ranks, faults in games:
         seated = [table.index(bot) for bot in bots]
-        finish = Finish.of([str(place) for place in seated], ranks)
-        key = f"{''.join(finish.bots)}:{''.join(map(str, finish.ranks))}"
-        tally.finishes[key] = tally.finishes.get(key, 0) + count
+        if by_wins:
+            ranks = tuple([min(rank, 2) for rank in ranks])
+        for key in _finish_keys([str(place) for place in seated], ranks, by_wins):
+            tally.finishes[key] = tally.finishes.get(key, 0) + count
         for seat, kind in faults:
             own = tally.faults[seated[seat]]
             own[kind] = own.get(kind, 0) + count
@@ -74,7 +78,8 @@ def _add_deal(tally: Tally, table: tuple[int, ...], games: list[Outcome], count:
             for j, theirs in zip(seated, ranks, strict=True):
                 if i != j and rank <= theirs:
                     share = 1 if rank < theirs else 0.5
-                    tally.ahead[i][j] += share * count
+                    if rank == 1 or not by_wins:
+                        tally.ahead[i][j] += share * count
                     points[i] += share / (len(table) - 1) / len(games)
     tally.deals += count
     tally.games += count * len(games)
@@ -86,13 +91,21 @@ def _add_deal(tally: Tally, table: tuple[int, ...], games: list[Outcome], count:
             tally.products[i][j] += count * points[i] * points[j]
 
 
+def _finish_keys(seats: Sequence[str], ranks: Sequence[int], by_wins: bool) -> list[str]:
+    if by_wins and len(seats) > 2:
+        return [f"{winner}{loser}:12" for winner, loser in rated_pairs(seats, ranks)]
+    finish = Finish.of(seats, ranks)
+    return [f"{''.join(finish.bots)}:{''.join(map(str, finish.ranks))}"]
+
+
 def _add_tally(total: Tally, part: Tally, places: list[int]) -> None:
     """The bot that is `n`th in `part` is at `places[n]` in `total`."""
     total.deals += part.deals
     total.games += part.games
     digits = {ord(str(old)): str(new) for old, new in enumerate(places)}
     for key, count in part.finishes.items():
-        key = key[: len(places)].translate(digits) + key[len(places) :]
+        bots, ranks = key.split(":")
+        key = f"{bots.translate(digits)}:{ranks}"
         total.finishes[key] = total.finishes.get(key, 0) + count
     for old, new in enumerate(places):
         for name in ("points", "wins", "win_squares", "moves", "seconds"):

@@ -14,7 +14,7 @@ from pydantic import (
     PlainSerializer,
 )
 
-from arena.model import FaultKind, StoredGame
+from arena.model import FaultKind, RankedBy, StoredGame
 from arena.model.document import Document as Document
 from arena.store.tournaments import Status
 from arena_sdk.rules import Card, Rules
@@ -77,6 +77,7 @@ class CorrectionDocument(Document):
 
 
 class Rated(Document):
+    ranked_by: RankedBy = RankedBy.WINS
     standings: list[Standing]
     # Times differ from run to run, so they stand apart from the standings, which do not.
     seconds_per_move: dict[str, float | None]
@@ -91,7 +92,10 @@ class LadderDocument(Rated):
 
 class Meeting(Document):
     games: int
-    share: float = Field(description="Of games in which it placed higher, with ties as halves.")
+    share: float = Field(
+        description="How many it won of those that either won, with shared wins as halves. "
+        "Where places count: of all, how many it placed higher in."
+    )
 
 
 class WithdrawalDocument(Document):

@@ -8,7 +8,8 @@ from functools import cached_property
 from sqlmodel import Session
 
 from arena.errors import Missing
-from arena.model import Action, Board, Entrant, FaultKind, Plan, short_version
+from arena.model import Action, Board, Entrant, FaultKind, Plan, RankedBy, short_version
+from arena.model.schedule import count_tables
 from arena.ratings.intervals import Contrast, Evidence, rank_ranges, weigh, win_intervals
 from arena.standings import documents, scoring
 from arena.standings.documents import Meeting, Standing, TableWarning, WarningKind
@@ -19,8 +20,9 @@ from arena.text import some
 from arena_sdk.rules import Rules
 
 _PROVISIONAL_GAMES = 6000
-_HOPELESS = 1_000_000
+_MOST_ADVISED = 200_000  # games, at all tables together
 _NAMED = 3
+_LEVEL = 0.01  # A lead of fewer standard errors is too small to forecast from.
 _LIKELY = 0.84  # standard errors to spare, so that a gap shows four times in five
 
 
@@ -39,7 +41,9 @@ class Standings:
         ranges, intervals = rank_ranges(board, order, contrast), win_intervals(board)
         for key, own in board.apart.items():
             intervals[key] = win_intervals(Board(board.scores, own))[key]
-        self.board, self.contrast = board, contrast
+        self.board, self.contrast, self.ranked_by = board, contrast, board.ranked_by
+        self.tables = len(board.tallies)
+        """How many would have to play more games."""
         self._entrants = {key: entrants[key] for key in order}
         self.keys = {entrants[key].name: key for key in order}
         self.scores = {name: board.scores[key] for name, key in self.keys.items()}
@@ -95,12 +99,13 @@ def tournament_standings(session: Session, tournament: StoredTournament) -> Stan
     """Until it finishes they are provisional, from its first games."""
     tournament.purpose.check(Action.RANK, tournament.id)
     if tournament.finished:
-        board = boards.tournament_board(session, tournament.id)
+        board = boards.tournament_board(session, tournament)
     else:
         board = scoring.score(session, tournament, _PROVISIONAL_GAMES)
     entrants = {tournament.entrant_ids[each.name]: each for each in tournament.plan.entrants}
     standings = Standings(board, entrants, contrast_of(tournament.plan))
     standings.provisional = not tournament.finished
+    standings.tables = count_tables(len(standings.rows), tournament.settings)
     return standings
 
 
@@ -188,7 +193,14 @@ def rules_flags(rules: Rules) -> str:
 
 
 def verdict(standings: Standings, *, final: bool) -> str:
-    """One or two plain sentences. `final` is for a tournament that has finished."""
+    """A few plain sentences. `final` is for a tournament that has finished."""
+    said = _conclusion(standings, final)
+    if said and standings.ranked_by is RankedBy.PLACES:
+        return f"{said} An earlier release began these games, so places count, and not only wins."
+    return said
+
+
+def _conclusion(standings: Standings, final: bool) -> str:
     rows, keys = standings.rows, standings.keys
     if len(rows) < 2 or not rows[0].games:
         return "Too few games were rated to name a winner." if rows else ""
@@ -211,13 +223,24 @@ def verdict(standings: Standings, *, final: bool) -> str:
         return f"{doubt} More are still to be played."
     if any((keys[leader], keys[bot]) not in evidence.leads for bot in rivals):
         return f"{doubt} To settle the top, play them in one tournament, at every table."
-    more = games_to_settle(standings)
-    if more is None:
-        return f"{doubt} Too little separates them to say how many more games would."
-    return f"{doubt} If the gap is real, about {more:,} more games a table should settle the top."
+    if (more := _games_needed(standings)) is None:
+        return f"{doubt} Too little separates them, so treat them as tied."
+    total = more * standings.tables
+    if total > _MOST_ADVISED:
+        return (
+            f"{doubt} Settling that would take about {total:,} more games, so treat them as tied."
+        )
+    cost = f" a table ({total:,} in all)" if standings.tables > 1 else ""
+    return f"{doubt} If the gap is real, about {more:,} more games{cost} should settle the top."
 
 
 def games_to_settle(standings: Standings) -> int | None:
+    """How many more at each table, if that would settle the top at a cost within reason."""
+    more = _games_needed(standings)
+    return more if more and more * standings.tables <= _MOST_ADVISED else None
+
+
+def _games_needed(standings: Standings) -> int | None:
     """How many more at each table, if the top is open and more would settle it.
 
     That is until the best scorer's narrowest lead would clear the bar. Leads grow as sqrt(games).
@@ -232,10 +255,10 @@ def games_to_settle(standings: Standings) -> int | None:
         (min(evidence.leads.get((bot, other), 0.0) for other in contenders if other != bot), bot)
         for bot in contenders
     )
-    if narrowest < 1e-6:
+    if narrowest < _LEVEL:
         return None
     played = [tally.games for bots, tally in standings.board.tallies.items() if best in bots]
     growth = ((evidence.bar + _LIKELY) / narrowest) ** 2
     more = max(10.0, sum(played) / len(played) * (growth - 1))
     step = 10 ** max(1, int(math.log10(more)) - 1)
-    return math.ceil(more / step) * step if more < _HOPELESS else None
+    return math.ceil(more / step) * step

@@ -14,10 +14,11 @@ def score(session: Session, tournament: StoredTournament, planned: int | None = 
     names = {tournament.entrant_ids[each.name]: each.name for each in tournament.rated_entrants}
     scheduled = tournament.order is Order.SCHEDULE
     board = rated(
-        boards.count_games(session, tournament, planned),
+        boards.count_games(session, tournament, tournament.ranked_by, planned),
         names,
         Parameters(**tournament.trueskill),
         games.outcomes(session, tournament, planned) if scheduled else None,
+        tournament.ranked_by,
     )
     activities = boards.activities(session, tournament.id)
     for entrant, own in board.scores.items():

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqlmodel import Session
 
 from arena.errors import BadInput
-from arena.model import Action, Entrant, Tally, distinct_names
+from arena.model import Action, Entrant, RankedBy, Tally, distinct_names
 from arena.ratings.intervals import Contrast
 from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
@@ -26,11 +26,12 @@ def combined_standings(
     _check(stored)
     everyone = dict.fromkeys(bot for each in stored for bot in each.rated_entrants)
     keys = {bot: key for key, bot in enumerate(everyone)}
+    ranked_by = RankedBy.together(each.ranked_by for each in stored)
     parts: list[tuple[list[int], Tally]] = []
     dealt: dict[tuple[str, tuple[Entrant, ...]], int] = {}
     for each in stored:
         entrants = {each.entrant_ids[bot.name]: bot for bot in each.plan.entrants}
-        for table, tally in boards.tournament_tallies(session, each.id).items():
+        for table, tally in boards.tournament_tallies(session, each, ranked_by).items():
             seated = tuple(entrants[bot] for bot in table)
             if (first := dealt.setdefault((each.seed, seated), each.id)) != each.id:
                 raise BadInput(
@@ -39,8 +40,9 @@ def combined_standings(
                 )
             parts.append(([keys[bot] for bot in seated], tally))
     rules, names = stored[0].rules, distinct_names(dict(enumerate(everyone)))
+    parameters = Parameters.for_table(rules.players, ranked_by)
     standings = Standings(
-        rated(pooled(parts), names, Parameters.for_table(rules.players)),
+        rated(pooled(parts), names, parameters, ranked_by=ranked_by),
         {key: replace(bot, name=names[key]) for bot, key in keys.items()},
         Contrast.SHARED_OPPONENTS,
     )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from arena.model import Board, Entrant
+from arena.model import Board, Entrant, RankedBy
 from arena.ratings.lopsided import lopsided_pairs
 from arena.standings.documents import TableWarning, WarningKind
 from arena.text import counted, some
@@ -32,13 +32,18 @@ def _copies(entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
 
 
 def _lopsided(board: Board, entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
+    if board.ranked_by is RankedBy.PLACES:
+        return
     among = {table: each for table, each in board.tallies.items() if entrants.keys() >= {*table}}
     for pair in lopsided_pairs(among):
         bot, other = entrants[pair.bot].name, entrants[pair.other].name
+        games = f"{counted(pair.games, 'game')} against {other}"
+        if len(next(iter(among))) > 2:
+            games = f"the {games} that one of the two won"
         message = (
-            f"{bot} won {pair.share:.0%} of {counted(pair.games, 'game')} against {other}, where "
-            f"their other games predict {pair.predicted:.0%}. One style can simply beat another, "
-            "but those games are worth a look."
+            f"{bot} won {pair.share:.0%} of {games}, where their other games predict "
+            f"{pair.predicted:.0%}. One style can simply beat another, but those games are worth "
+            "a look."
         )
         yield TableWarning(kind=WarningKind.LOPSIDED, bots=[bot, other], message=message)
 

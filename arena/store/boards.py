@@ -10,7 +10,7 @@ from sqlalchemy import Text, cast, delete, insert
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, SQLModel, col, select
 
-from arena.model import Board, Entrant, Score, Tallies, Tally
+from arena.model import Board, Entrant, RankedBy, Score, Tallies, Tally
 from arena.ratings.tallies import by_deal, tallied
 from arena.store import games, schema
 from arena.store.tournaments import StoredTournament
@@ -32,11 +32,11 @@ def activities(session: Session, tournament_id: int) -> dict[int, tuple[int, flo
 
 
 def count_games(
-    session: Session, tournament: StoredTournament, planned: int | None = None
+    session: Session, tournament: StoredTournament, ranked_by: RankedBy, planned: int | None = None
 ) -> Tallies:
     """The tallies of its rated games, or of those among the first so many `planned`."""
     outcomes = games.outcomes(session, tournament, planned)
-    tallies = tallied(by_deal(outcomes, tournament.rules.players))
+    tallies = tallied(by_deal(outcomes, tournament.rules.players), ranked_by)
     played: Counter[int] = Counter()
     for table, tally in tallies.items():
         played.update(dict.fromkeys(table, tally.games))
@@ -47,15 +47,20 @@ def count_games(
     return tallies
 
 
-def tournament_board(session: Session, tournament_id: int) -> Board:
+def tournament_board(session: Session, tournament: StoredTournament) -> Board:
     query = select(schema.StandingRow).join(schema.EntrantRow).order_by(col(schema.EntrantRow.id))
-    rows = session.exec(query.where(schema.EntrantRow.tournament_id == tournament_id))
-    scores = {row.entrant_id: _score(row) for row in rows}
-    return Board(scores, tournament_tallies(session, tournament_id))
+    rows = session.exec(query.where(schema.EntrantRow.tournament_id == tournament.id))
+    scores, ranked_by = {row.entrant_id: _score(row) for row in rows}, tournament.ranked_by
+    return Board(scores, tournament_tallies(session, tournament, ranked_by), ranked_by=ranked_by)
 
 
-def tournament_tallies(session: Session, tournament_id: int) -> Tallies:
-    return _tallies(session, schema.TournamentTally, None, tournament_id=tournament_id)
+def tournament_tallies(
+    session: Session, tournament: StoredTournament, ranked_by: RankedBy
+) -> Tallies:
+    """Only those of its own standings are stored. Any others are counted from its games."""
+    if ranked_by is not tournament.ranked_by:
+        return count_games(session, tournament, ranked_by)
+    return _tallies(session, schema.TournamentTally, None, tournament_id=tournament.id)
 
 
 def tournament_tables(session: Session, tournament_id: int) -> list[tuple[int, ...]]:

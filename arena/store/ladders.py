@@ -16,7 +16,7 @@ from typing import Any
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
-from arena.model import Action, Entrant, Score, Tallies, Tally, distinct_names
+from arena.model import Action, Entrant, RankedBy, Score, Tallies, Tally, distinct_names
 from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
 from arena.ratings.tallies import pooled
@@ -49,9 +49,17 @@ def rebuild(session: Session) -> None:
     for summary in tournaments.summaries(session, public=True):
         if summary.finished:
             tournament = tournaments.load(session, summary.id)
-            tallies = boards.count_games(session, tournament)
+            tallies = boards.count_games(session, tournament, tournament.ranked_by)
             boards.save_tournament_tallies(session, tournament.id, tallies)
             _count(session, tournament)
+    refresh(session)
+
+
+def recount_by_wins(session: Session) -> None:
+    """Count again the tournaments that gave their ladders tallies by places."""
+    for summary in tournaments.summaries(session, public=True):
+        if summary.finished and summary.rules.players > 2:
+            _count(session, tournaments.load(session, summary.id))
     refresh(session)
 
 
@@ -119,7 +127,7 @@ def _parts(
     session: Session, ladder_id: int, tournament: StoredTournament
 ) -> Iterator[dict[str, Any]]:
     names = {entrant: name for name, entrant in tournament.entrant_ids.items()}
-    for table, tally in boards.tournament_tallies(session, tournament.id).items():
+    for table, tally in boards.tournament_tallies(session, tournament, RankedBy.WINS).items():
         seated = [names[entrant] for entrant in table]
         versions = [tournament.version_ids[name] for name in seated]
         if len(set(versions)) == len(versions):

@@ -15,6 +15,7 @@ from arena.model import (
     Order,
     Plan,
     Purpose,
+    RankedBy,
     Settings,
     Withdrawal,
     WithdrawalKind,
@@ -73,6 +74,10 @@ class StoredTournament(Summary):
     units_done: int
     order: Order
     corrections: tuple[Correction, ...]
+
+    @property
+    def ranked_by(self) -> RankedBy:
+        return RankedBy.of(self.order, self.rules.players)
 
     @property
     def disqualified(self) -> dict[str, str]:

@@ -18,6 +18,7 @@ from arena.errors import Failure
 from arena.model import (
     Action,
     Fault,
+    Order,
     Plan,
     Purpose,
     Settings,
@@ -62,6 +63,7 @@ def create(
             settings=settings.model_dump(exclude={"rules"}),
             plan={key: getattr(plan, key) for key in ("tables", "deals", "block", "newcomers")},
             trueskill=dict(trueskill),
+            rating_order=Order.for_table(settings.rules.players).value,
             first_game=session.exec(select(next_game)).one() or 1,
             planned_games=plan.games,
             created=now,

@@ -14,7 +14,7 @@ from arena.model import Settings
 from arena.store import bots, owners
 from arena.store.database import open_database
 from arena.tournament.config import read_config
-from tests.recompute import combined, figures
+from tests.recompute import by_wins, combined, figures
 from tests.released.surface import surface
 
 RELEASES = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
@@ -55,7 +55,7 @@ def test_its_ladder_differs_only_in_ratings_which_follow_from_the_same_games(are
     now, then = arena.json(*words.split()), unrated(expected["printed"][words])
     assert as_then(unrated(now), then) == then
     export = list(map(json.loads, (arena.folder / "export.jsonl").read_text().splitlines()))
-    assert figures(now) == combined(export)
+    assert figures(now) == by_wins(export)
     best_first = sorted(now["standings"], key=lambda row: 3 * row["sigma"] - row["mu"])
     assert [row["rank"] for row in best_first] == list(range(1, len(best_first) + 1))
 
@@ -86,6 +86,28 @@ def test_its_games_replay_to_the_same_export_which_verifies(arena, expected):
     assert as_then(now, then) == then
     for export in arena.folder.glob("*.jsonl"):
         arena("tournament", "verify", export)
+
+
+def test_the_manuals_script_recomputes_each_of_its_exports(arena, expected):
+    for path in arena.folder.glob("*.jsonl"):
+        export = list(map(json.loads, path.read_text().splitlines()))
+        assert figures(export[0]["tournament"]) == combined(export)
+
+
+def test_a_new_part_makes_its_series_rank_by_wins_and_leaves_its_own_table(arena, expected):
+    new = arena.json("tournament", "extend", 1, "--games", 3, "--workers", 1)["id"]
+    exports = [
+        list(map(json.loads, arena("tournament", "export", each).stdout.splitlines()))
+        for each in (1, new)
+    ]
+    old, whole = (
+        exports[0][0]["tournament"],
+        arena.json("ratings", "--tournament", 1, "--tournament", new),
+    )
+    assert (old["ranked_by"], whole["ranked_by"]) == ("places", "wins")
+    assert figures(whole) == combined(*exports)
+    then = expected["printed"]["tournament show 1"]["standings"]
+    assert as_then(old["standings"], then) == then
 
 
 def test_its_unfinished_tournament_resumes_to_the_same_standings(arena, expected):

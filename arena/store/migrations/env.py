@@ -8,7 +8,9 @@ from arena.store import ladders
 context.configure(**context.config.attributes, transactional_ddl=True, render_as_batch=True)
 before = context.get_context().get_current_revision()
 context.run_migrations()
-if before == "1":  # its tallies lack what a ladder is now rated from
-    with Session(context.get_bind()) as session:
+with Session(context.get_bind()) as session:
+    if before == "1":  # its tallies lack what a ladder is now rated from
         ladders.rebuild(session)
-        session.flush()
+    elif before == "2":
+        ladders.recount_by_wins(session)
+    session.flush()
