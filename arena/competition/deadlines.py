@@ -11,7 +11,7 @@ from arena.model.moments import parse_moment, show_moment
 from arena.store import competition, owners
 from arena.store.opening import opened
 from arena.store.schema import Owner
-from arena.text import counted
+from arena.text import listed
 
 
 def close(place: str, at: str | None) -> str:
@@ -22,10 +22,12 @@ def close(place: str, at: str | None) -> str:
         lines = [f"Submissions {_state(session)} in {location}"]
         for owner, until in competition.extensions(session).items():
             lines.append(f"{owner} has an extension until {show_moment(until)}.")
-        if (pending := competition.pending(session)) and competition.is_closed(session):
+        if (waiting := competition.being_checked(session)) and competition.is_closed(session):
+            lines.append(f"Sent in time, and still being checked: the upload of {listed(waiting)}.")
+        if absent := competition.without_upload(session):
             lines.append(
-                f"Sent in time, and still being checked: {counted(pending, 'upload')}. "
-                "Before the final, run this again until there is none."
+                f"No upload in play, so not in the final: {listed(absent)}. "
+                "A remote bot plays only on the ladder."
             )
     return "\n".join(lines)
 

@@ -1,28 +1,34 @@
 """A closing time, as people type and read it."""
 
 import re
-from datetime import datetime, timezone
+from datetime import date, datetime, time, timezone
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 _MOMENT = re.compile(
-    r"(?i)(\d{4})-(\d\d?)-(\d\d?)[T\s]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*"
+    r"(?i)(?:(\d{4})-(\d\d?)-(\d\d?)[T\s]+)?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*"
     r"(?:(?:UTC|GMT)?\s*(Z|[+-]\d\d(?::?\d\d)?)|(UTC|GMT)|([a-z]+/[\w/+-]+))?"
 )
 _YEARS = range(2000, 3000)
 
 
 def parse_moment(text: str) -> datetime:
-    """With no zone, it is this machine's. Raises `ValueError`, in words that follow a flag."""
+    """With no zone, it is this machine's, and with no date, today's there.
+
+    Raises `ValueError`, in words that follow a flag.
+    """
     found = _MOMENT.fullmatch(text.strip())
     try:
-        if not found or int(found[1]) not in _YEARS:
+        if not found or (found[1] and int(found[1]) not in _YEARS):
             raise ValueError
         year, month, day, hour, minute, second, offset, utc, place = found.groups("")
-        when = datetime.fromisoformat(
-            f"{year}-{month:0>2}-{day:0>2}T{hour:0>2}:{minute}:{second:0>2}"
-            + ("Z" if utc else offset.upper())
+        clock = time.fromisoformat(
+            f"{hour:0>2}:{minute}:{second:0>2}" + ("Z" if utc else offset.upper())
         )
-        when = when.replace(tzinfo=ZoneInfo(place)) if place else when
+        zone = ZoneInfo(place) if place else clock.tzinfo
+        today = datetime.now(zone).date()
+        when = datetime.combine(
+            date(int(year), int(month), int(day)) if year else today, clock, zone
+        )
     except (ZoneInfoNotFoundError, OSError):
         raise ValueError(
             f"names a time zone that this machine does not know, in {text!r:.80}. Write one like "
@@ -30,8 +36,8 @@ def parse_moment(text: str) -> datetime:
         ) from None
     except ValueError:
         raise ValueError(
-            f"must be a date and a time, not {text!r:.80}: write one like '2027-01-15 23:59', "
-            "'2027-01-15 23:59 +01:00' or '2027-01-15 23:59 Europe/Berlin'"
+            f"must be a date and a time, or a time today, not {text!r:.80}: write one like "
+            "17:00, '2027-01-15 23:59 +01:00' or '2027-01-15 23:59 Europe/Berlin'"
         ) from None
     return when if when.tzinfo else when.astimezone()
 

@@ -113,7 +113,9 @@ def serving(
         admissions, address = Admissions(db, hosting), None
         scheme = "https" if listening.tls_cert else "http"
         site = f"{scheme}://{listening.address(listener.getsockname()[1])}/"
-        stack.enter_context(servers.claim(db, site, hosting.settings.rules))
+        stack.enter_context(
+            servers.claim(db, site, hosting.settings.rules, hosting.settings.limits)
+        )
         for_entrants = listening.site_url or ("" if listening.behind_proxy else site)
         remotes = Remotes(db, admissions, lag)
         uploads = Uploads(admissions, hosting, lag, for_entrants)

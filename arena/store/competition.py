@@ -209,6 +209,19 @@ def pending(session: Session) -> int:
     return session.exec(select(func.count()).where(col(schema.Submission.pending))).one()
 
 
+def being_checked(session: Session) -> list[str]:
+    """The owners of the uploads that are pending."""
+    query = select(Owner.name).join(schema.Submission).where(col(schema.Submission.pending))
+    return sorted(set(session.exec(query)))
+
+
+def without_upload(session: Session) -> list[str]:
+    """The owners who have no bot in the final, and none being checked."""
+    present = {each.owner_id for each in in_final(session)}
+    absent = session.exec(select(Owner.name).where(col(Owner.id).not_in(present)))
+    return sorted(set(absent).difference(being_checked(session)))
+
+
 def name_attempt(session: Session, attempt: int, name: str | None) -> None:
     session.connection().execute(update(schema.Submission).filter_by(id=attempt).values(name=name))
 

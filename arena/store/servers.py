@@ -10,6 +10,7 @@ from dataclasses import asdict
 from sqlmodel import Session, select
 
 from arena.errors import Failure
+from arena.model import Limits
 from arena.store import runners, schema
 from arena.store.database import Database
 from arena_sdk.rules import Rules
@@ -24,8 +25,14 @@ def rules(session: Session) -> Rules | None:
     return row.rules if row else None
 
 
+def limits(session: Session) -> Limits | None:
+    """Those of the last server, unless it was of a release that did not store them."""
+    row = session.exec(select(schema.ServerRow)).first()
+    return Limits(**row.limits) if row and row.limits else None
+
+
 @contextlib.contextmanager
-def claim(db: Database, site: str, own: Rules) -> Iterator[None]:
+def claim(db: Database, site: str, own: Rules, own_limits: Limits | None = None) -> Iterator[None]:
     """The sole right to serve a database. Raises `Failure`, naming the server that has it."""
     with runners.mark(db.local) as runner:
         # A database that cannot be written is only shown, and any number may do that.
@@ -38,6 +45,7 @@ def claim(db: Database, site: str, own: Rules) -> Iterator[None]:
                         site=site,
                         process=os.getpid(),
                         updated=time.time(),
+                        limits=own_limits.model_dump() if own_limits else None,
                     )
                 )
         check_free(db, runner)

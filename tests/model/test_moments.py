@@ -1,4 +1,5 @@
 import time
+from datetime import datetime
 
 import pytest
 
@@ -37,6 +38,14 @@ def test_a_time_is_shown_in_the_zone_that_it_was_given_in(in_new_york, text, sho
 def test_a_time_that_could_be_misread_is_refused(text):
     with pytest.raises(ValueError, match="write one like"):
         parse_moment(text)
+
+
+@pytest.mark.parametrize("text", ["17:00", "17:00 Pacific/Kiritimati", "17:00 -11:00"])
+def test_a_time_alone_is_today_where_it_is_meant(in_new_york, text):
+    before = datetime.now().astimezone()
+    when = parse_moment(text)
+    days = {each.astimezone(when.tzinfo).date() for each in (before, datetime.now())}
+    assert (when.hour, when.minute, when.date() in days) == (17, 0, True)
 
 
 def test_an_unknown_zone_is_named_as_the_cause():

@@ -122,11 +122,11 @@ def test_a_refusal_is_shown_on_no_page_but_its_owners(db, words):
     assert "Refused. The last upload could not be built" in words("/bots/first")
     put_in_play(db, "Ada", Snapshot("first", {"bot.py": b""}))
     put_in_play(db, "Wei", Snapshot("second", {"bot.py": b""}))
-    refuse(db, "Wei", "first", Rejection.BAD_NAME)
+    refuse(db, "Wei", "first")
     assert "Refused" not in words("/bots/first")
-    assert "asked for a name that is taken" in words("/bots/second")
-    put_in_play(db, "Wei", Snapshot("second", {"bot.py": b"# mended"}))
-    assert "Refused" not in words("/bots/second") + words("/")
+    assert "Refused" in words("/bots/Wei")
+    put_in_play(db, "Wei", Snapshot("Wei", {"bot.py": b"# mended"}))
+    assert "Refused" not in words("/bots/Wei") + words("/")
 
 
 def test_an_upload_past_the_limit_or_cut_off_by_a_restart_leaves_its_trace(db, words, monkeypatch):

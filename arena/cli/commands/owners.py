@@ -15,7 +15,7 @@ from arena.store import owners
 from arena.store.opening import changing, reading
 from arena.text import counted
 
-_TIMES = "Such as '2027-01-15 23:59', in this machine's zone unless +01:00 or Europe/Rome follows."
+_TIMES = "17:00 (today) or '2027-01-15 23:59'; in local time, unless +01:00 or Europe/Rome follows."
 
 
 def create(

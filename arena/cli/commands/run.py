@@ -9,7 +9,7 @@ from arena.cli.flags import with_flags
 from arena.cli.options import DEFAULT_DB, Db, Format, Style
 from arena.importing import importing
 from arena.model import Settings
-from arena.model.settings import Machines
+from arena.model.settings import Machines, RuleChoices
 from arena.tournament.config import Request, RunOptions
 from arena.tournament.workers.interface import head_start
 
@@ -17,6 +17,7 @@ from arena.tournament.workers.interface import head_start
 @with_flags()
 def run(
     settings: Settings,
+    rules: RuleChoices,
     options: RunOptions,
     machines: Machines,
     bots: Annotated[
@@ -41,5 +42,8 @@ def run(
             from arena.competition.final import play_final
             from arena.tournament.start import start
         request = Request(bots or [], settings, options, machines, db)
-        played = (play_final if options.submitted else start)(request, workers, watching(db))
+        if options.submitted:
+            played = play_final(request, rules, workers, watching(db))
+        else:
+            played = start(request, workers, watching(db))
     print_played(played, Style(style), db)
