@@ -5,6 +5,7 @@ Everything here waits on the database, so none of it may run on the referee thre
 
 import math
 import time
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlmodel import Session
@@ -22,6 +23,14 @@ _HOUR = 3600
 _LONGEST_VERSION = 200
 
 
+@dataclass(frozen=True)
+class Bearer:
+    """An owner, and the hash of the token that they have shown."""
+
+    owner: Owner
+    token_digest: str
+
+
 class Admissions:
     """Each method raises `Refused`, in words for the entrant."""
 
@@ -29,8 +38,17 @@ class Admissions:
         self._db, self._hosting, self._places = db, hosting, hosting.bots_per_owner
 
     def identify(self, token: str) -> Owner:
+        return self.bearer_of(token).owner
+
+    def bearer_of(self, token: str) -> Bearer:
+        if not token:
+            raise Refused(reasons.NO_TOKEN)
+        return self.recognise(owners.digest_of(token))
+
+    def recognise(self, token_digest: str) -> Bearer:
+        """Somebody who showed their token earlier, if it still works."""
         with self._db.read() as session:
-            return _holder(session, token)
+            return Bearer(_holder(session, token_digest), token_digest)
 
     def begin_upload(self, owner: Owner) -> int:
         """Count an attempt, which is pending until it is settled."""
@@ -45,6 +63,7 @@ class Admissions:
 
     def announce(self, attempt: int, owner: Owner, wanted: str) -> None:
         """Show an upload on the page of the name that it would play by."""
+        _check_no_token(wanted)
         with self._db.write() as session:
             competition.name_attempt(
                 session, attempt, name_for(session, owner, wanted, self._places)
@@ -59,10 +78,10 @@ class Admissions:
         with self._db.read() as session:
             return self._vetted(session, owner, bot)
 
-    def accept(self, token: str, bot: Snapshot) -> tuple[Snapshot, list[str]]:
+    def accept(self, token_digest: str, bot: Snapshot) -> tuple[Snapshot, list[str]]:
         """Put a bot that has passed its check in play. Returns it as named, and those replaced."""
         with self._db.write() as session:
-            owner = _holder(session, token)  # much may have changed during the check
+            owner = _holder(session, token_digest)  # much may have changed during the check
             bot = self._vetted(session, owner, bot)
             return bot, competition.place(session, owner, bot, self._places)
 
@@ -70,6 +89,7 @@ class Admissions:
         """A remote bot as the ladder knows it, and those that it replaces."""
         if len(version) > _LONGEST_VERSION:
             raise Refused(reasons.LONG_VERSION(limit=_LONGEST_VERSION))
+        _check_no_token(name)
         with self._db.write() as session:
             name = name_for(session, owner, name, self._places)
             bot = Snapshot(name, {"version": version.encode()}, remote=True)
@@ -101,9 +121,13 @@ class Admissions:
         return bot if name == bot.name else Snapshot(name, bot.files)
 
 
-def _holder(session: Session, token: str) -> Owner:
-    if not token:
-        raise Refused(reasons.NO_TOKEN)
-    if owner := owners.holder(session, token):
+def _check_no_token(name: str) -> None:
+    """A name is public, and stands in the address of its page."""
+    if owners.TOKEN.search(name):
+        raise Refused(reasons.TOKEN_AS_NAME)
+
+
+def _holder(session: Session, token_digest: str) -> Owner:
+    if owner := owners.holder_by_digest(session, token_digest):
         return owner
     raise Refused(reasons.BAD_TOKEN)

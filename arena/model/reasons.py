@@ -310,6 +310,14 @@ BAD_TOKEN = Reason(
 USED_TOKEN = Reason(
     _R.UNAUTHENTICATED, "the token is wrong or used; send ARENA_TOKEN, on one stream only"
 )
+PLAIN_TEXT = Reason(
+    _R.PERMISSION_DENIED,
+    "this connection is not encrypted, so it takes no token. Use the site's https address. If you "
+    "did, tell the organiser that the proxy must send X-Forwarded-Proto",
+)
+FOREIGN_FORM = Reason(
+    _R.PERMISSION_DENIED, "the form is out of date, or is another site's. Load the page again"
+)
 NOT_YOUR_BOT = Reason(_R.PERMISSION_DENIED, "'{name}' is not one of your bots")
 NOT_YOUR_GAME = Reason(
     _R.PERMISSION_DENIED, "game {id} is not one that your bots played in a finished tournament"
@@ -322,8 +330,19 @@ LONG_VERSION = Reason(_R.INVALID_ARGUMENT, "a version is {limit} characters at m
 BAD_UPLOAD = Reason(_R.INVALID_ARGUMENT, "it {how}")
 CUT_SHORT = Reason(
     _R.INVALID_ARGUMENT,
-    "the upload was cut short. Send it within {minutes} minutes, in messages of up to 1 MiB, and "
-    "set `last` in the last",
+    "the upload was cut short. Send it in messages of up to 1 MiB, and set `last` in the last",
+)
+UPLOAD_TOO_SLOW = Reason(
+    _R.INVALID_ARGUMENT, "the upload took more than {minutes} minutes to arrive. Send it again"
+)
+BROKEN_OFF = Reason(_R.INVALID_ARGUMENT, "the connection broke off half-way. Send it again")
+BAD_FORM = Reason(_R.INVALID_ARGUMENT, "the form cannot be read: {problem}")
+NO_FILE = Reason(
+    _R.INVALID_ARGUMENT,
+    "no file came. Send one as the multipart field `file`, as with curl -F file=@bot.py",
+)
+TOKEN_AS_NAME = Reason(
+    _R.INVALID_ARGUMENT, "the bot's name holds a token, and names are public. Choose another"
 )
 OTHER_PROTOCOL = Reason(
     _R.FAILED_PRECONDITION, "Hello.protocol_version is {theirs}, but this referee speaks {ours}"
@@ -351,11 +370,18 @@ UPLOAD_TOO_LARGE = Reason(
     _R.RESOURCE_EXHAUSTED,
     "it is past this server's limit of {size:size} and {files:,} files. " + _LEAVE_OUT,
 )
+UNPACKS_TOO_LARGE = Reason(_R.RESOURCE_EXHAUSTED, "it {how}")
+RATIONED = Reason(_R.RESOURCE_EXHAUSTED, "{why:1000}")
 STORE_FULL = Reason(
     _R.RESOURCE_EXHAUSTED,
     "your versions hold {used:size}, and this one's {more:size} would pass the limit of "
     "{limit:size}. Make it smaller, or ask the organiser to raise --max-stored",
 )
+NO_UPLOAD = Reason(_R.NOT_FOUND, "there is no such upload of yours. Only accepted ones are kept")
+NO_SUCH_VERSION = Reason(
+    _R.NOT_FOUND, "'{version}' does not name one of your versions, which are {choices:300}"
+)
+NOT_PUBLISHED = Reason(_R.NOT_FOUND, "{why:1000}")
 NO_LOG = Reason(_R.NOT_FOUND, "{name} has been in no finished tournament")
 NO_LOG_THERE = Reason(_R.NOT_FOUND, "{name} has been in no finished tournament {tournament}")
 NO_DATABASE = Reason(_R.UNAVAILABLE, "the server cannot use its database")

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import re
 import signal
 import sys
 import time
@@ -11,9 +10,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+import grpc
+
 from arena.competition.admissions import Admissions
 from arena.competition.hosting import Hosting, Quotas, hosting_for
 from arena.competition.ladder import LadderKeeper, OpenWorkers
+from arena.competition.uploads import Uploads
 from arena.errors import Failure
 from arena.launch.scratch import scratch_folder
 from arena.launch.threads import on_referee_thread
@@ -26,18 +28,16 @@ from arena.server.listening import Listening
 from arena.server.messages import SERVICE
 from arena.server.remotes import Remotes
 from arena.server.site import running_site
-from arena.server.uploads import Uploads
 from arena.store import competition, owners, servers
 from arena.store.database import Database
 from arena.store.opening import opened
 from arena.text import printable
 from arena.tournament.workers.interface import open_workers
-from arena_sdk._runtime.client import TOKEN_PREFIX
+from arena.web.links import ServerLinks
+from arena.web.rationing import Rations
 
 _DESCRIPTORS = 8192
 log = logging.getLogger(__name__)
-# We log none, but an entrant may paste one as a bot's name, and a library may quote a request.
-_TOKEN = re.compile(TOKEN_PREFIX + "[0-9a-f]{16,}")
 
 
 @dataclass(frozen=True)
@@ -118,9 +118,11 @@ def serving(
         )
         for_entrants = listening.site_url or ("" if listening.behind_proxy else site)
         remotes = Remotes(db, admissions, lag)
-        uploads = Uploads(admissions, hosting, lag, for_entrants)
+        uploads = Uploads(admissions, hosting, lag)
+        rations = Rations()
+        handler = competition_handler(db, admissions, uploads, ServerLinks(for_entrants), rations)
         try:
-            address = stack.enter_context(_services(db, admissions, remotes, uploads, listening))
+            address = stack.enter_context(_services(handler, remotes, listening))
         except Failure as error:
             if has_owners or not grpc_optional:
                 raise
@@ -137,13 +139,12 @@ def serving(
 
 @contextlib.contextmanager
 def _services(
-    db: Database, admissions: Admissions, remotes: Remotes, uploads: Uploads, listening: Listening
+    handler: grpc.GenericRpcHandler, remotes: Remotes, listening: Listening
 ) -> Iterator[str]:
     making = make_server(remotes.admit, listening.grpc_options(), [SERVICE])
     server = on_referee_thread(making).result()
 
     async def start() -> int:
-        handler = competition_handler(db, admissions, uploads)
         server.add_generic_rpc_handlers([handler])
         port = listening.open_grpc(server)
         await server.start()
@@ -174,7 +175,8 @@ class _Formatter(logging.Formatter):
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
 
     def format(self, record: logging.LogRecord) -> str:
-        text = _TOKEN.sub("[a token]", printable(super().format(record)))
+        # We log no token, but a library may quote a request.
+        text = owners.TOKEN.sub("[a token]", printable(super().format(record)))
         return text.replace("\n", "\n    ")
 
 

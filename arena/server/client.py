@@ -1,29 +1,30 @@
 """An entrant's side of CompetitionService. The token is ARENA_TOKEN's."""
 
-from collections.abc import Iterator
+import contextlib
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
 import grpc
-from pydantic import AwareDatetime
 
 from arena.competition.stored_bots import BotLog
+from arena.competition.uploads import Receipt
 from arena.errors import BadInput, Failure
+from arena.intake import snapshot
 from arena.intake.find import find_bot
 from arena.intake.names import bot_name
-from arena.model import Snapshot, StoredGame
+from arena.model import CannotStart, Snapshot, StoredGame
 from arena.notes import note
 from arena.quantities import size
 from arena.replay.listing import Listing, Wanted
-from arena.server.messages import SERVICE, read_game
-from arena.standings.documents import Document
+from arena.server.messages import SERVICE, pieces_of, read_game
 from arena.text import counted, one_line
 from arena.workbench.check import Step
 from arena_sdk._wire import channels
 from arena_sdk.v1 import competition_pb2 as pb
 
-_PIECE_BYTES = 1 << 19
 _LOOKUP_SECONDS = 120
 _OUR_MISTAKES = (
     grpc.StatusCode.UNAUTHENTICATED,
@@ -33,32 +34,32 @@ _OUR_MISTAKES = (
 )
 
 
-class Receipt(Document):
-    """What came of an upload. `replaced` are the owner's bots of other names that it put out."""
-
-    bot: str
-    version: str
-    accepted: bool
-    replaced: list[str]
-    steps: list[Step]
-    page: str
-    closes: AwareDatetime | None
-
-
-def submit_named(server: str, word: str, name: str | None) -> Receipt:
-    """Send the bot that `word` names, under its own name or under `name`."""
+def submit_named(server: str, word: str | None, name: str | None, version: str | None) -> Receipt:
+    """Send the bot that `word` names, or enter an earlier `version` again, maybe under `name`."""
+    if (word is None) == (not version):
+        raise BadInput("Name the bot to send, or give --version to go back to an earlier one.")
+    if name is not None and not name.strip():
+        raise BadInput("--name is empty. Give a name, or leave the flag out.")
+    name = bot_name(name) if name else ""
+    if word is None:
+        note(f"Asking {server} to check version {version} again.")
+        return _submit(server, [pb.SubmitRequest(name=name, version=one_line(version or ""))])
     bot = find_bot(word, {})
-    if name is not None:
-        if not name.strip():
-            raise BadInput("--name is empty. Give a name, or leave the flag out.")
-        bot = replace(bot, name=bot_name(name))
+    bot = replace(bot, name=name or bot.name)
     amount = f"{counted(len(bot.files), 'file')}, {size(sum(map(len, bot.files.values())))}"
     note(f"Sending {bot.name} ({amount}) to {server}, which will check it.")
     return submit(server, bot)
 
 
 def submit(server: str, bot: Snapshot) -> Receipt:
-    reply = _call(server, "Submit", _parts(bot), pb.SubmitResponse)
+    pieces = (pb.SubmitRequest(pieces=[piece]) for piece in pieces_of(bot))
+    return _submit(server, chain([pb.SubmitRequest(name=bot.name)], pieces))
+
+
+def _submit(server: str, parts: Iterable[pb.SubmitRequest]) -> Receipt:
+    sent = (part.SerializeToString() for part in chain(parts, [pb.SubmitRequest(last=True)]))
+    with _calling(server, "Submit") as (channel, path, metadata):
+        reply = channel.stream_unary(path, None, pb.SubmitResponse.FromString)(sent, None, metadata)
     steps = [Step.of(step) for step in reply.steps]
     page = page_from_here(one_line(reply.page), server)
     replaced, closes = list(reply.replaced), reply.closes or None
@@ -110,34 +111,49 @@ def fetch_log(server: str, bot: str, tournament: int | None) -> BotLog:
     return BotLog(bot=bot, tournament=reply.tournament, output=reply.output)
 
 
+def fetch_source(server: str, bot: str, version: str | None) -> Snapshot:
+    """One of the caller's uploads: the bot's last, unless a `version` is given."""
+    asked = pb.GetSourceRequest(bot=one_line(bot), version=one_line(version or ""))
+    files: dict[str, bytearray] = {}
+    for part in _call_for_parts(server, "GetSource", asked, pb.GetSourceResponse):
+        bot = part.name
+        files.setdefault(part.piece.path, bytearray()).extend(part.piece.content)
+    found = Snapshot(bot_name(bot), {path: bytes(content) for path, content in files.items()})
+    try:
+        snapshot.check_paths(found.files)
+    except CannotStart as error:
+        raise Failure(f"What {server} sent {error}. Nothing was written.") from None
+    return found
+
+
 def _number(noun: str, number: int | None, bits: int) -> int | None:
     if number is not None and not 0 < number < 2**bits:
         raise BadInput(f"There is no {noun} {number}.")
     return number
 
 
-def _parts(bot: Snapshot) -> Iterator[bytes]:
-    yield pb.SubmitRequest(name=bot.name).SerializeToString()
-    for path, content in bot.files.items():
-        for start in range(0, len(content) or 1, _PIECE_BYTES):
-            piece = pb.FilePiece(path=path, content=content[start : start + _PIECE_BYTES])
-            yield pb.SubmitRequest(pieces=[piece]).SerializeToString()
-    yield pb.SubmitRequest(last=True).SerializeToString()
-
-
 def _call(server: str, method: str, request: Any, response: Any) -> Any:
+    with _calling(server, method) as (channel, path, metadata):
+        lookup = channel.unary_unary(path, None, response.FromString)
+        return lookup(request.SerializeToString(), _LOOKUP_SECONDS, metadata)
+
+
+def _call_for_parts(server: str, method: str, request: Any, response: Any) -> Iterator[Any]:
+    with _calling(server, method) as (channel, path, metadata):
+        lookup = channel.unary_stream(path, None, response.FromString)
+        yield from lookup(request.SerializeToString(), None, metadata)
+
+
+@contextlib.contextmanager
+def _calling(server: str, method: str) -> Iterator[tuple[Any, str, Any]]:
+    """A channel, the method's path, and the metadata that carries the token."""
     try:
         token, channel = channels.own_token(), channels.open_channel(server)
     except ValueError as error:
         raise BadInput(str(error)) from None
-    path, metadata = f"/{SERVICE}/{method}", (("authorization", f"Bearer {token}"),)
     with channel:
         try:
-            if isinstance(request, Iterator):
-                upload: Any = channel.stream_unary(path, None, response.FromString)
-                return upload(request, metadata=metadata)
-            lookup: Any = channel.unary_unary(path, None, response.FromString)
-            return lookup(request.SerializeToString(), _LOOKUP_SECONDS, metadata)
+            yield channel, f"/{SERVICE}/{method}", (("authorization", f"Bearer {token}"),)
         except grpc.RpcError as error:
             raise _explained(server, error) from None
 

@@ -2,54 +2,78 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from typing import Any
 
 import grpc
 from google.protobuf.message import DecodeError
 from sqlmodel import Session
 
-from arena.competition.admissions import Admissions
+from arena.competition import own_bots, parcels
+from arena.competition.admissions import Admissions, Bearer
+from arena.competition.parcels import Parcel
+from arena.competition.uploads import Announce, Uploads
 from arena.errors import Failure
 from arena.model import Refused, StoredGame, reasons
 from arena.referee.grpc_transport import refuse
-from arena.server.messages import SERVICE, pack_game
-from arena.server.uploads import Uploads
-from arena.store import bots, competition, games, tournaments
+from arena.server.messages import SERVICE, pack_game, pack_receipt, pieces_of
+from arena.server.published import get_export, get_ratings
+from arena.store import games, tournaments
 from arena.store.database import Database
 from arena.store.schema import Owner
-from arena.text import one_line
+from arena.web.links import ServerLinks
+from arena.web.queries.public import LiveStandings
+from arena.web.rationing import Rations
 from arena_sdk.v1 import competition_pb2 as pb
 
 Context = grpc.aio.ServicerContext[Any, Any]
-Method = Callable[[str, Owner, Any, Context], Awaitable[Any]]
+Method = Callable[[Bearer, Any, Context], Awaitable[Any]]
 _MOST_GAMES = 1000
 log = logging.getLogger(__name__)
 
 
 def competition_handler(
-    db: Database, admissions: Admissions, uploads: Uploads
+    db: Database, admissions: Admissions, uploads: Uploads, links: ServerLinks, rations: Rations
 ) -> grpc.GenericRpcHandler:
-    async def submit(token: str, owner: Owner, _: object, context: Context) -> pb.SubmitResponse:
-        async def read() -> object:
-            data = await context.read()
-            return _parsed(pb.SubmitRequest, data) if isinstance(data, bytes) else data
-
-        return await uploads.submit(token, owner, read)
+    async def submit(bearer: Bearer, _: object, context: Context) -> pb.SubmitResponse:
+        receive = partial(
+            _receive, context, uploads.limit, partial(parcels.sent_before, db, bearer)
+        )
+        receipt = await uploads.submit(bearer, receive)
+        return pack_receipt(receipt, links.bot(receipt.bot))
 
     def lookup(kind: Any, answer: Callable[[Session, Owner, Any], Any]) -> Method:
         def read(owner: Owner, data: bytes) -> Any:
             with db.read() as session:
                 return answer(session, owner, _parsed(kind, data))
 
-        return lambda _token, owner, request, _context: asyncio.to_thread(read, owner, request)
+        return lambda bearer, request, _context: asyncio.to_thread(read, bearer.owner, request)
+
+    def in_parts(method: Method) -> Method:
+        """For a `method` that answers with an iterator, which may wait on the database."""
+
+        async def send(bearer: Bearer, request: Any, context: Context) -> None:
+            parts = await method(bearer, request, context)
+            while (part := await asyncio.to_thread(next, parts, None)) is not None:
+                await context.write(part)
+
+        return send
 
     one, many = grpc.unary_unary_rpc_method_handler, grpc.stream_unary_rpc_method_handler
+    export = partial(get_export, db, rations)
+    long = grpc.unary_stream_rpc_method_handler
     methods: dict[str, tuple[Any, Method]] = {
         "Submit": (many, submit),
         "ListGames": (one, lookup(pb.ListGamesRequest, _list_games)),
         "GetGame": (one, lookup(pb.GetGameRequest, _get_game)),
         "GetLog": (one, lookup(pb.GetLogRequest, _get_log)),
+        "GetSource": (long, in_parts(lookup(pb.GetSourceRequest, _get_source))),
+        "GetRatings": (one, lookup(pb.GetRatingsRequest, partial(get_ratings, LiveStandings()))),
+        "GetExport": (
+            long,
+            in_parts(lookup(pb.GetExportRequest, export)),
+        ),
     }
     return grpc.method_handlers_generic_handler(
         SERVICE,
@@ -68,10 +92,9 @@ def _guarded(
     async def call(request: Any, context: Context) -> Any:
         caller = context.peer()
         try:
-            token = _token(context)
-            owner = await asyncio.to_thread(admissions.identify, token)
-            caller = owner.name
-            return await method(token, owner, request, context)
+            bearer = await asyncio.to_thread(admissions.bearer_of, _token(context))
+            caller = bearer.owner.name
+            return await method(bearer, request, context)
         except Refused as refusal:
             log.info("Refused %s from %s: %s.", name, caller, refusal)
             reason = refusal.reason
@@ -101,8 +124,28 @@ def _token(context: Context) -> str:
     return ""
 
 
+async def _receive(
+    context: Context, limit: int, sent_before: Callable[[str, str], Parcel], announce: Announce
+) -> Parcel:
+    name, version, received = "", "", 0
+    files: dict[str, bytearray] = {}
+    while isinstance(data := await context.read(), bytes):
+        part = _parsed(pb.SubmitRequest, data)
+        version = version or part.version
+        if part.name and not name:
+            await announce(name := part.name)
+        for piece in part.pieces:
+            received += len(piece.content) + len(piece.path) * (piece.path not in files)
+            files.setdefault(piece.path, bytearray()).extend(piece.content)
+            parcels.check_size(len(files), received, limit)
+        if part.last:
+            return sent_before(version, name) if version else parcels.loose_files(name, files)
+    # To gRPC, a sender that was killed and a message that is too large both look like an end.
+    raise Refused(reasons.CUT_SHORT)
+
+
 def _list_games(session: Session, owner: Owner, asked: pb.ListGamesRequest) -> pb.ListGamesResponse:
-    bot = _own_bot(session, owner, asked.bot) if asked.bot else None
+    bot = own_bots.name_of(session, owner, asked.bot) if asked.bot else None
     limit = min(asked.limit or _MOST_GAMES, _MOST_GAMES)
     found = list(games.find(session, _tournament(asked), bot, asked.faults, limit + 1, owner))
     return pb.ListGamesResponse(games=_own(session, owner, found[:limit]), more=len(found) > limit)
@@ -115,22 +158,19 @@ def _get_game(session: Session, owner: Owner, asked: pb.GetGameRequest) -> pb.Ge
 
 
 def _get_log(session: Session, owner: Owner, asked: pb.GetLogRequest) -> pb.GetLogResponse:
-    bot, tournament = _own_bot(session, owner, asked.bot), _tournament(asked)
-    if found := bots.latest_log(session, bot, tournament, owner):
-        return pb.GetLogResponse(tournament=found[0], output=found[1])
-    reason = reasons.NO_LOG if tournament is None else reasons.NO_LOG_THERE
-    raise Refused(reason(name=bot, tournament=asked.tournament))
+    found = own_bots.output(session, owner, asked.bot, _tournament(asked))
+    return pb.GetLogResponse(tournament=found.tournament, output=found.output)
+
+
+def _get_source(
+    session: Session, owner: Owner, asked: pb.GetSourceRequest
+) -> Iterator[pb.GetSourceResponse]:
+    bot = own_bots.source(session, owner, asked.bot, asked.version)
+    return (pb.GetSourceResponse(name=bot.name, piece=piece) for piece in pieces_of(bot))
 
 
 def _tournament(asked: pb.ListGamesRequest | pb.GetLogRequest) -> int | None:
     return min(asked.tournament, tournaments.MOST) if asked.HasField("tournament") else None
-
-
-def _own_bot(session: Session, owner: Owner, name: str) -> str:
-    entry = competition.find(session, one_line(name, 100))
-    if entry is None or entry.owner_id != owner.id:
-        raise Refused(reasons.NOT_YOUR_BOT(name=name))
-    return entry.name
 
 
 def _own(session: Session, owner: Owner, found: list[StoredGame]) -> list[pb.PlayedGame]:

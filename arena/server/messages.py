@@ -1,13 +1,33 @@
-"""Stored games, to and from the messages in which their owners fetch them."""
+"""Games, files and receipts, to and from the messages of CompetitionService."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from arena.model import Cause, Fault, FaultKind, StoredGame
+from arena.competition.uploads import Receipt
+from arena.model import Cause, Fault, FaultKind, Snapshot, StoredGame
 from arena.model.reasons import quoted
 from arena_sdk.rules import Rules
 from arena_sdk.v1 import competition_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["CompetitionService"].full_name
+_PIECE_BYTES = 1 << 19
+
+
+def pieces_of(bot: Snapshot) -> Iterator[pb.FilePiece]:
+    for path, content in bot.files.items():
+        for start in range(0, len(content) or 1, _PIECE_BYTES):
+            yield pb.FilePiece(path=path, content=content[start : start + _PIECE_BYTES])
+
+
+def pack_receipt(receipt: Receipt, page: str) -> pb.SubmitResponse:
+    return pb.SubmitResponse(
+        accepted=receipt.accepted,
+        name=receipt.bot,
+        version=receipt.version,
+        steps=[pb.CheckStep(**step.model_dump()) for step in receipt.steps],
+        replaced=receipt.replaced,
+        page=page,
+        closes=receipt.closes.isoformat() if receipt.closes else "",
+    )
 
 
 def pack_game(game: StoredGame, seeds: Mapping[int, int]) -> pb.PlayedGame:

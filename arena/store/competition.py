@@ -134,6 +134,12 @@ def is_stored(session: Session, owner: Owner, bot: Snapshot) -> bool:
     return session.exec(query).first() is not None
 
 
+def versions_of(session: Session, owner: Owner) -> list[schema.VersionRow]:
+    """With the one entered last first."""
+    query = select(schema.VersionRow).filter_by(owner_id=owner.id)
+    return list(session.exec(query.order_by(col(schema.VersionRow.entered).desc())))
+
+
 def stored_bytes(session: Session, owner: Owner) -> dict[str, int]:
     """The size of each of an owner's versions, by digest."""
     file = schema.BotFile

@@ -1,5 +1,6 @@
 """The people who may enter a hosted competition, and their tokens."""
 
+import re
 import secrets
 import time
 from hashlib import sha256
@@ -11,6 +12,9 @@ from arena.store import schema
 from arena.store.schema import Owner
 from arena.text import key_of
 from arena_sdk._runtime.client import TOKEN_PREFIX
+
+TOKEN = re.compile(TOKEN_PREFIX + "[0-9a-f]{16,}")
+"""Finds one in a text, or enough of one to matter."""
 
 
 def digest_of(token: str) -> str:
@@ -52,7 +56,11 @@ def revoke(session: Session, name: str) -> int:
 
 def holder(session: Session, token: str) -> Owner | None:
     """Whose token this is, if it works."""
-    row = session.get(schema.Token, digest_of(token))
+    return holder_by_digest(session, digest_of(token))
+
+
+def holder_by_digest(session: Session, digest: str) -> Owner | None:
+    row = session.get(schema.Token, digest)
     return session.get(Owner, row.owner_id) if row and row.revoked is None else None
 
 

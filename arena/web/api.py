@@ -1,7 +1,5 @@
 """The JSON routes. Their docstrings are the OpenAPI descriptions."""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -9,7 +7,6 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from arena.errors import Missing
-from arena.export.write import export_lines
 from arena.replay import frames
 from arena.standings import documents
 from arena.standings.documents import Document, GameSummary, TournamentSummary
@@ -19,10 +16,9 @@ from arena.store import tournaments as stored_tournaments
 from arena.web import requests as asked
 from arena.web.pages import PAGE_SIZE
 from arena.web.queries import profiles, public
-from arena.web.rationing import LEAST_GAMES
+from arena.web.rationing import rationed_export
 
 _EXPORT_TYPE = "application/jsonl"
-_LINES_AT_ONCE = 200
 
 
 class Problem(Document):
@@ -101,20 +97,10 @@ def tournament(session: asked.Reading, request: Request, id: int) -> documents.T
 def export(request: Request, session: asked.Reading, id: int) -> StreamingResponse:
     """Every game of a finished tournament, as JSON Lines, for `arena tournament verify`."""
     public.check_open(session, id)
-    rations, address = request.app.state.rations, request.client.host if request.client else ""
-    rations.admit(address)
-
-    def pieces() -> Iterator[str]:
-        with request.app.state.db.read() as session:
-            lines = export_lines(session, public.tournament(session, id))
-            sent = 0
-            while some := list(islice(lines, _LINES_AT_ONCE)):
-                if (sent := sent + len(some)) > LEAST_GAMES:
-                    rations.charge(address, len(some))
-                yield "\n".join(some) + "\n"
-
+    state = request.app.state
+    pieces = rationed_export(state.db, state.rations, asked.address_of(request), id)
     saved_as = {"Content-Disposition": f'attachment; filename="tournament-{id}.jsonl"'}
-    return StreamingResponse(pieces(), media_type=_EXPORT_TYPE, headers=saved_as)
+    return StreamingResponse(pieces, media_type=_EXPORT_TYPE, headers=saved_as)
 
 
 @router.get("/api/bots")

@@ -68,6 +68,11 @@ Filters = Annotated[GameFilter, Depends(_filters)]
 RecordScope = Annotated[Scope, Depends(_scope)]
 
 
+def address_of(request: Request) -> str:
+    """By which rates are limited. A proxy passes it on, so it may be any text."""
+    return request.client.host[:100] if request.client else ""
+
+
 def bot_named(session: Session, word: str, also: Iterable[str] = ()) -> str:
     """The name of the bot with this slug, or else with this very name, now or formerly."""
     known = {*also, *(version.name for version in browsing.versions(session))}

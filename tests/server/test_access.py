@@ -85,8 +85,8 @@ def call(site, method, token, request):
     metadata = [("authorization", f"Bearer {token}")] if token else []
     with channel_to(site.address) as channel:
         try:
-            start = channel.stream_unary(f"/{SERVICE}/{method}")
-            start(iter([request.SerializeToString()]), 60, metadata)
+            start = channel.stream_stream(f"/{SERVICE}/{method}")
+            list(start(iter([request.SerializeToString()]), 60, metadata))
         except grpc.RpcError as error:
             return error.code(), error.details()
     return StatusCode.OK, ""
@@ -119,7 +119,12 @@ def test_no_call_about_a_bot_works_without_its_owners_token(site, method, caller
     if method == "Play":
         assert Puppet(site.address, token, "adas").ended() is expected
         return
+    if method in ("GetRatings", "GetExport") and caller == "wei":  # which are about nobody's bot
+        expected = StatusCode.OK
     request = {
+        "GetSource": pb.GetSourceRequest(bot="adas"),
+        "GetRatings": pb.GetRatingsRequest(),
+        "GetExport": pb.GetExportRequest(tournament=1),
         "Submit": upload("adas"),
         "ListGames": pb.ListGamesRequest(bot="adas"),
         "GetGame": pb.GetGameRequest(id=game_between(site, "adas", "random").id),

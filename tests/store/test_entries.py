@@ -5,7 +5,7 @@ import pytest
 from arena.competition.admissions import Admissions
 from arena.competition.final import submitted_field
 from arena.model import Refused, Snapshot
-from arena.store import bots, competition, games
+from arena.store import bots, competition, games, owners
 from tests import made_up
 from tests.server.support import issue, put_in_play, quick_hosting
 
@@ -93,14 +93,17 @@ def test_an_entry_whose_name_is_taken_or_says_nothing_is_named_after_its_owner(d
     tokens = {name: issue(db, name) for name in ("dukes", "larks", "greedy")}
     larks = admissions.identify(tokens["larks"])
     checking = admissions.vet(larks, version("mine"))
-    assert admissions.accept(tokens["dukes"], version("mine"))[0].name == "mine"
-    assert admissions.accept(tokens["larks"], checking)[0].name == "larks"
+    assert admissions.accept(owners.digest_of(tokens["dukes"]), version("mine"))[0].name == "mine"
+    assert admissions.accept(owners.digest_of(tokens["larks"]), checking)[0].name == "larks"
     for wanted in ("MI\u200bNE", "Greedy", "dukes", "bot", "Untitled3", "main (1)", " "):
         assert admissions.vet(larks, version(wanted)).name == "larks"
     assert admissions.vet(larks, version("botany")).name == "botany"
     assert admissions.enter_remote(larks, "mine", "1")[0].name == "larks"
     for code in "12":
-        assert admissions.accept(tokens["greedy"], version("bot", code))[0].name == "greedy-2"
+        assert (
+            admissions.accept(owners.digest_of(tokens["greedy"]), version("bot", code))[0].name
+            == "greedy-2"
+        )
     several = Admissions(db, quick_hosting(bots_per_owner=2))
     assert several.vet(larks, version("mine")).name == "larks-mine"
 

@@ -13,12 +13,13 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
 from arena.builtins.bots import built_in
+from arena.competition import uploads
 from arena.competition.admissions import Admissions
 from arena.errors import Failure
 from arena.launch.threads import in_background
 from arena.model import Snapshot
 from arena.model.reasons import Rejection
-from arena.server import client, uploads
+from arena.server import client
 from arena.store import competition, owners
 from arena.web.app import create_app
 from tests.direct import DirectWorkers

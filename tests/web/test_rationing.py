@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from arena.web import api, rationing
+from arena.web import rationing
 from arena.web.rationing import Rations, TooOften
 from tests.server.support import hosted
 
@@ -40,8 +40,7 @@ def test_a_large_export_is_sent_whole_and_the_next_is_told_how_long_to_wait(
 ):
     tournament("random", "cautious", games=6, tokens=1)
     monkeypatch.setattr(rationing, "GAMES_A_MINUTE", 2)
-    for module in (rationing, api):
-        monkeypatch.setattr(module, "LEAST_GAMES", 1)
+    monkeypatch.setattr(rationing, "LEAST_GAMES", 1)
     with hosted(db) as server, httpx.Client(base_url=server.site, trust_env=False) as client:
         assert len(client.get(EXPORT).text.splitlines()) == 7
         refused = client.get(EXPORT)

@@ -15,10 +15,15 @@ from arena.text import listed
 
 
 def submit(
-    bot: Annotated[str, Argument(metavar="BOT", help="A .py file, a folder or a zip.")],
     server: Annotated[
         str, Option(metavar="HOST:PORT", envvar="ARENA_SERVER", help="From the organiser.")
     ],
+    bot: Annotated[
+        str | None, Argument(metavar="[BOT]", help="A .py file, a folder or a zip.")
+    ] = None,
+    version: Annotated[
+        str | None, Option(metavar="HASH", help="In place of BOT, go back to this version.")
+    ] = None,
     name: Annotated[
         str | None, Option(metavar="TEXT", help="Its name on the ladder.  [default: its own]")
     ] = None,
@@ -30,7 +35,7 @@ def submit(
     To trust a certificate that is not a public authority's, name its file in ARENA_CA.
     """
 
-    receipt = client.submit_named(server, bot, name)
+    receipt = client.submit_named(server, bot, name, version)
     if style is PlainStyle.JSON:
         print_json(receipt)
     else:
@@ -45,7 +50,7 @@ def submit(
         if receipt.closes:
             say(f"Submissions close at {show_moment(receipt.closes)}.")
     if not receipt.accepted:
+        here = f" To try it on this machine: {command('bot', 'check', bot)}" if bot else ""
         raise Failure(
-            f"{receipt.bot} failed the check, so whatever you had in play stays there. To try it "
-            f"on this machine: {command('bot', 'check', bot)}"
+            f"{receipt.bot} failed the check, so whatever you had in play stays there.{here}"
         )

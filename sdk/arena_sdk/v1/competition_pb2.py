@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61rena_sdk/v1/competition.proto\x12\x0c\x61rena_sdk.v1\"T\n\rSubmitRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x06pieces\x18\x02 \x03(\x0b\x32\x17.arena_sdk.v1.FilePiece\x12\x0c\n\x04last\x18\x03 \x01(\x08\"*\n\tFilePiece\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\x99\x01\n\x0eSubmitResponse\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\x08\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12&\n\x05steps\x18\x04 \x03(\x0b\x32\x17.arena_sdk.v1.CheckStep\x12\x10\n\x08replaced\x18\x05 \x03(\t\x12\x0c\n\x04page\x18\x06 \x01(\t\x12\x0e\n\x06\x63loses\x18\x07 \x01(\t\"K\n\tCheckStep\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\"f\n\x10ListGamesRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06\x66\x61ults\x18\x03 \x01(\x08\x12\r\n\x05limit\x18\x04 \x01(\rB\r\n\x0b_tournament\"J\n\x11ListGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedGame\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x1c\n\x0eGetGameRequest\x12\n\n\x02id\x18\x01 \x01(\x04\"9\n\x0fGetGameResponse\x12&\n\x04game\x18\x01 \x01(\x0b\x32\x18.arena_sdk.v1.PlayedGame\"\xd9\x01\n\nPlayedGame\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x12\n\ntournament\x18\x02 \x01(\r\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\t\x12\x15\n\rtokens_to_win\x18\x04 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\x04\x12\r\n\x05rated\x18\x06 \x01(\x08\x12\'\n\x05seats\x18\x07 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedSeat\x12)\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x19.arena_sdk.v1.PlayedFault\x12\x12\n\ntranscript\x18\t \x01(\x0c\"S\n\nPlayedSeat\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\r\x12\x0e\n\x06tokens\x18\x03 \x01(\r\x12\x11\n\x04seed\x18\x04 \x01(\x06H\x00\x88\x01\x01\x42\x07\n\x05_seed\"X\n\x0bPlayedFault\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\r\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\"D\n\rGetLogRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\r\n\x0b_tournament\"4\n\x0eGetLogResponse\x12\x12\n\ntournament\x18\x01 \x01(\r\x12\x0e\n\x06output\x18\x02 \x01(\t2\xb6\x02\n\x12\x43ompetitionService\x12\x45\n\x06Submit\x12\x1b.arena_sdk.v1.SubmitRequest\x1a\x1c.arena_sdk.v1.SubmitResponse(\x01\x12L\n\tListGames\x12\x1e.arena_sdk.v1.ListGamesRequest\x1a\x1f.arena_sdk.v1.ListGamesResponse\x12\x46\n\x07GetGame\x12\x1c.arena_sdk.v1.GetGameRequest\x1a\x1d.arena_sdk.v1.GetGameResponse\x12\x43\n\x06GetLog\x12\x1b.arena_sdk.v1.GetLogRequest\x1a\x1c.arena_sdk.v1.GetLogResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61rena_sdk/v1/competition.proto\x12\x0c\x61rena_sdk.v1\"e\n\rSubmitRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x06pieces\x18\x02 \x03(\x0b\x32\x17.arena_sdk.v1.FilePiece\x12\x0c\n\x04last\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\"*\n\tFilePiece\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"\x99\x01\n\x0eSubmitResponse\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\x08\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12&\n\x05steps\x18\x04 \x03(\x0b\x32\x17.arena_sdk.v1.CheckStep\x12\x10\n\x08replaced\x18\x05 \x03(\t\x12\x0c\n\x04page\x18\x06 \x01(\t\x12\x0e\n\x06\x63loses\x18\x07 \x01(\t\"K\n\tCheckStep\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\"f\n\x10ListGamesRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06\x66\x61ults\x18\x03 \x01(\x08\x12\r\n\x05limit\x18\x04 \x01(\rB\r\n\x0b_tournament\"J\n\x11ListGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedGame\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x1c\n\x0eGetGameRequest\x12\n\n\x02id\x18\x01 \x01(\x04\"9\n\x0fGetGameResponse\x12&\n\x04game\x18\x01 \x01(\x0b\x32\x18.arena_sdk.v1.PlayedGame\"\xd9\x01\n\nPlayedGame\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x12\n\ntournament\x18\x02 \x01(\r\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\t\x12\x15\n\rtokens_to_win\x18\x04 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\x04\x12\r\n\x05rated\x18\x06 \x01(\x08\x12\'\n\x05seats\x18\x07 \x03(\x0b\x32\x18.arena_sdk.v1.PlayedSeat\x12)\n\x06\x66\x61ults\x18\x08 \x03(\x0b\x32\x19.arena_sdk.v1.PlayedFault\x12\x12\n\ntranscript\x18\t \x01(\x0c\"S\n\nPlayedSeat\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\r\x12\x0e\n\x06tokens\x18\x03 \x01(\r\x12\x11\n\x04seed\x18\x04 \x01(\x06H\x00\x88\x01\x01\x42\x07\n\x05_seed\"X\n\x0bPlayedFault\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\r\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\"D\n\rGetLogRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x17\n\ntournament\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\r\n\x0b_tournament\"4\n\x0eGetLogResponse\x12\x12\n\ntournament\x18\x01 \x01(\r\x12\x0e\n\x06output\x18\x02 \x01(\t\"0\n\x10GetSourceRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"I\n\x11GetSourceResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05piece\x18\x02 \x01(\x0b\x32\x17.arena_sdk.v1.FilePiece\"\x8c\x01\n\x11GetRatingsRequest\x12\x13\n\x0btournaments\x18\x01 \x03(\r\x12\x14\n\x07players\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07\x65\x64ition\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x06tokens\x18\x04 \x01(\rH\x02\x88\x01\x01\x42\n\n\x08_playersB\n\n\x08_editionB\t\n\x07_tokens\"3\n\x12GetRatingsResponse\x12\x0c\n\x04json\x18\x01 \x01(\t\x12\x0f\n\x07verdict\x18\x02 \x01(\t\"&\n\x10GetExportRequest\x12\x12\n\ntournament\x18\x01 \x01(\r\"\"\n\x11GetExportResponse\x12\r\n\x05lines\x18\x01 \x01(\t2\xa7\x04\n\x12\x43ompetitionService\x12\x45\n\x06Submit\x12\x1b.arena_sdk.v1.SubmitRequest\x1a\x1c.arena_sdk.v1.SubmitResponse(\x01\x12L\n\tListGames\x12\x1e.arena_sdk.v1.ListGamesRequest\x1a\x1f.arena_sdk.v1.ListGamesResponse\x12\x46\n\x07GetGame\x12\x1c.arena_sdk.v1.GetGameRequest\x1a\x1d.arena_sdk.v1.GetGameResponse\x12\x43\n\x06GetLog\x12\x1b.arena_sdk.v1.GetLogRequest\x1a\x1c.arena_sdk.v1.GetLogResponse\x12N\n\tGetSource\x12\x1e.arena_sdk.v1.GetSourceRequest\x1a\x1f.arena_sdk.v1.GetSourceResponse0\x01\x12O\n\nGetRatings\x12\x1f.arena_sdk.v1.GetRatingsRequest\x1a .arena_sdk.v1.GetRatingsResponse\x12N\n\tGetExport\x12\x1e.arena_sdk.v1.GetExportRequest\x1a\x1f.arena_sdk.v1.GetExportResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,31 +32,43 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena_sdk.v1.competition_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SUBMITREQUEST']._serialized_start=48
-  _globals['_SUBMITREQUEST']._serialized_end=132
-  _globals['_FILEPIECE']._serialized_start=134
-  _globals['_FILEPIECE']._serialized_end=176
-  _globals['_SUBMITRESPONSE']._serialized_start=179
-  _globals['_SUBMITRESPONSE']._serialized_end=332
-  _globals['_CHECKSTEP']._serialized_start=334
-  _globals['_CHECKSTEP']._serialized_end=409
-  _globals['_LISTGAMESREQUEST']._serialized_start=411
-  _globals['_LISTGAMESREQUEST']._serialized_end=513
-  _globals['_LISTGAMESRESPONSE']._serialized_start=515
-  _globals['_LISTGAMESRESPONSE']._serialized_end=589
-  _globals['_GETGAMEREQUEST']._serialized_start=591
-  _globals['_GETGAMEREQUEST']._serialized_end=619
-  _globals['_GETGAMERESPONSE']._serialized_start=621
-  _globals['_GETGAMERESPONSE']._serialized_end=678
-  _globals['_PLAYEDGAME']._serialized_start=681
-  _globals['_PLAYEDGAME']._serialized_end=898
-  _globals['_PLAYEDSEAT']._serialized_start=900
-  _globals['_PLAYEDSEAT']._serialized_end=983
-  _globals['_PLAYEDFAULT']._serialized_start=985
-  _globals['_PLAYEDFAULT']._serialized_end=1073
-  _globals['_GETLOGREQUEST']._serialized_start=1075
-  _globals['_GETLOGREQUEST']._serialized_end=1143
-  _globals['_GETLOGRESPONSE']._serialized_start=1145
-  _globals['_GETLOGRESPONSE']._serialized_end=1197
-  _globals['_COMPETITIONSERVICE']._serialized_start=1200
-  _globals['_COMPETITIONSERVICE']._serialized_end=1510
+  _globals['_SUBMITREQUEST']._serialized_end=149
+  _globals['_FILEPIECE']._serialized_start=151
+  _globals['_FILEPIECE']._serialized_end=193
+  _globals['_SUBMITRESPONSE']._serialized_start=196
+  _globals['_SUBMITRESPONSE']._serialized_end=349
+  _globals['_CHECKSTEP']._serialized_start=351
+  _globals['_CHECKSTEP']._serialized_end=426
+  _globals['_LISTGAMESREQUEST']._serialized_start=428
+  _globals['_LISTGAMESREQUEST']._serialized_end=530
+  _globals['_LISTGAMESRESPONSE']._serialized_start=532
+  _globals['_LISTGAMESRESPONSE']._serialized_end=606
+  _globals['_GETGAMEREQUEST']._serialized_start=608
+  _globals['_GETGAMEREQUEST']._serialized_end=636
+  _globals['_GETGAMERESPONSE']._serialized_start=638
+  _globals['_GETGAMERESPONSE']._serialized_end=695
+  _globals['_PLAYEDGAME']._serialized_start=698
+  _globals['_PLAYEDGAME']._serialized_end=915
+  _globals['_PLAYEDSEAT']._serialized_start=917
+  _globals['_PLAYEDSEAT']._serialized_end=1000
+  _globals['_PLAYEDFAULT']._serialized_start=1002
+  _globals['_PLAYEDFAULT']._serialized_end=1090
+  _globals['_GETLOGREQUEST']._serialized_start=1092
+  _globals['_GETLOGREQUEST']._serialized_end=1160
+  _globals['_GETLOGRESPONSE']._serialized_start=1162
+  _globals['_GETLOGRESPONSE']._serialized_end=1214
+  _globals['_GETSOURCEREQUEST']._serialized_start=1216
+  _globals['_GETSOURCEREQUEST']._serialized_end=1264
+  _globals['_GETSOURCERESPONSE']._serialized_start=1266
+  _globals['_GETSOURCERESPONSE']._serialized_end=1339
+  _globals['_GETRATINGSREQUEST']._serialized_start=1342
+  _globals['_GETRATINGSREQUEST']._serialized_end=1482
+  _globals['_GETRATINGSRESPONSE']._serialized_start=1484
+  _globals['_GETRATINGSRESPONSE']._serialized_end=1535
+  _globals['_GETEXPORTREQUEST']._serialized_start=1537
+  _globals['_GETEXPORTREQUEST']._serialized_end=1575
+  _globals['_GETEXPORTRESPONSE']._serialized_start=1577
+  _globals['_GETEXPORTRESPONSE']._serialized_end=1611
+  _globals['_COMPETITIONSERVICE']._serialized_start=1614
+  _globals['_COMPETITIONSERVICE']._serialized_end=2165
 # @@protoc_insertion_point(module_scope)

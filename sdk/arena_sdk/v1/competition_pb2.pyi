@@ -27,10 +27,15 @@ class SubmitRequest(google.protobuf.message.Message):
     NAME_FIELD_NUMBER: builtins.int
     PIECES_FIELD_NUMBER: builtins.int
     LAST_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot's name, in the first message."""
     last: builtins.bool
     """Set it in the last message. An upload without it is taken to have been cut short."""
+    version: builtins.str
+    """In place of pieces, the start of the hash of an earlier upload of yours, to enter it again.
+    With no name, it keeps its own.
+    """
     @property
     def pieces(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FilePiece]: ...
     def __init__(
@@ -39,8 +44,9 @@ class SubmitRequest(google.protobuf.message.Message):
         name: builtins.str = ...,
         pieces: collections.abc.Iterable[global___FilePiece] | None = ...,
         last: builtins.bool = ...,
+        version: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["last", b"last", "name", b"name", "pieces", b"pieces"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["last", b"last", "name", b"name", "pieces", b"pieces", "version", b"version"]) -> None: ...
 
 global___SubmitRequest = SubmitRequest
 
@@ -380,3 +386,138 @@ class GetLogResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["output", b"output", "tournament", b"tournament"]) -> None: ...
 
 global___GetLogResponse = GetLogResponse
+
+@typing.final
+class GetSourceRequest(google.protobuf.message.Message):
+    """Whose files to fetch."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    bot: builtins.str
+    version: builtins.str
+    """The start of a version's hash, or empty for the bot's last upload."""
+    def __init__(
+        self,
+        *,
+        bot: builtins.str = ...,
+        version: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "version", b"version"]) -> None: ...
+
+global___GetSourceRequest = GetSourceRequest
+
+@typing.final
+class GetSourceResponse(google.protobuf.message.Message):
+    """A part of a version."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    PIECE_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    """The bot's name, as it is spelled on the server."""
+    @property
+    def piece(self) -> global___FilePiece: ...
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        piece: global___FilePiece | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["piece", b"piece"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["name", b"name", "piece", b"piece"]) -> None: ...
+
+global___GetSourceResponse = GetSourceResponse
+
+@typing.final
+class GetRatingsRequest(google.protobuf.message.Message):
+    """Which standings to fetch: those of `tournaments` together, or else of the latest ladder that fits."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOURNAMENTS_FIELD_NUMBER: builtins.int
+    PLAYERS_FIELD_NUMBER: builtins.int
+    EDITION_FIELD_NUMBER: builtins.int
+    TOKENS_FIELD_NUMBER: builtins.int
+    players: builtins.int
+    edition: builtins.str
+    tokens: builtins.int
+    @property
+    def tournaments(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        tournaments: collections.abc.Iterable[builtins.int] | None = ...,
+        players: builtins.int | None = ...,
+        edition: builtins.str | None = ...,
+        tokens: builtins.int | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_edition", b"_edition", "_players", b"_players", "_tokens", b"_tokens", "edition", b"edition", "players", b"players", "tokens", b"tokens"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_edition", b"_edition", "_players", b"_players", "_tokens", b"_tokens", "edition", b"edition", "players", b"players", "tokens", b"tokens", "tournaments", b"tournaments"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_edition", b"_edition"]) -> typing.Literal["edition"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_players", b"_players"]) -> typing.Literal["players"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_tokens", b"_tokens"]) -> typing.Literal["tokens"] | None: ...
+
+global___GetRatingsRequest = GetRatingsRequest
+
+@typing.final
+class GetRatingsResponse(google.protobuf.message.Message):
+    """The standings asked for."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JSON_FIELD_NUMBER: builtins.int
+    VERDICT_FIELD_NUMBER: builtins.int
+    json: builtins.str
+    """As `arena ratings --format json` prints them."""
+    verdict: builtins.str
+    """What they come to, in a sentence or two."""
+    def __init__(
+        self,
+        *,
+        json: builtins.str = ...,
+        verdict: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["json", b"json", "verdict", b"verdict"]) -> None: ...
+
+global___GetRatingsResponse = GetRatingsResponse
+
+@typing.final
+class GetExportRequest(google.protobuf.message.Message):
+    """Which tournament to export."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    tournament: builtins.int
+    def __init__(
+        self,
+        *,
+        tournament: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["tournament", b"tournament"]) -> None: ...
+
+global___GetExportRequest = GetExportRequest
+
+@typing.final
+class GetExportResponse(google.protobuf.message.Message):
+    """A part of an export."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: builtins.int
+    lines: builtins.str
+    """Whole lines, each with its end."""
+    def __init__(
+        self,
+        *,
+        lines: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["lines", b"lines"]) -> None: ...
+
+global___GetExportResponse = GetExportResponse

@@ -1,0 +1,52 @@
+"""Finds the line of a bot's own code that a traceback or a compiler blames."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena.model import Snapshot
+from arena.text import printable
+from arena.textfiles.decoding import decode
+
+_PYTHON_FRAME = re.compile(r'File "([^"\n]{1,900})", line (\d{1,9})')
+# Compilers and Node.js write `path:line`. A warning or a note is not what failed.
+_OTHER_PLACE = re.compile(
+    r"(?<![^\s(])([^\s(]{1,900}?):(\d{1,9}+)(?!(?::\d+)?: (?:warning|note))",
+)
+_AROUND = 3
+_LARGEST_FILE = 4 << 20
+_LONGEST_LINE = 300
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The `lines` around line `number` of the file at `path`, by their numbers."""
+
+    path: str
+    number: int
+    lines: dict[int, str]
+
+
+def failing_line(bot: Snapshot, evidence: str) -> Excerpt | None:
+    """The innermost of the places in `evidence` that are in one of the bot's files."""
+    for place, number in _places(evidence):
+        # A runtime may give the whole path of its copy of the bot's folder.
+        parts = place.split("/")
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        path = next((each for each in endings if each in bot.files), None)
+        in_a_library = not {"node_modules", "site-packages"}.isdisjoint(parts)
+        if path is None or in_a_library or len(bot.files[path]) > _LARGEST_FILE:
+            continue
+        lines = decode(bot.files[path]).removesuffix("\n").split("\n")
+        if 1 <= number <= len(lines):
+            shown = range(max(1, number - _AROUND), min(len(lines), number + _AROUND) + 1)
+            return Excerpt(
+                path, number, {n: printable(lines[n - 1][:_LONGEST_LINE]) for n in shown}
+            )
+    return None
+
+
+def _places(evidence: str) -> Iterator[tuple[str, int]]:
+    """Python lists the innermost last, and the others list it first."""
+    for place, number in [*_PYTHON_FRAME.findall(evidence)[::-1], *_OTHER_PLACE.findall(evidence)]:
+        yield place, int(number)
