@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import stat
 import struct
 import unicodedata
@@ -10,6 +11,7 @@ from collections import defaultdict
 from functools import partial
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from arena.intake import allowance
 from arena.intake.tree import Entry, File, Folder, Link
 from arena.model import CannotStart, reasons
 from arena.textfiles.decoding import FILE_NAMES, encoding_of
@@ -22,7 +24,9 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _UNICODE_PATH = 0x7075
 _DIRECTORY_RECORD = b"PK\x01\x02"
 _DEEPEST = 100
-_LONGEST_LINK = 4096
+_LONGEST_LINK = 1024
+_LARGEST_DIRECTORY = 32 << 20
+_MOST_PARTS = 20 * MAX_ZIP_ENTRIES
 _DAMAGE = (
     BadZipFile,
     EOFError,
@@ -37,16 +41,30 @@ _DAMAGE = (
 _Member = tuple[list[str], ZipInfo]
 
 
+class _Packed(io.BytesIO):
+    """Measures the zip's directory as it is read, since parsing it costs a kilobyte an entry."""
+
+    opening = True
+
+    def read(self, size: int | None = -1) -> bytes:
+        if not self.opening:
+            return super().read(size)
+        data = super().read(size and min(size, _LARGEST_DIRECTORY))
+        entries, parts = data.count(_DIRECTORY_RECORD), data.count(b"/") + data.count(b"\\")
+        if len(data) == _LARGEST_DIRECTORY or entries > MAX_ZIP_ENTRIES or parts > _MOST_PARTS:
+            raise CannotStart(reasons.ZIP_TOO_FULL(limit=MAX_ZIP_ENTRIES))
+        allowance.spend(allowance.ENTRY_BYTES * entries + 100 * parts + 4 * len(data))
+        return data
+
+
 def unzip(file: File) -> Folder:
     """Raises `CannotStart`, now or when a damaged file in it is read."""
     if file.size > MAX_ZIP_BYTES:
         raise CannotStart(reasons.ZIP_TOO_LARGE(size=file.size, limit=MAX_ZIP_BYTES))
-    data = file.read()
-    # Counted before the directory is parsed, which costs a kilobyte an entry.
-    if data.count(_DIRECTORY_RECORD) > MAX_ZIP_ENTRIES:
-        raise CannotStart(reasons.ZIP_TOO_FULL(limit=MAX_ZIP_ENTRIES))
+    packed = _Packed(file.read())
     try:
-        archive = ZipFile(io.BytesIO(data))
+        archive = ZipFile(packed)
+        packed.opening = False
         named = [(_name(info), info) for info in archive.infolist()]
     except _DAMAGE:
         raise CannotStart(reasons.NOT_A_ZIP) from None
@@ -111,8 +129,10 @@ def _read(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
     # With the other methods, `zipfile` unpacks all there is, whatever size the entry declares.
     if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise CannotStart(reasons.ODD_METHOD(path=name))
+    allowance.spend(info.file_size)
     try:
-        with archive.open(info) as stream:
-            return stream.read(info.file_size + 1)
+        with archive.open(info) as stream, io.BytesIO() as unpacked:
+            shutil.copyfileobj(stream, unpacked)  # reading it at once would hold it twice
+            return unpacked.getvalue()
     except _DAMAGE:
         raise CannotStart(reasons.DAMAGED_ENTRY(path=name)) from None

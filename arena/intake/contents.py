@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from arena.intake import scripts
+from arena.intake import allowance, scripts
 from arena.intake.names import bot_name
 from arena.intake.tree import Entry, File, Folder
 from arena.model import CannotStart, Reason, WithdrawalKind, reasons
@@ -29,6 +29,8 @@ _WRONG_KINDS = {
     r"\.py\.(txt|rtf|docx?|pdf)$": reasons.DOCUMENT,
 }
 _LARGEST_EXAMINED = 1 << 20
+_MOST_EXAMINED = 16 << 20
+_WORK_A_BYTE = 4
 _NAMES_SHOWN = 8
 
 
@@ -40,6 +42,7 @@ class Contents:
 
     def __init__(self, name: str, entries: Iterable[Entry]) -> None:
         self.name, self.entries = name, list(entries)
+        allowance.spend(allowance.ENTRY_BYTES * len(self.entries))
         self.kept: list[Entry] = []
         self.clutter: list[Entry] = []
         locked = any(entry.name == "package-lock.json" for entry in self.entries)
@@ -59,8 +62,14 @@ class Contents:
 
     @cached_property
     def sources(self) -> dict[str, bytes]:
-        """The text of each script that may be meant to play."""
-        return {each.name: source_of(each) for each in self.meant if scripts.is_script(each.name)}
+        """What is searched of each script that may be meant to play. Past a limit, it is empty."""
+        found, room = {}, _MOST_EXAMINED
+        for each in self.meant:
+            if scripts.is_script(each.name):
+                source = source_of(each, scripts.MAX_SCRIPT_BYTES) if room > 0 else b""
+                found[each.name] = scripts.ends(source)
+                room -= len(found[each.name])
+        return found
 
     @property
     def has_own_bot(self) -> bool:
@@ -109,8 +118,9 @@ def wrong_kind(file: File) -> Reason[WithdrawalKind] | None:
     return next((why for ending, why in _WRONG_KINDS.items() if re.search(ending, name)), None)
 
 
-def source_of(entry: Entry) -> bytes:
-    if isinstance(entry, File) and entry.size <= _LARGEST_EXAMINED:
+def source_of(entry: Entry, largest: int = _LARGEST_EXAMINED) -> bytes:
+    if isinstance(entry, File) and entry.size <= largest:
+        allowance.spend(_WORK_A_BYTE * min(entry.size, _LARGEST_EXAMINED))
         with contextlib.suppress(CannotStart):
             return entry.read()
     return b""

@@ -34,7 +34,8 @@ class Copies:
 def copies_among(entries: list[Entry]) -> list[Copies]:
     """A numbered file that the code itself names is no copy."""
     code = (source_of(e) for e in entries if _ALWAYS_BY_NAME.fullmatch(_plain(e.name)))
-    called = {name for text in code for name in _FILE_NAME.findall(text)}
+    names = {name.encode() for entry in entries for name in (entry.name, _plain(entry.name))}
+    called = {name for text in code for name in names.intersection(_FILE_NAME.findall(text))}
     by_name: dict[str, list[Entry]] = {}
     for entry in entries:
         plain = _plain(entry.name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from arena.intake import notebooks, scripts, snapshot
+from arena.intake import allowance, notebooks, scripts, snapshot
 from arena.intake.contents import Contents, is_notebook, is_wrapping, name_of, some_of, wrong_kind
 from arena.intake.copies import Copies, copies_among, copy_number
 from arena.intake.manifest import manifest_of
@@ -38,6 +38,7 @@ class Located:
         return replace(self, skipped=[*skipped, *self.skipped], guessed=[*guessed, *self.guessed])
 
 
+@allowance.one_submission()
 def locate(given: File | Folder | Contents, doubt: Doubt = Doubt.REFUSE) -> Located:
     """Raises `CannotStart`. To guess, give `Contents` with the oldest entry first."""
     if isinstance(given, Contents):

@@ -1,72 +1,59 @@
-"""A Jupyter notebook as the Python files that its code cells make."""
+"""A Jupyter notebook as files: one that holds its code cells, and those that its cells write.
 
-import json
+No cell is parsed or run here. The bot's own process does that, with `arena_sdk._runtime.notebook`.
+"""
+
 import re
-from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from arena.intake import scripts, snapshot
+from arena.intake import allowance, scripts
 from arena.intake.tree import File
 from arena.model import CannotStart, reasons
 from arena.textfiles.decoding import decode
+from arena.textfiles.json_file import MAX_JSON_DEPTH, MAX_JSON_ITEMS, TooMuchJson, parse_json
+from arena_sdk._runtime import cells
 
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n?")
-_AROUND_PYTHON = ("time", "capture", "prun")
-_WRITES = re.compile(r"""\s+(-a\s+)?["']?(?:\./)?(\w[\w.-]*)["']?\s*""")
-_MAGIC = re.compile(
-    r"([ \t]*+)(?:(?:\w[\w, ]*+=[ \t]*+)?[%!?](?:.*\\\n)*.*|[\w.]++\?\??[ \t]*$)", re.MULTILINE
-)
-# A line may start with % or ! and still be Python, within a string, brackets or a continued line.
-_PIECE = re.compile(
-    r"""(?x) \#.* | \\\n | [][(){}\n]
-    | (?P<long>'''|\"\"\") (?s: \\. | . )*? (?: (?P=long) | \Z )
-    | (?P<short>['"]) (?: \\(?s:.) | . )*? (?: (?P=short) | (?=\n) | \Z )"""
+MAX_NOTEBOOK_BYTES = 64 << 20
+_WORK_AN_ITEM = 100
+_WRITES = re.compile(
+    rb"""\s*+%%(?:write)?file ++(-a ++)?["']?(?:\./)?([^\s"'/\\.][^\s"'/\\]*+)["']? *+\n"""
 )
 
 
 def files_of(notebook: File) -> dict[str, bytes]:
-    """Its cells as one script, and what they `%%writefile`. Raises `CannotStart` if no bot."""
-    snapshot.check_amount(1, notebook.size)
-    code, written = [], dict[str, list[str]]()
-    for cell in _code_cells(notebook.read()):
-        magic = _CELL_MAGIC.match(cell)
-        body = cell[magic.end() :] if magic else cell
-        if not magic or magic[1] in _AROUND_PYTHON:
-            code.append("".join(_without_magics(body)))
-        elif magic[1] in ("writefile", "file") and (target := _WRITES.fullmatch(magic[2])):
-            earlier = written.get(target[2], []) if target[1] else []
-            written[target[2]] = [*earlier, body]
-    files = {name: _joined(parts) for name, parts in written.items()}
-    if scripts.defines_bot(script := _joined(code)):
-        files[f"{PurePosixPath(notebook.name).stem}.py"] = script
+    """Raises `CannotStart`, also if none of them has a bot in it."""
+    code, written = dict[int, bytes](), dict[str, list[bytes]]()
+    for number, cell in enumerate(_code_cells(notebook), 1):
+        if target := _WRITES.match(cell):
+            parts = written.setdefault(target[2].decode(), [])
+            if not target[1]:
+                parts.clear()
+            parts.append(cell[target.end() :] + b"\n")
+        elif cell:
+            code[number] = cell
+    files = {name: b"\n".join(parts) for name, parts in written.items()}
+    if any(map(scripts.defines_bot, code.values())):
+        files[f"{PurePosixPath(notebook.name).stem}.py"] = cells.joined(code)
     if not any(scripts.is_script(name) and scripts.defines_bot(files[name]) for name in files):
-        raise CannotStart(reasons.NOTEBOOK)
+        raise CannotStart(reasons.NOTEBOOK(path=notebook.name))
     return files
 
 
-def _code_cells(data: bytes) -> list[str]:
+def _code_cells(notebook: File) -> list[bytes]:
+    if notebook.size > MAX_NOTEBOOK_BYTES:
+        raise CannotStart(reasons.NOTEBOOK_TOO_LARGE(path=notebook.name, limit=MAX_NOTEBOOK_BYTES))
+    data = notebook.read()
+    allowance.spend(_WORK_AN_ITEM * min(sum(map(data.count, b",[{")), MAX_JSON_ITEMS))
     try:
-        cells = json.loads(decode(data))["cells"]
-        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise CannotStart(reasons.DAMAGED_NOTEBOOK) from None
+        found = parse_json(decode(data))["cells"]
+        return [_typed(cell["source"]) for cell in found if cell["cell_type"] == "code"]
+    except TooMuchJson:
+        limits = {"items": MAX_JSON_ITEMS, "depth": MAX_JSON_DEPTH}
+        raise CannotStart(reasons.TOO_MUCH_JSON(path=notebook.name, **limits)) from None
+    except (ValueError, LookupError, TypeError):
+        raise CannotStart(reasons.DAMAGED_NOTEBOOK(path=notebook.name)) from None
 
 
-def _without_magics(cell: str) -> Iterator[str]:
-    position = depth = 0
-    at_statement = True
-    while True:
-        if at_statement and (magic := _MAGIC.match(cell, position)):
-            yield magic[1] and f"{magic[1]}pass"  # it may be all that a block holds
-            position = magic.end()
-        if not (piece := _PIECE.search(cell, position)):
-            yield cell[position:]
-            return
-        yield cell[position : piece.end()]
-        position = piece.end()
-        depth += (piece[0] in "([{") - (piece[0] in ")]}")
-        at_statement = piece[0] == "\n" and depth <= 0
-
-
-def _joined(cells: list[str]) -> bytes:
-    return "\n".join(f"{cell.rstrip()}\n" for cell in cells).encode(errors="replace")
+def _typed(source: str | list[str]) -> bytes:
+    text = source if isinstance(source, str) else "".join(source)
+    return text.encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\r", b"\n").rstrip()

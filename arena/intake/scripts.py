@@ -8,12 +8,15 @@ import tokenize
 from collections.abc import Mapping
 
 from arena.textfiles.decoding import decode
+from arena_sdk._runtime import cells
 
-_EXAMINED = 1 << 20
+MAX_SCRIPT_BYTES = 64 << 20
+"""A larger script is not searched for a bot, and its encoding is left as it is."""
+_END = 1 << 19
 _BOT = re.compile(
     r"^[ \t]*+(?:class \w++ ?\([\w., ]{0,200}Bot\b|(?:arena_sdk\.)?run\([A-Z])", re.MULTILINE
 )
-_IMPORT = re.compile(r"^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+))", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*+(?:from +\.?(\w+)|(?:from +\. +)?import +([\w., ]+))", re.MULTILINE)
 _CODING = re.compile(r"\A((?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
@@ -21,8 +24,16 @@ def is_script(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
+def ends(source: bytes) -> bytes:
+    """The part that is searched. What makes a script long is a table, with code above or below."""
+    if len(source) <= 2 * _END:
+        return source
+    return source[:_END] + source[-_END:]
+
+
 def defines_bot(source: bytes) -> bool:
-    return bool(_BOT.search(decode(source[:_EXAMINED])))
+    """A notebook's cells are stored only if one of them does."""
+    return source.startswith(cells.HEADER) or bool(_BOT.search(decode(ends(source))))
 
 
 def uses_sdk(source: bytes) -> bool:
@@ -33,7 +44,7 @@ def imports(source: bytes) -> set[str]:
     """The top-level modules that `source` imports."""
     return {
         name.split(".")[0].split()[0]
-        for found in _IMPORT.finditer(decode(source[:_EXAMINED]))
+        for found in _IMPORT.finditer(decode(ends(source)))
         for name in (found[1] or found[2]).split(",")
         if name.strip(" .") and not name.strip().startswith(".")
     }
@@ -49,6 +60,8 @@ def mains(sources: Mapping[str, bytes]) -> list[str]:
 
 def runnable(source: bytes, name: str = "") -> bytes:
     """`source` itself if Python can read it, or else the same text in UTF-8."""
+    if len(source) > MAX_SCRIPT_BYTES:
+        return source
     with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
         encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
         if "\0" not in source.decode(encoding) and not source.endswith(b"\x1a"):

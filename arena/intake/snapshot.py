@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from arena.intake import scripts, tree
-from arena.intake.contents import Contents
+from arena.intake import allowance, notebooks, scripts, tree
+from arena.intake.contents import Contents, is_notebook
 from arena.intake.manifest import manifest_of
 from arena.intake.names import bot_name
 from arena.intake.tree import File, Folder, Link
-from arena.model import CannotStart, Snapshot, reasons
+from arena.model import CannotStart, Snapshot, WithdrawalKind, reasons
 from arena.textfiles.decoding import TEXT, encoding_of
 
 MAX_BYTES = 512 << 20
 MAX_FILES = 10_000
 MAX_DEPTH = 40
+_WORK_OF_A_GUESS = 1 << 20
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 800
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -27,8 +28,8 @@ def from_files(name: str, files: Mapping[str, bytes]) -> Snapshot:
     for path, content in files.items():  # so that the user hears of any code page
         if path.lower() in ("bot.toml", "requirements.txt"):
             encoding_of(content, TEXT, f"{name}/{path}")
-        elif scripts.is_script(path):
-            scripts.runnable(content, f"{name}/{path}")
+        elif scripts.is_script(path) and scripts.runnable(content, f"{name}/{path}") != content:
+            allowance.spend(_WORK_OF_A_GUESS)
     return Snapshot(bot_name(name), dict(sorted(files.items())))
 
 
@@ -45,8 +46,21 @@ def from_folder(name: str, here: Contents) -> tuple[Snapshot, list[str]]:
                 raise CannotStart(reasons.TWO_FILES(path=path))
             total += entry.size
         check_amount(count := count + 1, total)
+    _check_notebooks(here)
     files = {path: file.read() for path, file in found.items()}
     return from_files(manifest_of(files).name or name, files), clutter
+
+
+def _check_notebooks(here: Contents) -> None:
+    """Where the bot must be in a notebook, raises the reason why that could not be read."""
+    unread = [entry for entry in here.meant if isinstance(entry, File) and is_notebook(entry)]
+    if unread and not here.has_own_bot:
+        for notebook in unread:
+            try:
+                notebooks.files_of(notebook)
+            except CannotStart as error:
+                if error.reason.kind is WithdrawalKind.TOO_LARGE or len(unread) == len(here.meant):
+                    raise
 
 
 def check_paths(files: Mapping[str, bytes]) -> None:

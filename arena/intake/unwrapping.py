@@ -2,8 +2,9 @@
 
 import contextlib
 from functools import partial
+from itertools import islice
 
-from arena.intake import archive, course, notebooks
+from arena.intake import allowance, archive, course, notebooks
 from arena.intake.contents import Contents, is_notebook, is_wrapping
 from arena.intake.tree import Entry, File, Folder, Link
 from arena.model import CannotStart, reasons
@@ -32,7 +33,7 @@ def unwrap(given: File | Folder | Contents) -> tuple[Contents, list[str]]:
 
 def holds_bot(entry: Entry) -> bool:
     if not isinstance(entry, Link) and is_wrapping(entry):
-        with contextlib.suppress(CannotStart):
+        with contextlib.suppress(CannotStart), allowance.one_submission():
             return unwrap(entry)[0].has_own_bot
     return False
 
@@ -40,7 +41,7 @@ def holds_bot(entry: Entry) -> bool:
 def notebook_files(entry: Entry) -> dict[str, bytes]:
     """Empty, unless it is a notebook with a bot in it."""
     if isinstance(entry, File) and is_notebook(entry):
-        with contextlib.suppress(CannotStart):
+        with contextlib.suppress(CannotStart), allowance.one_submission():
             return notebooks.files_of(entry)
     return {}
 
@@ -49,7 +50,8 @@ def _with_notebook(here: Contents) -> Contents:
     """`here`, with scripts in place of a notebook that holds its only bot."""
     if not any(map(is_notebook, here.kept)) or here.has_own_bot:
         return here
-    found = [(entry, files) for entry in here.kept if (files := notebook_files(entry))]
+    with_bots = ((entry, files) for entry in here.kept if (files := notebook_files(entry)))
+    found = list(islice(with_bots, 2))
     if len(found) != 1:
         return here
     ((notebook, files),) = found

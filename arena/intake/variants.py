@@ -22,6 +22,7 @@ from arena_sdk._runtime.parameters import PREFIX
 
 _FILE = ".arena-parameters"
 _MOST, _LONGEST = 100, 1000
+_LARGEST_FILE = 1 << 19
 _SETTING = re.compile(r"\s*([A-Za-z_][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
 
 Values = list[tuple[str, str]]
@@ -75,7 +76,9 @@ def variables(files: Mapping[str, bytes]) -> Values:
 
 
 def _values(files: Mapping[str, bytes]) -> Values:
-    lines = files.get(_FILE, b"").decode(errors="replace").split("\n", _MOST)[:_MOST]
+    lines = (
+        files.get(_FILE, b"")[:_LARGEST_FILE].decode(errors="replace").split("\n", _MOST)[:_MOST]
+    )
     return [(found[1], found[2]) for found in map(_SETTING.fullmatch, lines) if found]
 
 

@@ -166,8 +166,8 @@ UNREADABLE = Reason(_W.UNREADABLE, "cannot be read: {path:500}: {error}")
 SPECIAL_FILE = Reason(_W.UNREADABLE, "cannot be read: {path:500} is not an ordinary file")
 BAD_MANIFEST = Reason(_W.UNREADABLE, "cannot be read: {path} {problem}")
 OTHER_ARCHIVE = Reason(_W.OTHER_ARCHIVE, "is an archive that the arena cannot open. Send a .zip")
-NOTEBOOK = Reason(_W.DOCUMENT, "is a notebook in which no code cell defines a bot")
-DAMAGED_NOTEBOOK = Reason(_W.DOCUMENT, "is a notebook that cannot be read. Save it again")
+NOTEBOOK = Reason(_W.DOCUMENT, "has a notebook, {path}, in which no code cell defines a bot")
+DAMAGED_NOTEBOOK = Reason(_W.DOCUMENT, "has a notebook, {path}, that cannot be read. Save it again")
 DOCUMENT = Reason(_W.DOCUMENT, "was saved as a document. Save it as plain text, ending in .py")
 LOCKED_ZIP = Reason(_W.LOCKED_ZIP, "is a zip with a password. Zip it again without one")
 NOT_A_ZIP = Reason(_W.DAMAGED_ZIP, "is not a zip, or was cut short. Zip or download it again")
@@ -179,6 +179,24 @@ TOO_MANY_FILES = Reason(
 )
 TOO_MANY_BYTES = Reason(
     _W.TOO_LARGE, "is larger than {limit:size} unpacked, which is the limit. " + _LEAVE_OUT
+)
+FILE_TOO_LARGE = Reason(
+    _W.TOO_LARGE, "has a {path} of more than {limit:size}, which is the limit. " + _LEAVE_OUT
+)
+NOTEBOOK_TOO_LARGE = Reason(
+    _W.TOO_LARGE,
+    "has a notebook, {path}, of more than {limit:size}, which is the limit. Clear its outputs, "
+    "and send large data as a file beside it",
+)
+TOO_MUCH_JSON = Reason(
+    _W.TOO_LARGE,
+    "has a file, {path}, past the limit of {items:,} lines and values, nested {depth} deep. "
+    + _LEAVE_OUT,
+)
+TOO_MUCH_WORK = Reason(
+    _W.TOO_LARGE,
+    "takes more than {limit:size} of unpacking and searching to read, which is the limit. "
+    + _LEAVE_OUT,
 )
 ODD_METHOD = Reason(
     _W.BAD_FILES, "has {path} compressed in an unusual way. Zip it again with Deflate"

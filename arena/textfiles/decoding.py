@@ -1,6 +1,8 @@
 """Bytes as text, however an editor or a zip tool saved them."""
 
+import codecs
 import logging
+import re
 
 import chardet
 
@@ -12,6 +14,8 @@ _EAST_ASIAN = ("cp932", "gb18030", "cp949", "big5hkscs")
 TEXT = (*_UNICODE, "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "iso8859-9", *_EAST_ASIAN)
 CODE = (*_UNICODE, "cp1252", "cp1251", *_EAST_ASIAN)
 FILE_NAMES = ("ascii", "utf-8", "cp850", "cp437", "cp866", *_EAST_ASIAN)
+_SAMPLE = 1 << 16
+_NOT_PLAIN = re.compile(rb"[\0\x80-\xff]")
 _log = logging.getLogger(__name__)
 
 
@@ -21,10 +25,12 @@ class Misread(ValueError):
 
 def encoding_of(data: bytes, among: tuple[str, ...], source: str = "") -> str:
     """A code page is only a guess, so the user is told of it, if the `source` has a name."""
+    if b"\0" not in data and _is_utf8(data):
+        return "utf-8"
     found = chardet.detect(
-        data,
+        _telling_part(data),
         include_encodings=among,
-        max_bytes=len(data) + 1,
+        max_bytes=_SAMPLE + 1,
         prefer_superset=True,
         compat_names=False,
     )
@@ -34,6 +40,23 @@ def encoding_of(data: bytes, among: tuple[str, ...], source: str = "") -> str:
             "Read %s as %s. If that looks wrong, save it as UTF-8.", one_line(source), encoding
         )
     return encoding
+
+
+def _is_utf8(data: bytes) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for start in range(0, len(data), _SAMPLE):
+            decoder.decode(data[start : start + _SAMPLE], final=start + _SAMPLE >= len(data))
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _telling_part(data: bytes) -> bytes:
+    """Of a long file, the part where it stops being ASCII. Guessing is slow, and needs no more."""
+    first = _NOT_PLAIN.search(data) if len(data) > _SAMPLE else None
+    start = max(0, first.start() - 1024) // 4 * 4 if first else 0
+    return data[start : start + _SAMPLE]
 
 
 def decode(data: bytes, source: str = "", among: tuple[str, ...] = CODE) -> str:

@@ -223,7 +223,7 @@ UNREADABLE = {
     "Rename it to bot.toml": {"x/bot.toml.txt": ""},
     "is empty": {"x/.DS_Store": ""},
     "Send a .zip": {"x.7z": ""},
-    "is a notebook": {"x.ipynb": ""},
+    "has a notebook": {"x.ipynb": ""},
     "bot.toml has no command": {"x/bot.toml": 'name = "x"'},
     "bot.toml line 2: there is no key 'biuld'. Did you mean 'build'?": {
         "x/bot.toml": 'command = "a"\nbiuld = "b"'

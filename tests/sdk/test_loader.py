@@ -12,6 +12,7 @@ import pytest
 from arena.intake.find import find_bot
 from arena.workbench.loading import with_class
 from arena_sdk._runtime import loader, own_modules
+from tests.intake.parcels import zipped
 from tests.support import write_bot
 
 MINE = """
@@ -115,3 +116,23 @@ def test_the_debugger_uses_a_bot_inside_run_and_stops_there(tmp_path):
     seen = []
     with_class(find_bot(str(file), {}), None, lambda bot: seen.append(bot().play(None)))
     assert seen == [False]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from .helper import choose",
+        "from . import choose",
+        "from p.helper import choose",
+        "from helper import choose",
+    ],
+)
+def test_a_bot_that_was_zipped_as_a_package_imports_its_parts(tmp_path, capsys, line):
+    files = {
+        "p/__init__.py": "from .helper import choose",
+        "p/helper.py": "def choose(): return 'chosen'",
+        "p/bot.py": line + MINE,
+    }
+    (tmp_path / "ada.zip").write_bytes(zipped(files))
+    with_class(find_bot(str(tmp_path / "ada.zip"), {}), None, lambda bot: bot().play(None))
+    assert capsys.readouterr().out == "chosen\n"

@@ -28,6 +28,7 @@ from arena.model import CannotStart, Limits, Snapshot, reasons
 from arena.model.bots import Notice, Protocol
 from arena.textfiles.decoding import TEXT, decode
 
+_LARGEST_REQUIREMENTS = 256 << 10
 _PYTHON = re.compile(r"(/usr/(local/)?bin/)?(py|python(3(\.\d+)?)?)(\.exe)?")
 _SHEBANGS = (b"#!", b"\xef\xbb\xbf#!")
 _EXECUTABLES = (*_SHEBANGS, b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
@@ -139,6 +140,8 @@ def _as_run(path: str, content: bytes) -> bytes:
 
 def requirements_of(files: Mapping[str, bytes]) -> list[str]:
     path = spelled("requirements.txt", files)
+    if path and len(files[path]) > _LARGEST_REQUIREMENTS:
+        raise CannotStart(reasons.FILE_TOO_LARGE(path=path, limit=_LARGEST_REQUIREMENTS))
     return python_packages.requirements(decode(files[path], among=TEXT)) if path else []
 
 

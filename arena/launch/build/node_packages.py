@@ -12,8 +12,11 @@ from typing import Any
 
 from arena.launch.build import downloads
 from arena.model import CannotStart, reasons
+from arena.textfiles.decoding import decode
+from arena.textfiles.json_file import MAX_JSON_DEPTH, MAX_JSON_ITEMS, TooMuchJson, parse_json
 
 _LARGEST_LOCK = 16 << 20
+_LONGEST_PLACE = 4096
 _NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _NAME = r"(?:@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*"
 _PLACE = re.compile(rf"(?:node_modules/{_NAME}/)*node_modules/({_NAME})", re.ASCII)
@@ -53,7 +56,7 @@ def _project(files: Mapping[str, bytes]) -> dict[str, Any]:
 
 
 def _locked(place: str, entry: object) -> dict[str, object]:
-    found = _PLACE.fullmatch(place)
+    found = _PLACE.fullmatch(place) if len(place) <= _LONGEST_PLACE else None
     if found and isinstance(entry, dict) and not entry.get("link"):
         name, version = str(entry.get("name", found[1])), str(entry.get("version"))
         tarball = f"/-/{name.rpartition('/')[2]}-{version}.tgz"
@@ -77,9 +80,14 @@ def _check_ranges(needs: dict[str, object]) -> None:
 
 
 def _json(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
+    if len(files[name]) > _LARGEST_LOCK:
+        raise CannotStart(reasons.FILE_TOO_LARGE(path=name, limit=_LARGEST_LOCK))
     try:
-        value = json.loads(files[name][:_LARGEST_LOCK])
-    except (ValueError, RecursionError) as error:
+        value = parse_json(decode(files[name]))
+    except TooMuchJson:
+        limits = {"items": MAX_JSON_ITEMS, "depth": MAX_JSON_DEPTH}
+        raise CannotStart(reasons.TOO_MUCH_JSON(path=name, **limits)) from None
+    except ValueError as error:
         raise CannotStart(reasons.NOT_JSON(path=name, error=str(error))) from None
     return value if isinstance(value, dict) else {}
 

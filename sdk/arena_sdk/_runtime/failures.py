@@ -5,7 +5,7 @@ import os
 import traceback
 from pathlib import Path
 
-from arena_sdk._runtime import caps
+from arena_sdk._runtime import caps, cells
 from arena_sdk.rules import View
 from arena_sdk.rules.moves import why_illegal
 from arena_sdk.v1 import referee_pb2 as pb
@@ -28,10 +28,8 @@ def illegal(move: object, view: View) -> pb.Failure:
 
 def raised(error: BaseException) -> pb.Failure:
     report = _report(error)
-    place = ""
-    for frame in report.stack:
-        if not _is_ours(frame):
-            place = f" at {Path(frame.filename).name} line {frame.lineno}"
+    own = [frame for frame in report.stack if not _is_ours(frame)]
+    place = f" at {cells.place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
     summary = "".join(report.format_exception_only()).strip().splitlines()[0]
     if isinstance(error, TimeUp):
         kind, message = pb.FAILURE_KIND_TIMEOUT, f"was interrupted{place}"

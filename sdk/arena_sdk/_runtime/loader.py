@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
-from arena_sdk._runtime import client, failures, own_modules
+from arena_sdk._runtime import cells, client, failures, own_modules, own_package
 from arena_sdk._runtime.unfinished import needs_its_rest
 from arena_sdk.bot import Bot
 
@@ -27,11 +27,13 @@ def run_file(path: Path, play: Callable[[type[Bot]], None]) -> None:
             chosen.append(bot_class)
             (postponed.append if _is_too_soon(path.parent) else play)(bot_class)
 
+    source = path.read_bytes()
     with own_modules.offer(path) as stack:
+        stack.enter_context(own_package.around(module, source, path.parent))
         client.instead_of_playing = on_run
         stack.callback(setattr, client, "instead_of_playing", None)
         try:
-            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), module.__dict__)
+            _execute(source, str(path), module)
         except SystemExit:
             if not postponed:  # `sys.exit(run(MyBot))` is no reason to stop
                 raise
@@ -39,6 +41,19 @@ def run_file(path: Path, play: Callable[[type[Bot]], None]) -> None:
             on_run(_only_bot(module, path.name))
         for bot_class in postponed:
             play(bot_class)
+
+
+def _execute(source: bytes, file: str, module: ModuleType) -> None:
+    if not source.startswith(cells.HEADER):
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        return
+    from arena_sdk._runtime import notebook
+
+    try:
+        notebook.execute(notebook.compiled(source, file), vars(module))
+    except Exception as error:
+        cells.explain(error, file)
+        raise
 
 
 def _is_too_soon(folder: Path) -> bool:
