@@ -143,6 +143,12 @@ class Process(asyncio.SubprocessProtocol):
             await asyncio.wait([self.end], timeout=within)
         return self.end.done()
 
+    def interrupt(self) -> None:
+        """Give the bot a Ctrl-C. Its keeper and bubblewrap get none, since it would end them."""
+        with contextlib.suppress(psutil.Error):
+            for process in _family(self._transport.get_pid())[self._caps.sandbox : -1]:
+                process.send_signal(signal.SIGINT)
+
     async def kill(self) -> None:
         if lifeline := self._transport.get_pipe_transport(_LIFELINE):
             lifeline.close()

@@ -1,6 +1,5 @@
 """Finds the game, seat and code for `arena bot debug`, and tells how the bot does this time."""
 
-import bdb
 import logging
 import os
 import shlex
@@ -8,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from time import monotonic
 
 from sqlmodel import Session
 
@@ -17,32 +15,28 @@ from arena.errors import BadInput, did_you_mean
 from arena.intake import variants
 from arena.intake.find import find_bot
 from arena.intake.manifest import manifest_of
-from arena.model import Cause, FaultKind, Limits, Snapshot, StoredGame
+from arena.launch import probe
+from arena.launch.trust import is_strangers
+from arena.model import Cause, FaultKind, Limits, Settings, Snapshot, StoredGame
 from arena.model.bots import Notice, Protocol
-from arena.quantities import duration
 from arena.referee.stdio_transport import encode
 from arena.referee.transport import GameOver, Turn
 from arena.replay.narration import describe_move, describe_view
 from arena.store import bots, games, tournaments
-from arena.text import counted, listed, printable
-from arena.workbench.loading import check_python, from_the_bot, with_class
-from arena_sdk import Bot
-from arena_sdk._runtime import failures
-from arena_sdk.bot import seated, set_deadline
-from arena_sdk.rules import Round
-from arena_sdk.rules.engine import Dealer, Game, why_illegal
+from arena.text import listed, printable
+from arena.workbench.loading import check_python, with_class
+from arena.workbench.sandboxed import rerun_in_sandbox
+from arena_sdk._runtime import rerun
+from arena_sdk._runtime.rerun import Rerun, StoredTurn
+from arena_sdk.rules import Round, RoundResult
+from arena_sdk.rules.engine import Dealer
 
 _log = logging.getLogger(__name__)
-_UNCONFINED = "Running %s in this process, outside the sandbox. Debug only code that you trust."
 _HANDLE = 1
-_WHY_IT_PARTS = (
-    "Either its code has changed, or it uses more than its view and self.rng: the random module, "
-    "the clock, the order of a set, or what it kept from other games."
-)
 _WARNINGS = {
     FaultKind.TIMEOUT: "No clock runs here. If it hangs, Ctrl-C shows where.",
-    FaultKind.CRASH: "If it crashes again, this process ends with it.",
-    FaultKind.RESOURCE: "No cap holds it here.",
+    FaultKind.CRASH: "If it crashes again, that ends this command.",
+    FaultKind.RESOURCE: "Outside the sandbox, no cap holds it.",
 }
 
 
@@ -67,7 +61,9 @@ def stored_case(session: Session, game_id: int) -> Case:
     return Case(game, seeds, tournament.settings.limits, bots.snapshots(session, seated))
 
 
-def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> None:
+def debug_bot(
+    word: str, case: Case, seat: int | None, until: int | None, sandbox: bool | None
+) -> None:
     """Run a bot through a seat's turns: to its fault or the end, or only `until` one move.
 
     A bot on standard input is not run. Its turns are printed, for its author to pipe into it.
@@ -81,22 +77,16 @@ def debug_bot(word: str, case: Case, seat: int | None, until: int | None) -> Non
     if piped:
         _print_turns(bot, case, seat, until)
         return
-    _log.warning(_UNCONFINED, printable(word))
+    turns = _turns(case, seat, until)
+    # An author's IDE can reach only into this process, so that is where their own files run.
+    own_files = source is not None and not is_strangers(bot)
+    if sandbox or not own_files:
+        sandbox = probe.settle(Settings(limits=Limits(sandbox=sandbox)), [bot]).limits.sandbox
     _say(f"Game {game.id}, as {game.seats[seat]} in seat {seat}.")
-
-    def rerun(bot_class: type[Bot]) -> None:
-        try:
-            _rerun(bot_class, case, seat, until)
-        except bdb.BdbQuit:
-            pass
-        except KeyboardInterrupt as error:
-            _say(f"{failures.trace(from_the_bot(error))}Now it was interrupted.")
-            raise
-        except (Exception, SystemExit) as error:
-            from_the_bot(error)
-            _say(f"{failures.trace(error)}Now it {failures.raised(error).message}.")
-
-    with_class(bot, source, rerun)
+    if sandbox:
+        rerun_in_sandbox(bot, turns, case.limits)
+    else:
+        with_class(bot, source, partial(rerun.run, rerun=turns, say=_say), sandbox)
 
 
 def _print_turns(bot: Snapshot, case: Case, seat: int, until: int | None) -> None:
@@ -125,59 +115,43 @@ def _print_turns(bot: Snapshot, case: Case, seat: int, until: int | None) -> Non
         over = GameOver(_HANDLE, seed, state.result(seat), untold())
         print(encode((), [over], notices, first=0), end="", flush=True)
     settings = [f"{name}={shlex.quote(value)}" for name, value in variants.variables(bot.files)]
+    how = " ".join([*settings, shlex.join(manifest_of(bot.files).command), "< turns.jsonl"])
+    advice = (
+        "It may be other people's code, so do not run it yourself: the turns are for its author."
+        if is_strangers(bot)
+        else f"To debug, add `> turns.jsonl` to this command, and run the bot in its folder: {how}"
+    )
     _log.warning(
         printable(
             f"These are the turns of {case.game.seats[seat]}, in seat {seat} of game "
             f"{case.game.id}. It answered: {' '.join(map(str, answers)) or 'none'}.{ending}\n"
-            "To debug, add `> turns.jsonl` to this command, and run the bot in its folder: "
-            + " ".join([*settings, shlex.join(manifest_of(bot.files).command), "< turns.jsonl"])
+            + advice
         )
     )
 
 
-def _rerun(bot_class: type[Bot], case: Case, seat: int, until: int | None) -> None:
-    """Calls the bot as the SDK does under the referee, but nothing interrupts it."""
+def _turns(case: Case, seat: int, until: int | None) -> Rerun:
+    """All that the seat was told, which is all that the bot's code is given."""
     names, replay = case.game.seats, case.game.replay()
-    bot, state, told = seated(bot_class, case.seeds[seat]), replay.game, 0
+    state, told, turns = replay.game, 0, []
     causes = {fault.move: fault.cause for fault in case.game.faults}
-    words = partial(describe_move, seat=seat, names=names)
-    moves, parted = 0, list[int]()
-    for number, played in enumerate(replay, 1):
+    seconds = case.limits.move_time + case.limits.time_bank
+
+    def untold() -> list[RoundResult]:
+        return [state.round_result(number, seat) for number in range(told, len(state.ended))]
+
+    for number, move in enumerate(replay, 1):
         if state.round.turn != seat:
             continue
         view = state.round.view(seat)
         position = "\n  ".join([f"Move {number}:", *describe_view(view, names)])
-        if last := played is None or number == until:
-            _say_how_alike(moves, parted)
-            then = f"played {words(played)}." if played else _fault(causes[number])
-            _say(f"{position}\nIn the game, it {then}")
-        started, move = monotonic(), None
-        try:
-            set_deadline(bot, started + case.limits.move_time + case.limits.time_bank)
-            told = _tell_rounds(bot, state, seat, told)
-            move = bot.play(view)
-        finally:
-            if not last and move not in view.legal_moves:
-                _say(position)
-        if move not in view.legal_moves:
-            return _say(f"Now it {why_illegal(move, view.hand, view.legal_moves)}.")
-        move = view.legal_moves[view.legal_moves.index(move)]
-        if last:
-            return _say(f"Now it plays {words(move)}, after {duration(monotonic() - started)}.")
-        moves += 1
-        if played and move != played:
-            parted.append(number)
-            _say(f"Move {number}: now {words(move)}; in the game, {words(played)}.")
-    _say_how_alike(moves, parted)
-    _tell_rounds(bot, state, seat, told)
-    bot.game_over(state.result(seat))
-    return _say("It reached the end of the game with no fault. To stop at a move, add --move N.")
-
-
-def _tell_rounds(bot: Bot, game: Game, seat: int, told: int) -> int:
-    for number in range(told, len(game.ended)):
-        bot.round_over(game.round_result(number, seat))
-    return len(game.ended)
+        words = [describe_move(each, seat=seat, names=names) for each in view.legal_moves]
+        played = _fault(causes[number]) if move is None else view.legal_moves.index(move)
+        turns.append(StoredTurn(number, untold(), view, position, words, played))
+        told = len(state.ended)
+        if move is None or number == until:
+            return Rerun(case.seeds[seat], seconds, turns, None)
+    return Rerun(case.seeds[seat], seconds, turns, (untold(), state.result(seat)))
 
 
 def _fault(cause: Cause) -> str:
@@ -191,16 +165,6 @@ def _check_move(game: StoredGame, seat: int, move: int) -> None:
         nearest = sorted(sorted(own, key=lambda number: abs(number - move))[:3])
         cure = f"Its nearest are {', '.join(map(str, nearest))}." if nearest else "It had none."
         raise BadInput(f"Move {move} of game {game.id} was not {game.seats[seat]}'s. {cure}")
-
-
-def _say_how_alike(moves: int, parted: Sequence[int]) -> None:
-    if parted:
-        _say(
-            f"It parts from the stored game at move {parted[0]}, and in {len(parted)} of "
-            f"{counted(moves, 'move')}. Each turn is still the stored one. {_WHY_IT_PARTS}"
-        )
-    elif moves:
-        _say(f"It made the same {counted(moves, 'move')} as in the game.")
 
 
 def _say(text: str) -> None:

@@ -5,11 +5,12 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Literal
 
 from arena.errors import BadInput, Failure
 from arena.intake.manifest import manifest_of
 from arena.intake.scripts import is_script
-from arena.launch.build.install import install
+from arena.launch.build.install import Program, install
 from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Snapshot
 from arena_sdk import Bot
@@ -22,16 +23,29 @@ def check_python(bot: Snapshot) -> None:
         raise _not_python(bot)
 
 
-def with_class(bot: Snapshot, source: Path | None, use: Callable[[type[Bot]], None]) -> None:
-    """`use` the bot's class where it would play. An IDE has its breakpoints in `source`."""
+def python_program(bot: Snapshot, scratch: Path, limits: Limits) -> tuple[Program, Sequence[str]]:
+    """The bot as it is installed, and its file with any arguments."""
+    try:
+        program = install(bot, scratch, limits)
+    except CannotStart as error:
+        raise Failure(f"{bot.name} {error.reason}\n{error.output}".rstrip()) from None
+    if loader.__name__ not in program.command:
+        raise _not_python(bot)
+    return program, program.command[program.command.index(loader.__name__) + 1 :]
+
+
+def with_class(
+    bot: Snapshot,
+    source: Path | None,
+    use: Callable[[type[Bot]], None],
+    sandbox: Literal[False] | None = None,
+) -> None:
+    """`use` the bot's class where it would play. An IDE has its breakpoints in `source`.
+
+    A stranger's bot is refused, unless the user has turned the `sandbox` off.
+    """
     with scratch_folder() as scratch:
-        try:
-            program = install(bot, scratch, Limits(sandbox=False))
-        except CannotStart as error:
-            raise Failure(f"{bot.name} {error.reason}\n{error.output}".rstrip()) from None
-        if loader.__name__ not in program.command:
-            raise _not_python(bot)
-        argv = program.command[program.command.index(loader.__name__) + 1 :]
+        program, argv = python_program(bot, scratch, Limits(sandbox=sandbox))
         folder, file = program.folder, program.folder / argv[0]
         if source is not None:
             own = source.absolute() / argv[0] if source.is_dir() else source.absolute()
@@ -43,7 +57,7 @@ def with_class(bot: Snapshot, source: Path | None, use: Callable[[type[Bot]], No
             _run(file, use)
 
 
-def from_the_bot(error: BaseException) -> BaseException:
+def _from_the_bot(error: BaseException) -> BaseException:
     """`error`, with the workbench's own calls left out of its traceback."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
@@ -68,7 +82,7 @@ def _run(file: Path, use: Callable[[type[Bot]], None]) -> None:
     except SystemExit as error:
         raise Failure(f"{file.name} exited as it was loaded: {error}") from None
     except Exception as error:
-        trace = failures.trace(from_the_bot(error)).rstrip()
+        trace = failures.trace(_from_the_bot(error)).rstrip()
         raise Failure(f"{file.name} could not be loaded:\n{trace}") from None
 
 

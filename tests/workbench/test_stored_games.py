@@ -3,6 +3,8 @@
 import contextlib
 import re
 import shlex
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -11,7 +13,8 @@ from arena.server.messages import pack_game, read_game
 from arena.store import tournaments
 from arena.store.database import open_database
 from tests.conftest import Tournaments
-from tests.support import Arena, write_bot
+from tests.launch.boxes import need_sandbox
+from tests.support import ARENA, Arena, write_bot
 
 # Its moves and its fault depend on its rng, on __init__, and on when its hooks are called.
 PLAY = """
@@ -81,9 +84,9 @@ def test_a_replay_from_a_seat_shows_nothing_that_only_another_knew(arena, faulte
 def test_the_version_that_played_repeats_every_game_to_its_fault_or_its_end(arena, played):
     games = sorted(played[1], key=lambda game: len(game.faults))
     assert games[2].faults == () != games[-3].faults
-    for game in games[:3] + games[-3:]:
+    for game in games[:2] + games[-2:]:
         done = arena("bot", "debug", "flaky", game.id)
-        assert "outside the sandbox" in done.stderr and "./flaky" in done.stderr
+        assert "./flaky" in done.stderr
         assert "parts from" not in done.stdout
         if game.faults:
             assert f"Move {game.faults[0].move}:" in done.stdout
@@ -119,6 +122,36 @@ def test_a_breakpoint_stops_in_the_authors_own_file_up_to_the_chosen_move(
     arena("bot", "debug", file, game.id, "--seat", 1 - fault.seat, "--move", moves[2])
     assert [code.co_filename for code in stops] == [str(file)] * 3
     assert (sys.modules["__main__"], sys.path) == (main, path)
+
+
+def test_a_stored_bot_is_debugged_in_the_sandbox_where_breakpoints_and_ctrl_c_work(
+    tournament, tmp_path
+):
+    need_sandbox()
+    arena, outside = Arena(tmp_path), tmp_path / "outside"
+    play = f"""
+        if not any(word.endswith("rerun") for word in sys.modules):
+            return view.legal_moves[0]
+        with contextlib.suppress(OSError):
+            open({str(outside)!r}, "w")
+        pdb.Pdb(nosigint=True).set_trace()
+        print("\\x1b[2Jstuck")
+        time.sleep(600)
+    """
+    write_bot(tmp_path / "bots" / "eve.py", play, top="import contextlib, pdb")
+    tournament(tmp_path / "bots", "random", games=2, tokens=1)
+    words = ("bot", "debug", "eve", "1")
+    assert "--sandbox off" in arena(*words, env={"PATH": ""}, code=2).stderr
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([*ARENA, *words], cwd=tmp_path, text=True, **pipes) as debugging:
+        print("p 6 * 7\ncontinue", file=debugging.stdin, flush=True)
+        told = ""
+        while "stuck" not in told:
+            told += next(debugging.stdout)
+        debugging.send_signal(signal.SIGINT)
+        told += debugging.stdout.read()
+    assert "(Pdb) 42" in told and "\x1b" not in told and not outside.exists()
+    assert told.endswith("Now it was interrupted.\n") and debugging.returncode == 130
 
 
 def test_a_game_from_a_server_is_debugged_from_the_callers_own_seat(

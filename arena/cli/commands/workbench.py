@@ -12,7 +12,7 @@ from arena.cli.render.output import print_json, say
 from arena.errors import BadInput, Failure
 from arena.model import Limits, Settings
 from arena.model.schedule import new_seed
-from arena.model.settings import Identity, Machines, RuleChoices
+from arena.model.settings import Identity, Isolation, Machines, RuleChoices
 from arena.notes import note
 from arena.server import client
 from arena.shell import command
@@ -22,7 +22,9 @@ from arena.workbench.comparing import USUAL_FIELD, CompareOptions
 from arena.workbench.debug import Case, debug_bot, stored_case
 
 
+@with_flags()
 def debug(
+    isolation: Isolation,
     bot: Annotated[
         str,
         Argument(
@@ -42,15 +44,15 @@ def debug(
 ) -> None:
     """A Python bot gets the same rng, so a fault comes again, where breakpoint() can reach it.
 
-    Its code runs in this process, outside the sandbox. A bot on standard input is not run: its
-    turns are printed, for you to pipe into it.
+    A path runs in this process, for your IDE, and a name in the sandbox. A bot on standard input
+    is not run: its turns are printed, for you to pipe into it.
     """
     if server is None:
         with reading(db) as session:
             case = stored_case(session, game)
     else:
         case = Case(*client.fetch_game(server, game))
-    debug_bot(bot, case, seat, move)
+    debug_bot(bot, case, seat, move, isolation.sandbox)
 
 
 @with_flags(without=["name"], players="one a BOT, or 2")
