@@ -1,7 +1,7 @@
 """Whether ranks follow the results, and not the names: python -m benchmarks.order [SCALE]
 
 It simulates close bots, at 51:49 between neighbours. A run has an inversion if some bot stands
-above one with a better score.
+above one with a better score. `benchmarks.wins` counts them at larger tables.
 """
 
 import math
@@ -67,8 +67,6 @@ if __name__ == "__main__":
     for name, runs, bots, design in [
         ("4 bots", 1000, 4, every_table(4, 2, 100)),
         ("24 bots", 20, 24, every_table(24, 2, 100)),
-        ("4 seats, 4 bots", 300, 4, every_table(4, 4, 50)),
-        ("4 seats, 8 bots", 10, 8, every_table(8, 4, 50)),
     ]:
         runs = math.ceil(runs * scale)
         found[name], before = inversions(runs, spaced(bots, 0.51), design)

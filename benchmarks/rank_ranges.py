@@ -22,11 +22,10 @@ def some_tables(bots, players, most, deals):
     return dict.fromkeys(choose_tables(bots, players, most), deals)
 
 
-def uneven(bots):
+def uneven(bots, players=2, tables=18):
     rng = random.Random(1)
-    return {
-        pair: rng.choice([1, 5, 100]) for pair in rng.sample([*combinations(range(bots), 2)], 18)
-    }
+    chosen = rng.sample([*combinations(range(bots), players)], tables)
+    return {table: rng.choice([1, 5, 100]) for table in chosen}
 
 
 LADDER = Contrast.SHARED_OPPONENTS
@@ -42,6 +41,11 @@ FIELDS = [
     ("8 equal, 2 deals", 1000, [0] * 8, every_table(8, 2, 2)),
     ("4 players: 5 equal, 10 deals", 300, [0] * 5, every_table(5, 4, 10)),
     ("4 players: 12 in pairs, 30 tables", 40, spaced(6, 0.7) * 2, some_tables(12, 4, 30, 50)),
+    ("3 players: 3 equal, 10 deals", 1000, [0] * 3, every_table(3, 3, 10)),
+    ("4 players: 4 equal, 50 deals", 1000, [0] * 4, every_table(4, 4, 50)),
+    ("6 players: 6 equal, 3 deals", 1000, [0] * 6, every_table(6, 6, 3)),
+    ("6 players: 6 equal, 34 deals", 500, [0] * 6, every_table(6, 6, 34)),
+    ("4 players: uneven ladder, 6 equal", 300, [0] * 6, uneven(6, 4, 10), LADDER),
     ("12 in pairs, 24 tables", 100, spaced(6, 0.65) * 2, some_tables(12, 2, 24, 100)),
     ("uneven ladder, 8 equal", 300, [0] * 8, uneven(8), LADDER),
     ("uneven ladder, 8 in pairs", 200, spaced(4, 0.65) * 2, uneven(8), LADDER),

@@ -1,12 +1,13 @@
 """What rating a game costs, beside `trueskill.rate`: python -m benchmarks.rating"""
 
 import random
+from collections import Counter
 from time import process_time
 
-from arena.model import Finish, Order, Outcome
-from arena.ratings.order import listing
+from arena.model import Outcome
+from arena.ratings.order import spread
 from arena.ratings.skill import Parameters, trueskill
-from arena.ratings.tallies import by_deal
+from arena.ratings.tallies import by_deal, finishes
 from tests.simulation import board_from
 
 GAMES, BOTS = 6000, 6
@@ -26,15 +27,17 @@ if __name__ == "__main__":
     for players in (2, 3, 4, 6):
         games, parameters = [*outcomes(random.Random(0), players)], Parameters.for_table(players)
         started = process_time()
-        scores, ours = board_from(by_deal(games, players)).scores, process_time() - started
-        finishes = [Finish.of([f"bot{bot}" for bot in each.bots], each.ranks) for each in games]
-        games = [games[number] for number in listing(dict(enumerate(finishes)), Order.SPREAD)]
+        board, ours = board_from(by_deal(games, players)), process_time() - started
+        names, counts = {f"bot{bot}": bot for bot in range(BOTS)}, Counter()
+        for table, tally in board.tallies.items():
+            counts.update(dict(finishes([f"bot{bot}" for bot in table], tally)))
+        fed = [*spread(counts)]
         env = trueskill.TrueSkill(**vars(parameters))
-        started, teams = process_time(), dict.fromkeys(range(BOTS), (env.create_rating(),))
-        for _, bots, ranks, _ in games:
+        started, teams = process_time(), dict.fromkeys(names, (env.create_rating(),))
+        for bots, ranks in fed:
             teams.update(zip(bots, env.rate([teams[bot] for bot in bots], ranks), strict=True))
         theirs = process_time() - started
-        apart = max(abs(scores[bot].mu - team[0].mu) for bot, team in teams.items())
+        apart = max(abs(board.scores[names[bot]].mu - team[0].mu) for bot, team in teams.items())
         print(
             f"{players} players: {ours / GAMES * 1e6:.0f} µs a game with tallies, "
             f"{theirs / ours:.1f} times as fast as the package; mu within {apart:.0e}"

@@ -56,6 +56,9 @@ HONEST = [
     ("30 spread out (55:45), 40 games", 60, spaced(30, 0.55), every_table(30, 2, 20)),
     ("12 at 24 tables, 200 games", 200, spaced(12, 0.6), some_tables(12, 2, 24, 100)),
     ("an uneven ladder of 8", 300, spaced(8, 0.65), uneven(8)),
+    ("4 seats: 6 equal, 40 games", 200, [0] * 6, every_table(6, 4, 10)),
+    ("4 seats: 6 far apart (70:30), 200 games", 100, spaced(6, 0.7), every_table(6, 4, 50)),
+    ("6 seats: 6 spread out (60:40), 1,200 games", 100, spaced(6, 0.6), every_table(6, 6, 200)),
 ]
 
 

@@ -35,20 +35,23 @@ def played(rng, skills, design, cards=0.3):
     return board_from(deals_of(rng, skills, design, cards))
 
 
-def deals_of(rng, skills, design, cards=0.3):
+def deals_of(rng, skills, design, cards=0.3, swings=None):
     """`design`'s deals at each table.
 
     A bot performs at its skill plus luck of variance 1, of which the share `cards` stays with the
-    seat through a deal's rotations.
+    seat through a deal's rotations. `swings` multiplies the luck of some bots.
     """
-    players = len(next(iter(design)))
+    players, swings = len(next(iter(design))), swings or {}
     dealt, own, gauss = cards**0.5, (1 - cards) ** 0.5, rng.gauss
     for deal in range(max(design.values())):
         for table in (table for table, deals in design.items() if deal < deals):
             hands, games = [gauss(0, dealt) for _ in table], []
             for rotation in range(players):
                 bots = table[rotation:] + table[:rotation]
-                forms = [skills[bot] + gauss(hands[seat], own) for seat, bot in enumerate(bots)]
+                forms = [
+                    skills[bot] + swings.get(bot, 1) * gauss(hands[seat], own)
+                    for seat, bot in enumerate(bots)
+                ]
                 order = sorted(forms, reverse=True)
                 games.append(Outcome(0, bots, tuple([order.index(form) + 1 for form in forms])))
             yield games

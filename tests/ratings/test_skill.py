@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from arena.model import Score
+from arena.model import RankedBy, Score
 from arena.ratings.skill import Parameters, Rater, trueskill
 
 
@@ -13,7 +13,9 @@ from arena.ratings.skill import Parameters, Rater, trueskill
 )
 def test_a_long_run_with_ties_and_upsets_agrees_with_the_package(players, games, tau):
     rng = random.Random(players)
-    parameters = Parameters(Parameters.for_table(players).draw_probability, tau=tau)
+    parameters = Parameters(
+        Parameters.for_table(players, RankedBy.PLACES).draw_probability, tau=tau
+    )
     env, rater = trueskill.TrueSkill(**vars(parameters)), Rater(parameters)
     theirs = [env.create_rating() for _ in range(8)]
     ours = [Score(parameters.mu, parameters.sigma, [], []) for _ in theirs]
