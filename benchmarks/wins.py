@@ -2,7 +2,7 @@
 
 A gambler has the skill of its rivals and more luck, so it is both first and last more often. It is
 told apart when it is shown to be better than each of them. Its win rate's interval allows that when
-it lies above all of theirs.
+it lies above all of theirs. The games until then are geometric means.
 
 Then close bots, at 51:49 between neighbours, play full round-robins in shuffled seats, and the same
 games are fed to TrueSkill in several ways. A run is inverted if a bot stands above one with more
@@ -14,6 +14,7 @@ import random
 import sys
 from collections import Counter, defaultdict
 from itertools import chain, pairwise
+from statistics import geometric_mean
 
 from arena.model import Finish, Outcome, Score
 from arena.ratings.order import spread
@@ -22,23 +23,23 @@ from benchmarks.rank_ranges import spaced
 from tests.simulation import board_from, deals_of, every_table, table_of
 
 
-def gambles(rng, players, games, swing=1.6):
+def gambles(rng, players, games, swing=2):
     design = every_table(players, players, games // players)
     return list(deals_of(rng, [0] * players, design, swings={0: swing}))
 
 
-def gambler_found(runs, players, games):
-    """In how many runs it won most, ranked first, had an interval apart, and was told apart."""
-    rng, found = random.Random(0), Counter()
-    for _ in range(runs):
-        standings = table_of(board_from(gambles(rng, players, games)))
-        own, *rivals = sorted(standings.rows, key=lambda row: row.bot)
-        found["won most"] += all(own.wins > each.wins for each in rivals)
-        found["first"] += own.rank == 1
-        low = own.win_rate_interval[0]
-        found["interval apart"] += all(low > each.win_rate_interval[1] for each in rivals)
-        found["told apart"] += own.rank_range == (1, 1)
-    return found
+def gambler_found(rng, players):
+    """Its rank once its interval is apart, and the games until then and until it is told apart."""
+    deals, rank, allowed, told = [], None, None, None
+    while not (allowed and told):
+        deals += gambles(rng, players, players * max(10, len(deals) // 5))
+        own, *rivals = sorted(table_of(board_from(deals)).rows, key=lambda row: row.bot)
+        highest = max(each.win_rate_interval[1] for each in rivals)
+        if not allowed and own.win_rate_interval[0] > highest:
+            rank, allowed = own.rank, own.games
+        if not told and own.rank_range == (1, 1):
+            told = own.games
+    return rank, allowed, told
 
 
 def reseated(rng, game, shared=0.0):
@@ -106,11 +107,17 @@ def inverted_runs(runs, bots, players, games, feeds=(in_pairs,), shared=0.0):
 
 if __name__ == "__main__":
     scale = float(sys.argv[1]) if sys.argv[1:] else 1
-    for players, games in [(3, 300), (3, 1200), (4, 300), (4, 1200), (6, 300), (6, 1200)]:
-        found = gambler_found(runs := math.ceil(60 * scale), players, games)
-        print(f"A gambler, {players} seats, {games} games, {runs} runs: {dict(found)}", flush=True)
-        assert found["first"] >= found["won most"]
-        assert found["told apart"] >= 0.9 * found["interval apart"]
+    for players in (3, 4, 6):
+        rng, runs = random.Random(0), math.ceil(40 * scale)
+        ranks, *games = zip(*(gambler_found(rng, players) for _ in range(runs)), strict=True)
+        allowed, told = map(geometric_mean, games)
+        print(
+            f"A gambler at {players} seats is first in {ranks.count(1)} of {runs} runs. It is told "
+            f"apart after {told:.0f} games, and its interval is apart after {allowed:.0f}",
+            flush=True,
+        )
+        assert set(ranks) == {1}
+        assert told <= 1.1 * allowed
     every = (in_pairs, game_by_game, tied_in_seat_order, tied_in_balanced_order)
     for runs, bots, players, feeds, shared in [
         (200, 4, 4, every, 0),

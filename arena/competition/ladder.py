@@ -19,7 +19,7 @@ from arena.intake.find import Field
 from arena.launch.launched import Lag
 from arena.launch.launcher import launching
 from arena.model import Entrant
-from arena.model.schedule import new_seed
+from arena.model.schedule import cost_of, new_seed
 from arena.standings.ranking import ladder_standings
 from arena.store import boards, bots, competition, corrections, owners, tournaments
 from arena.store.database import Database
@@ -67,11 +67,13 @@ class LadderKeeper:
         self._created = 0
         self._pause = _FIRST_PAUSE
         self._idle_with: object = None
+        self._cost: str | None = None
 
     def run(self) -> NoReturn:
         """Only `KeyboardInterrupt` ends it: whatever else goes wrong is logged and tried again."""
         while True:
             try:
+                self.tell_cost()
                 self.catch_up(_LINGER_SECONDS)
                 time.sleep(_POLL_SECONDS)
             except Exception as error:
@@ -79,6 +81,15 @@ class LadderKeeper:
                 log.error("The ladder rests for %.0fs: %s", self._pause, error, exc_info=unexpected)
                 time.sleep(self._pause)
                 self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+
+    def tell_cost(self) -> None:
+        """Log how many games a large field makes, if that has changed since it was last told."""
+        with self._db.read() as session:
+            entrants = len(owners.everyone(session))
+        cost = entrants and cost_of(entrants + len(self._built_in), self._hosting.settings)
+        if cost and cost != self._cost:
+            self._cost, most = cost, self._hosting.ladder_games
+            log.info("With one for each owner, %s --ladder-games aims at %d a bot.", cost, most)
 
     def catch_up(self, linger: float = 0) -> None:
         """Play on one set of workers, until they are stale or have idled for `linger` seconds."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from arena.cli.options import Style
 from arena.cli.render.output import Grid, print_result
 from arena.errors import Failure
-from arena.model import Action, FaultKind
+from arena.model import Action, FaultKind, RankedBy
 from arena.notes import note
 from arena.quantities import duration
 from arena.shell import command
@@ -159,7 +159,10 @@ def _conclusion(standings: Standings, *, final: bool) -> list[str]:
 
 def _matrices(standings: Standings) -> Iterator[str | Grid]:
     """In strips, so that a large field still fits a terminal."""
-    yield "Head to head: % of games together in which the row placed above the column's rank"
+    if standings.ranked_by is RankedBy.WINS:
+        yield "Head to head: the row's % of the games that it or the column's rank won"
+    else:
+        yield "Head to head: % of games together in which the row placed above the column's rank"
     meetings = standings.head_to_head
     for start in range(0, len(standings.rows), _MATRIX_COLUMNS):
         others = standings.rows[start : start + _MATRIX_COLUMNS]
