@@ -29,7 +29,7 @@ def skills(board):
 
 @pytest.mark.parametrize("players", [3, 4, 6])
 def test_a_bot_that_wins_most_is_first_though_it_is_most_often_last(players):
-    deals = gambles(random.Random(0), players, 600)
+    deals = gambles(random.Random(0), players, 900, swing=3)
     last = Counter(game.bots[game.ranks.index(players)] for game in chain(*deals))
     assert max(last, key=last.get) == 0
     standings = table_of(board_from(deals))
