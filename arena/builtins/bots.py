@@ -1,6 +1,7 @@
 """The built-in bots: their names, their files, and the tables at which they can play."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import example_bots
@@ -40,6 +41,11 @@ def is_shipped(bot: Snapshot) -> bool:
     """Whether `bot` is one of ours byte for byte, whoever sent it."""
     alike = (name for name in BUILT_IN if bot.files.keys() == _FILES[name].keys())
     return bot.digest in _RELEASED or any(bot.digest == built_in(name).digest for name in alike)
+
+
+@cache
+def built_in_digests() -> frozenset[str]:
+    return frozenset(built_in(name).digest for name in BUILT_IN)
 
 
 def is_built_in(bot: Snapshot, name: str) -> bool:

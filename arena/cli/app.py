@@ -31,10 +31,11 @@ COMMANDS = {
     ),
     "tournament extend": (
         "resume.extend",
-        "Add a late bot or more games to a finished tournament.",
+        "Add a late bot, more games or a play-off to a tournament.",
     ),
     "tournament exclude": ("corrections.exclude", "Stop a tournament counting for the ladder."),
     "tournament disqualify": ("corrections.disqualify", "Take a bot out of a tournament's table."),
+    "tournament feature": ("corrections.feature", "Put a series on the site's front page."),
     "tournament list": ("results.list_", "List the tournaments."),
     "tournament show": ("results.show", "Show a tournament's standings, and who beat whom."),
     "tournament export": ("results.export", "Print a finished tournament, with every move."),

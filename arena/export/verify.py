@@ -122,6 +122,7 @@ class _Audit:
         standings = Standings(board, dict(enumerate(plan.entrants)), contrast_of(plan))
         require("The bot at standings", [row.bot for row in claimed.standings], [*standings.keys])
         for found, row in zip(claimed.standings, standings.rows, strict=True):
+            row.owner, row.built_in = found.owner, found.built_in  # which no game can show
             require(f"standings.{row.bot}", found, row)
         _fields("tournament.", claimed, head_to_head=standings.head_to_head)
 

@@ -59,13 +59,14 @@ def short_version(digest: str) -> str:
 class Entrant:
     """A bot in one tournament, under a name that no other entrant has.
 
-    Once it is stored, it has its snapshot's `contents`.
+    Once it is stored, it has its snapshot's `contents`, and the name of any `owner`.
     """
 
     name: str
     digest: str
     remote: bool = False
     contents: str = field(default="", compare=False)
+    owner: str | None = field(default=None, compare=False)
 
 
 def distinct_names(bots: Mapping[int, Entrant]) -> dict[int, str]:

@@ -52,6 +52,8 @@ class Standing(Figures, Placing):
     waiting: str | None = Field(
         None, description="On a ladder, a newer version that has too few games to take this row."
     )
+    owner: str | None = Field(None, description="Null if it has none, or in an anonymous series.")
+    built_in: bool = False
 
 
 class WarningKind(StrEnum):
@@ -120,14 +122,15 @@ class TournamentSummary(Document):
     decisions: int
     excluded: bool = Field(False, description="It does not count for the ladder.")
     extends: int | None = Field(None, description="The tournament to which it adds games.")
+    final: bool = Field(False, description="It is a competition's final, or a part of one.")
 
 
-class TournamentDocument(Rated, TournamentSummary):
-    seed: str | None = Field(description="Null while its deals are in play.")
-    head_to_head: dict[str, dict[str, Meeting]]
-    withdrawn: list[WithdrawalDocument]
-    disqualified: list[Disqualification] = []  # noqa: RUF012
-    corrections: list[CorrectionDocument] = Field([], description="With those that were undone.")
+class PlayOffDocument(Document):
+    tournaments: list[int]
+    first_rank: int
+    bots: list[str] = Field(description="As it ordered them, from `first_rank` down.")
+    standings: list[Standing] = Field(description="Theirs, from its games alone.")
+    message: str
 
 
 class Combined(Rated):
@@ -139,6 +142,20 @@ class Combined(Rated):
     head_to_head: dict[str, dict[str, Meeting]]
     corrections: list[CorrectionDocument] = Field(
         description="The disqualifications that are in force."
+    )
+    withdrawn: list[WithdrawalDocument] = Field(description="Those that have no row.")
+    play_offs: list[PlayOffDocument]
+
+
+class TournamentDocument(Rated, TournamentSummary):
+    seed: str | None = Field(description="Null while its deals are in play.")
+    head_to_head: dict[str, dict[str, Meeting]]
+    withdrawn: list[WithdrawalDocument]
+    disqualified: list[Disqualification] = []  # noqa: RUF012
+    corrections: list[CorrectionDocument] = Field([], description="With those that were undone.")
+    contenders: list[str] = Field([], description="In a play-off, the bots that it reorders.")
+    series: Combined | None = Field(
+        None, description="The result of all its parts. Null if it has no other, and in an export."
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sqlmodel import Session
 
+from arena.builtins.bots import built_in_digests
 from arena.errors import Missing
 from arena.model import Action, Board, Entrant, FaultKind, Plan, RankedBy, short_version
 from arena.model.schedule import count_tables
@@ -55,6 +56,8 @@ class Standings:
                 bot=name,
                 version=short_version(entrants[key].digest),
                 remote=entrants[key].remote,
+                owner=entrants[key].owner,
+                built_in=entrants[key].digest in built_in_digests() and not entrants[key].owner,
                 win_rate=score.wins / max(score.games, 1),
                 win_rate_interval=[round(end, 6) for end in intervals[key]],
                 faults={kind: score.faults.get(kind, 0) for kind in FaultKind},
@@ -63,6 +66,12 @@ class Standings:
                 zip(order, self.scores.items(), strict=True), 1
             )
         ]
+
+    def sort_by_rank(self) -> None:
+        """Call this when a play-off has changed the ranks of `rows`."""
+        self.rows.sort(key=lambda row: row.rank)
+        self.keys = {row.bot: self.keys[row.bot] for row in self.rows}
+        self.scores = {row.bot: self.scores[row.bot] for row in self.rows}
 
     @property
     def seconds_per_move(self) -> dict[str, float | None]:

@@ -1,55 +1,38 @@
 """All that is printed of a tournament, or of several together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlmodel import Session
 
 from arena.standings import documents
 from arena.standings.ranking import Standings, tournament_document, tournament_standings
-from arena.standings.series import combined_standings
+from arena.standings.series import CombinedResults, combine, series_results
 from arena.store import tournaments
 from arena.store.tournaments import StoredTournament
 
 
 @dataclass(frozen=True)
-class CombinedResults:
-    """They are a `whole_series` if they are all the parts of one, and nothing else."""
-
-    document: documents.Combined
-    standings: Standings
-    whole_series: bool
-
-
-@dataclass(frozen=True)
 class Results:
-    """`series` has the ids of the series that it is a part of, and `combined` their results."""
+    """`series` is there if it has other parts. Then its own `standings` name no winner."""
 
     stored: StoredTournament
     document: documents.TournamentDocument
     standings: Standings
-    series: list[int]
-    combined: CombinedResults | None
+    series: CombinedResults | None
 
 
-def results_of(session: Session, number: int, *, with_series: bool = False) -> Results:
-    """`with_series`, an extension that has finished gets the results of its series too."""
+def results_of(session: Session, number: int) -> Results:
     stored = tournaments.load(session, number)
     standings, parts = tournament_standings(session, stored), tournaments.series(session, stored)
-    series, finished = [each.id for each in parts], [each.id for each in parts if each.finished]
-    wanted = with_series and stored.extends and number in finished
-    return Results(
-        stored,
-        tournament_document(stored, standings),
-        standings,
-        series if number in series else [],
-        combined_results(session, finished) if wanted else None,
-    )
+    series = series_results(session, parts) if parts[1:] or stored.extends else None
+    document = tournament_document(stored, standings)
+    document.series = series.document if series else None
+    return Results(stored, document, standings, series)
 
 
-def combined_results(session: Session, numbers: Sequence[int]) -> CombinedResults:
-    document, standings = combined_standings(session, numbers)
-    series = tournaments.series(session, tournaments.load(session, document.tournaments[0]))
-    return CombinedResults(
-        document, standings, [each.id for each in series] == document.tournaments
-    )
+def combined_results(session: Session, numbers: Iterable[int]) -> tuple[CombinedResults, bool]:
+    """And whether they are all the parts of one series, and nothing else."""
+    stored = [tournaments.load(session, number) for number in sorted(set(numbers))]
+    whole = [each.id for each in tournaments.series(session, stored[0])]
+    return combine(session, stored), whole == [each.id for each in stored]

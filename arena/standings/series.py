@@ -1,7 +1,8 @@
 """One set of standings from the rated games of several tournaments."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from sqlmodel import Session
 
@@ -12,19 +13,91 @@ from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
 from arena.ratings.tallies import pooled
 from arena.standings import documents
-from arena.standings.ranking import Standings, describe_rules
-from arena.store import boards, tournaments
+from arena.standings.play_offs import PlayOff, settle
+from arena.standings.ranking import Standings, describe_rules, tournament_standings, verdict
+from arena.store import boards
 from arena.store.tournaments import StoredTournament
 from arena.text import listed
 
 
-def combined_standings(
-    session: Session, numbers: Iterable[int]
-) -> tuple[documents.Combined, Standings]:
+@dataclass(frozen=True)
+class CombinedResults:
+    """`top` is the play-off that decided first place. `awaited` are parts yet to finish."""
+
+    document: documents.Combined
+    standings: Standings
+    top: PlayOff | None
+    awaited: Sequence[int]
+
+    @property
+    def verdict(self) -> str:
+        final = not self.awaited
+        return self.top.verdict(final=final) if self.top else verdict(self.standings, final=final)
+
+
+def series_results(session: Session, parts: Sequence[StoredTournament]) -> CombinedResults:
+    """From those that have finished, as the first must have."""
+    awaited = [each.id for each in parts if not each.finished]
+    return combine(session, [each for each in parts if each.finished], awaited)
+
+
+def combine(
+    session: Session, stored: Sequence[StoredTournament], awaited: Sequence[int] = ()
+) -> CombinedResults:
     """Raises `BadInput` unless they have finished, under one set of rules, on different deals."""
-    stored = [tournaments.load(session, number) for number in sorted(set(numbers))]
     _check(stored)
-    everyone = dict.fromkeys(bot for each in stored for bot in each.rated_entrants)
+    numbers = [each.id for each in stored]
+    # Play-offs among the same bots add up. Without its series, one is a tournament like any other.
+    matches = defaultdict(list)
+    for each in stored:
+        matches[each.contenders if each.extends in numbers else ()].append(each)
+    standings = _standings(session, matches.pop(()))
+    standings.provisional = bool(awaited)
+    play_offs = [
+        play_off
+        for parts in sorted(matches.values(), key=lambda parts: parts[-1].id)
+        for play_off in settle(standings, parts, _standings(session, parts))
+    ]
+    in_force = {
+        (each.series_id, correction.bot): correction
+        for each in reversed(stored)
+        for correction in each.corrections
+        if correction.bot and not correction.undone
+    }
+    withdrawn = {w.bot: w for each in stored for w in each.withdrawn if w.bot not in standings.keys}
+    document = documents.Combined.of(
+        standings,
+        standings=standings.rows,
+        tournaments=numbers,
+        rules=stored[0].rules,
+        games=sum(each.games for each in stored),
+        corrections=[
+            documents.CorrectionDocument.of(each)
+            for each in sorted(in_force.values(), key=lambda each: each.created)
+        ],
+        withdrawn=[
+            documents.WithdrawalDocument(bot=bot, reason=str(each.reason))
+            for bot, each in withdrawn.items()
+        ],
+        play_offs=[each.document for each in play_offs],
+    )
+    top = next((each for each in reversed(play_offs) if each.document.first_rank == 1), None)
+    return CombinedResults(document, standings, top, awaited)
+
+
+def _standings(session: Session, stored: Sequence[StoredTournament]) -> Standings:
+    if len(stored) == 1:
+        return tournament_standings(session, stored[0])
+    # An earlier release stored a disqualification with one part alone.
+    barred = {
+        (each.series_id, bot)
+        for each in stored
+        for bot in each.plan.entrants
+        if bot.name in each.disqualified
+    }
+    everyone = dict.fromkeys(
+        bot for each in stored for bot in each.rated_entrants if (each.series_id, bot) not in barred
+    )
     keys = {bot: key for key, bot in enumerate(everyone)}
     ranked_by = RankedBy.together(each.ranked_by for each in stored)
     parts: list[tuple[list[int], Tally]] = []
@@ -38,28 +111,19 @@ def combined_standings(
                     f"In tournaments {first} and {each.id}, {listed([b.name for b in seated])} "
                     "played the same deals, which would count twice. Leave one of the two out."
                 )
-            parts.append(([keys[bot] for bot in seated], tally))
+            if not any((each.series_id, bot) in barred for bot in seated):
+                parts.append(([keys[bot] for bot in seated], tally))
     rules, names = stored[0].rules, distinct_names(dict(enumerate(everyone)))
-    parameters = Parameters.for_table(rules.players, ranked_by)
-    standings = Standings(
-        rated(pooled(parts), names, parameters, ranked_by=ranked_by),
+    return Standings(
+        rated(
+            pooled(parts),
+            names,
+            Parameters.for_table(rules.players, ranked_by),
+            ranked_by=ranked_by,
+        ),
         {key: replace(bot, name=names[key]) for bot, key in keys.items()},
         Contrast.SHARED_OPPONENTS,
     )
-    document = documents.Combined.of(
-        standings,
-        standings=standings.rows,
-        tournaments=[each.id for each in stored],
-        rules=rules,
-        games=sum(each.games for each in stored),
-        corrections=[
-            documents.CorrectionDocument.of(correction)
-            for each in stored
-            for correction in each.corrections
-            if correction.bot and not correction.undone
-        ],
-    )
-    return document, standings
 
 
 def _check(stored: Sequence[StoredTournament]) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sqlalchemy import Text, cast, delete, insert
@@ -12,7 +12,7 @@ from sqlmodel import Session, SQLModel, col, select
 
 from arena.model import Board, Entrant, RankedBy, Score, Tallies, Tally
 from arena.ratings.tallies import by_deal, tallied
-from arena.store import games, schema
+from arena.store import bots, games, schema
 from arena.store.tournaments import StoredTournament
 
 
@@ -99,8 +99,10 @@ def ladder_rows(session: Session, ladder_id: int) -> LadderRows:
         .join(newer, (col(newer.name) == version.name) & (col(newer.entered) > version.entered))
         .order_by(col(newer.entered))
     )
+    rows = session.exec(query).all()
+    named = bots.owner_names(session, [row.owner_id for row in rows])
     return LadderRows(
-        {row.id: row.bot for row in session.exec(query)},
+        {row.id: replace(row.bot, owner=named.get(row.owner_id)) for row in rows},
         {row.name: row.digest for row in session.connection().execute(waiting)},
     )
 

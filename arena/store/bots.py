@@ -105,6 +105,12 @@ def versions(session: Session, *, public: bool = False) -> list[StoredVersion]:
     ]
 
 
+def owner_names(session: Session, ids: Iterable[int | None]) -> dict[int | None, str]:
+    wanted = {each for each in ids if each is not None}
+    query = select(Owner.id, Owner.name).where(col(Owner.id).in_(wanted))
+    return dict(session.exec(query).all()) if wanted else {}
+
+
 def snapshot(session: Session, name: str, digest: str, remote: bool = False) -> Snapshot:
     files = session.exec(select(schema.BotFile).where(schema.BotFile.digest == digest))
     rows = session.exec(select(schema.VersionRow).filter_by(digest=digest)).all()

@@ -1,5 +1,6 @@
 """Reads tournaments."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -21,7 +22,7 @@ from arena.model import (
     WithdrawalKind,
     reasons,
 )
-from arena.store import corrections, runners, schema
+from arena.store import bots, corrections, runners, schema
 from arena_sdk.rules import Rules
 from arena_sdk.rules.engine import seed_hash
 
@@ -41,6 +42,7 @@ class Summary:
 
     An `excluded` one is on no ladder. One that adds games to another `extends` the first of them.
     In an `anonymous` series, nothing that can be published may tell whose bot is whose.
+    A `final` is a competition's, or a part of one. Only a play-off has `contenders`.
     """
 
     id: int
@@ -57,6 +59,13 @@ class Summary:
     excluded: bool
     extends: int | None
     anonymous: bool
+    final: bool
+    contenders: tuple[str, ...]
+
+    @property
+    def series_id(self) -> int:
+        """The id of the first tournament of its series."""
+        return self.extends or self.id
 
 
 @dataclass(frozen=True)
@@ -126,6 +135,7 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
         session.exec(query.where(schema.EntrantRow.tournament_id == row.id)),
         key=lambda pair: pair[0].name,
     )
+    named = {} if row.anonymous else bots.owner_names(session, [v.owner_id for _, v in pairs if v])
     corrected = tuple(corrections.of(session, [row.id]))
     summary = _summary(row, any(not each.bot and not each.undone for each in corrected))
     return StoredTournament(
@@ -134,7 +144,11 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
         settings=Settings(rules=summary.rules, **row.settings),
         plan=Plan(
             summary.rules,
-            tuple(Entrant(e.name, v.digest, v.remote, v.contents) for e, v in pairs if e.scheduled),
+            tuple(
+                Entrant(e.name, v.digest, v.remote, v.contents, named.get(v.owner_id))
+                for e, v in pairs
+                if e.scheduled
+            ),
             tuple(map(tuple, row.plan["tables"])),
             row.plan["deals"],
             row.plan["block"],
@@ -156,10 +170,30 @@ def series(session: Session, tournament: Summary) -> list[StoredTournament]:
 
     Excluding an extension takes it out of the series, unless the whole series is a trial.
     """
-    first = load(session, tournament.extends or tournament.id)
-    numbers = sorted(session.exec(select(schema.TournamentRow.id).filter_by(extends=first.id)))
-    later = [load(session, number) for number in numbers]
+    first, *later = parts(session, tournament)
     return [first, *(each for each in later if first.excluded or not each.excluded)]
+
+
+def parts(session: Session, tournament: Summary) -> list[StoredTournament]:
+    """Its series, with the extensions that were excluded."""
+    later = session.exec(select(schema.TournamentRow.id).filter_by(extends=tournament.series_id))
+    return [load(session, number) for number in (tournament.series_id, *sorted(later))]
+
+
+def featured(session: Session) -> int | None:
+    """The first tournament of the series that the front page leads with.
+
+    A final is featured as it is created, but one that is a trial only if it was chosen later.
+    """
+    row = schema.TournamentRow
+    counts = col(row.id).not_in(corrections.EXCLUDED) | (col(row.featured) != row.created)
+    query = select(row.id).where(col(row.featured).is_not(None), counts, schema.IS_PUBLIC)
+    return session.exec(query.order_by(col(row.featured).desc()).limit(1)).first()
+
+
+def set_featured(session: Session, tournament: Summary, featured: bool) -> None:
+    row = session.get_one(schema.TournamentRow, tournament.series_id)
+    row.featured = time.time() if featured else None
 
 
 def _rows(public: bool) -> SelectOfScalar[schema.TournamentRow]:
@@ -187,6 +221,8 @@ def _summary(row: schema.TournamentRow, excluded: bool) -> Summary:
         excluded,
         row.extends,
         row.anonymous,
+        row.final,
+        tuple(row.contenders or ()),
     )
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import func, insert
 from sqlmodel import Session, SQLModel, col, select
 
 from arena import text
-from arena.errors import Failure
+from arena.errors import BadInput, Failure
 from arena.model import (
     Action,
     Fault,
@@ -49,11 +49,17 @@ def create(
     unrated: bool = False,
     extends: int | None = None,
     anonymous: bool = False,
+    final: bool = False,
+    contenders: Sequence[str] = (),
 ) -> int:
-    """Store a tournament with no games yet, and return its id."""
+    """Store a tournament with no games yet, and return its id.
+
+    It `extends` the last part of a series, and raises `BadInput` if that is no longer the last.
+    """
     now = time.time()
     next_game = func.max(schema.TournamentRow.first_game + schema.TournamentRow.planned_games)
     with db.write() as session:
+        series = _series_ending_with(session, extends) if extends else []
         row = schema.TournamentRow(
             # Not from a sequence, in which a transaction that fails leaves a gap.
             id=(session.exec(select(func.max(schema.TournamentRow.id))).one() or 0) + 1,
@@ -69,16 +75,21 @@ def create(
             created=now,
             updated=now,
             purpose=purpose.value,
-            extends=extends,
-            anonymous=session.get_one(schema.TournamentRow, extends).anonymous
-            if extends
-            else anonymous,
+            extends=series[0].id if series else None,
+            anonymous=series[0].anonymous if series else anonymous,
+            final=series[0].final if series else final,
+            contenders=sorted(contenders) or None,
+            featured=now if final else None,
         )
         session.add(row)
         session.flush()
         if unrated:
             corrections.make(session, row.id)
-        series = tournaments.series(session, tournaments.load(session, extends)) if extends else []
+        for bot, reason in {
+            b: why for each in series for b, why in each.disqualified.items()
+        }.items():
+            if bot in field:  # it was disqualified while this part was being prepared
+                corrections.make(session, row.id, bot, reason)
         carried = {each.version_ids[bot.name] for each in series for bot in each.rated_entrants}
         out = {withdrawal.bot: withdrawal for withdrawal in withdrawn}
         for bot in sorted({*field, *out}):
@@ -105,6 +116,16 @@ def create(
                 _log(session, entrant.id, out[bot].output or f"[arena] It {out[bot].reason}")
         ladders.refresh(session)
         return row.id
+
+
+def _series_ending_with(session: Session, last: int) -> list[tournaments.StoredTournament]:
+    series = tournaments.series(session, tournaments.load(session, last))
+    if series[-1].id != last:
+        raise BadInput(
+            f"The series changed while this part was being prepared, and now ends with tournament "
+            f"{series[-1].id}. Nothing was played. Once that has finished, run this again."
+        )
+    return series
 
 
 @contextlib.contextmanager

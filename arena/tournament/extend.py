@@ -11,9 +11,11 @@ from arena.errors import BadInput
 from arena.intake.find import Field
 from arena.model import Action, Entrant, Settings
 from arena.model.settings import Group, MaybeWhole
+from arena.shell import command
+from arena.standings.series import series_results
 from arena.store import bots, tournaments
 from arena.store.tournaments import StoredTournament
-from arena.text import listed
+from arena.text import counted, listed
 
 
 class ExtendOptions(Group, frozen=True):
@@ -23,24 +25,42 @@ class ExtendOptions(Group, frozen=True):
         le=10**9,
         description="Games a table, rounded up to whole rotations.  [default: as before]",
     )
+    top: MaybeWhole = pydantic.Field(
+        default=None,
+        ge=2,
+        le=100_000,
+        description="A play-off among the first N, which reorders only them. The next bots fill "
+        "any seats that are left.",
+    )
 
 
 @dataclass(frozen=True)
 class Extension:
-    """`first` began the series. With `newcomers`, only their tables are played."""
+    """`first` began the series, and `last` ends it so far.
+
+    With `newcomers`, only their tables are played. With `contenders`, it is a play-off.
+    """
 
     first: StoredTournament
+    last: int
     field: Field
     settings: Settings
-    newcomers: tuple[str, ...]
+    newcomers: tuple[str, ...] = ()
+    contenders: tuple[str, ...] = ()
 
 
-def extension_of(session: Session, number: int, late: Field, games: int | None) -> Extension:
-    """For the `late` bots, or with none for every table. Raises `BadInput` if it cannot be."""
+def extension_of(session: Session, number: int, late: Field, options: ExtendOptions) -> Extension:
+    """For the `late` bots, for a play-off, or else for every table. Raises `BadInput`."""
     series = tournaments.series(session, tournaments.load(session, number))
     first, arrivals = series[0], (*late.bots, *(each.bot for each in late.unreadable))
     _check(series)
-    entrants = _still_in(series)
+    games, entrants = options.games, _still_in(series)
+    if arrivals and options.top:
+        raise BadInput("A play-off takes no late entry. Add the entry first, and then use --top.")
+    for each in series:
+        if barred := [name for name in arrivals if name in each.disqualified]:
+            undo = command("tournament", "disqualify", each.id, barred[0], "--undo")
+            raise BadInput(f"{barred[0]} is disqualified from this series. To let it back: {undo}")
     if taken := [name for name in arrivals if name in entrants]:
         raise BadInput(
             f"Tournament {first.id} has {listed(taken)} already. Rename the late entry, or name no "
@@ -59,6 +79,18 @@ def extension_of(session: Session, number: int, late: Field, games: int | None) 
             f"Tournament {first.id} has too few bots left to fill a table. Name a late entry."
         )
     settings = first.settings.but(games=games or first.settings.games)
+    if options.top:
+        ranked = [bot for bot in series_results(session, series).standings.keys if bot in field]
+        if max(options.top, first.rules.players) > len(ranked):
+            raise BadInput(
+                f"--top is {options.top}, but only {counted(len(ranked), 'bot')} can play."
+            )
+        seated = sorted(ranked[: max(options.top, first.rules.players)])
+        fillers = ranked[options.top : first.rules.players]
+        said = f"A play-off among {listed(ranked[: options.top])}."
+        said += f" To fill the table: {listed(fillers)}." * bool(fillers)
+        few = Field({bot: field[bot] for bot in seated}, notes=(said,))
+        return Extension(first, series[-1].id, few, settings, (), tuple(ranked[: options.top]))
     if arrivals:
         most = _tables_for(len(late.bots), len(field), first)
         settings = settings.but(games=games or _games_a_table(series), max_tables=most)
@@ -68,7 +100,7 @@ def extension_of(session: Session, number: int, late: Field, games: int | None) 
         newcomers = tuple(sorted(hosts & field.keys())) if first.plan.newcomers else ()
     notes = [*late.notes, *[f"Left out, as remote: {listed(remote)}."] * bool(remote)]
     everyone = Field(dict(sorted({**field, **late.bots}.items())), late.unreadable, tuple(notes))
-    return Extension(first, everyone, settings, newcomers)
+    return Extension(first, series[-1].id, everyone, settings, newcomers)
 
 
 def _check(series: Sequence[StoredTournament]) -> None:
@@ -95,7 +127,7 @@ def _games_a_table(series: Sequence[StoredTournament]) -> int:
     """As many as the first tables have had by now."""
     hosts = set(series[0].plan.newcomers)
     whole = [each for each in series if not each.plan.newcomers or hosts & {*each.plan.newcomers}]
-    return sum(each.plan.deals * each.rules.players for each in whole)
+    return sum(each.plan.deals * each.rules.players for each in whole if not each.contenders)
 
 
 def _tables_for(late: int, others: int, first: StoredTournament) -> int:

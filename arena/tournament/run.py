@@ -1,6 +1,6 @@
 """A tournament from its field to its stored standings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from arena.intake import variants
 from arena.intake.find import Field
@@ -27,6 +27,8 @@ def create(
     unrated: bool = False,
     extends: int | None = None,
     anonymous: bool = False,
+    final: bool = False,
+    contenders: Sequence[str] = (),
 ) -> int:
     """Start each bot once, draw up the schedule without those that fail, and store it."""
     failed = admit(field.bots, settings.limits, workers)
@@ -54,6 +56,8 @@ def create(
         unrated=unrated,
         extends=extends,
         anonymous=anonymous,
+        final=final,
+        contenders=contenders,
     )
 
 

@@ -57,6 +57,7 @@ def play_field(field: Field, request: Request, workers: Workers, watch: Watch) -
             name=options.name,
             unrated=options.unrated,
             anonymous=options.anonymous,
+            final=options.submitted,
         )
         if options.anonymous:
             write_key(number, field.students)
@@ -76,7 +77,7 @@ def extend(
     with opened(place) as db:
         late = find_field(words, BotsInStore(place)) if words else Field({})
         with db.read() as session:
-            more = extension_of(session, number, late, options.games)
+            more = extension_of(session, number, late, options)
         settings = probe.settle(
             more.settings.with_sandbox(isolation.sandbox),
             more.field.bots.values(),
@@ -95,7 +96,8 @@ def extend(
                 name=more.first.name,
                 newcomers=more.newcomers,
                 unrated=more.first.excluded,
-                extends=more.first.id,
+                extends=more.last,
+                contenders=more.contenders,
             )
             return _play(db, number, workers, watch, settings.limits.sandbox)
 
@@ -108,7 +110,7 @@ def resume(
             stored = tournaments.load(session, number)
             if stored.finished:
                 note(f"Tournament {number} has finished already.")
-                return results_of(session, number, with_series=True)
+                return results_of(session, number)
         sandbox = sandbox_to_resume(db, number, isolation, machines)
         with open_workers(machines, games=stored.settings.games) as workers:
             return _play(db, number, workers, watch, sandbox)
@@ -122,7 +124,7 @@ def _play(
     with watch(tournament) as progress:
         run.play(db, number, workers, progress, sandbox=sandbox)
     with db.read() as session:
-        return results_of(session, number, with_series=True)
+        return results_of(session, number)
 
 
 def _warn_of_retired(db: Database, field: Field, place: str) -> None:

@@ -84,7 +84,7 @@ def ratings(
         elif len(set(tournament)) == 1:
             print_tournament(results_of(session, tournament[0]), style, db)
         else:
-            print_combined(combined_results(session, tournament), style, db)
+            print_combined(*combined_results(session, tournament), style, db)
 
 
 def verify(

@@ -19,7 +19,8 @@ from arena.standings.ranking import (
     rules_flags,
     verdict,
 )
-from arena.standings.results import CombinedResults, Results
+from arena.standings.results import Results
+from arena.standings.series import CombinedResults
 from arena.store.ladders import ENOUGH_GAMES
 from arena.store.tournaments import StoredTournament
 from arena.text import counted, listed, some
@@ -33,35 +34,39 @@ _ONE_LOOK = (
 
 
 def print_tournament(results: Results, style: Style, db: str, *, matrix: bool = False) -> None:
+    """A part of a series comes after the series, and names no winner."""
     stored, tournament, standings = results.stored, results.document, results.standings
-    above = _heading(stored)
+    if results.series and style is not Style.JSON:
+        print_combined(results.series, True, style, db)
+        if style is Style.CSV:
+            return
+        print()
+    above = _heading(stored, ", this part alone" * bool(results.series))
     if not stored.finished:
         above.insert(1, f"It is {tournament.status}, so these standings are provisional.")
     below: list[str | Grid] = [*_matrices(standings)] if matrix and standings.board.tallies else []
     absent = [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
     absent += [f"Disqualified: {each.bot} ({each.reason})" for each in tournament.disqualified]
     below += absent
-    if stored.excluded:
-        below.append("This tournament does not count for the ladder.")
-    below += _faults(standings, db, "--tournament", stored.id)
-    below += _conclusion(standings, final=stored.finished)
-    if len(results.series) > 1:
-        flags = [word for each in results.series for word in ("--tournament", each)]
-        below.append(f"With the rest of its series: {command('ratings', *flags, db=db)}")
-    elif stored.finished and stored.purpose.permits(Action.EXTEND) and results.series:
-        below += _how_to_settle(standings, stored.id, db)
-    _print(style, tournament, above, below)
-    if style is Style.CSV:
-        for line in absent:
-            note(f"Warning: not in the CSV. {line}")
+    for each in stored.corrections:
+        if not each.bot and not each.undone:
+            why = f" ({each.reason})" * bool(each.reason)
+            below.append(f"This tournament does not count for the ladder{why}.")
+    if not results.series:
+        below += _faults(standings, db, "--tournament", stored.id)
+        below += _conclusion(standings, verdict(standings, final=stored.finished))
+        if stored.finished and stored.purpose.permits(Action.EXTEND):
+            below += _how_to_settle(standings, stored.id, db)
+    _print(style, tournament, above, below, absent)
 
 
 def print_played(results: Results, style: Style, db: str) -> None:
-    """After a run. An extension shows its whole series, except in JSON."""
-    stored = results.stored
-    if results.combined and style is not Style.JSON:
-        withdrawn = [f"Withdrawn: {each.bot} {each.reason}" for each in stored.withdrawn]
-        print_combined(results.combined, style, db, above=[*_heading(stored), *withdrawn])
+    """After a run. An extension shows its whole series."""
+    stored, series = results.stored, results.series
+    if series and style is not Style.JSON:
+        withdrawn = [each for each in stored.withdrawn if each.bot in series.standings.keys]
+        above = [*_heading(stored), *(f"Withdrawn: {each.bot} {each.reason}" for each in withdrawn)]
+        print_combined(series, True, style, db, above)
     else:
         print_tournament(results, style, db)
     if not stored.plan.tables:
@@ -70,16 +75,20 @@ def print_played(results: Results, style: Style, db: str) -> None:
 
 
 def print_combined(
-    results: CombinedResults, style: Style, db: str, above: Sequence[str] = ()
+    results: CombinedResults, whole_series: bool, style: Style, db: str, above: Sequence[str] = ()
 ) -> None:
-    combined, standings = results.document, results.standings
-    which, games = listed([str(each) for each in combined.tournaments]), combined.games
-    heading = f"Tournaments {which} together: {describe_rules(combined.rules)}"
-    below = [*_corrections(combined.corrections), *_faults(standings, db), _ONE_LOOK]
-    below += _conclusion(standings, final=True)
-    if results.whole_series:
-        below += _how_to_settle(standings, combined.tournaments[0], db)
-    _print(style, combined, [*above, f"{heading}; {counted(games, 'game')}"], below)
+    combined, standings, top = results.document, results.standings, results.top
+    first, *later = map(str, combined.tournaments)
+    which = f"Tournaments {listed([first, *later])} together" if later else f"Tournament {first}"
+    heading = f"{which}: {describe_rules(combined.rules)}; {counted(combined.games, 'game')}"
+    notes = [f"Withdrawn: {each.bot} {each.reason}" for each in combined.withdrawn]
+    notes += [*_corrections(combined.corrections), *(each.message for each in combined.play_offs)]
+    notes += [f"Tournament {each} counts once it has finished." for each in results.awaited]
+    below = [*notes, *_faults(standings, db), _ONE_LOOK, *_conclusion(standings, results.verdict)]
+    if whole_series and not results.awaited:
+        flags = ("--top", len(top.document.bots)) if top else ()
+        below += _how_to_settle(top.standings if top else standings, int(first), db, *flags)
+    _print(style, combined, [*above, heading], below, notes)
 
 
 def print_ladder(ladder: documents.LadderDocument, standings: Standings, style: Style) -> None:
@@ -94,21 +103,29 @@ def print_ladder(ladder: documents.LadderDocument, standings: Standings, style: 
     below += _corrections(ladder.corrections)
     if not ladder.rules and any(not each.bot for each in ladder.corrections):
         below.append("To count a tournament: arena tournament exclude ID --undo")
-    _print(style, ladder, above, below + _conclusion(standings, final=False))
+    _print(style, ladder, above, below + _conclusion(standings, verdict(standings, final=False)))
 
 
-def _print(style: Style, rated: Rated, above: list[str], below: Sequence[str | Grid]) -> None:
+def _print(
+    style: Style,
+    rated: Rated,
+    above: list[str],
+    below: Sequence[str | Grid],
+    notes: Sequence[str] = (),
+) -> None:
     print_result(style, rated, _grid(rated), data=_data(rated.standings), above=above, below=below)
     if style is Style.CSV:  # which has no place for them
         for warning in rated.warnings:
             note(f"Warning: {warning.message}")
+        for line in notes:
+            note(f"Warning: not in the CSV. {line}")
 
 
-def _heading(tournament: StoredTournament) -> list[str]:
+def _heading(tournament: StoredTournament, more: str = "") -> list[str]:
     name = f" ({tournament.name})" if tournament.name else ""
     games = counted(tournament.games, "game")
     return [
-        f"Tournament {tournament.id}{name}: {describe_rules(tournament.rules)}; {games}",
+        f"Tournament {tournament.id}{name}{more}: {describe_rules(tournament.rules)}; {games}",
         f"Seed: {tournament.seed}" if tournament.finished else f"Seed hash: {tournament.seed_hash}",
     ]
 
@@ -120,6 +137,8 @@ def _corrections(corrections: Sequence[documents.CorrectionDocument]) -> Iterato
     for each in corrections:
         if each.bot and each.tournament not in excluded:
             yield f"Disqualified in tournament {each.tournament}: {each.bot} ({each.reason})"
+        elif not each.bot and each.reason:
+            yield f"Tournament {each.tournament} was excluded: {each.reason}"
 
 
 def _faults(standings: Standings, db: str, *flags: object) -> Iterator[str]:
@@ -127,9 +146,10 @@ def _faults(standings: Standings, db: str, *flags: object) -> Iterator[str]:
         yield f"Faults: {command('games', '--faults', *flags, db=db)}"
 
 
-def _how_to_settle(standings: Standings, number: int, db: str) -> Iterator[str]:
+def _how_to_settle(standings: Standings, number: int, db: str, *flags: object) -> Iterator[str]:
     if more := games_to_settle(standings):
-        yield f"To play them: {command('tournament', 'extend', number, '--games', more, db=db)}"
+        extend = command("tournament", "extend", number, *flags, "--games", more, db=db)
+        yield f"To play them: {extend}"
 
 
 def _grid(rated: Rated) -> Grid:
@@ -147,14 +167,18 @@ def _grid(rated: Rated) -> Grid:
         ]
         for row in rated.standings
     ]
-    return Grid(columns, rows, words=["Rank", "Bot"])
+    if any(row.owner for row in rated.standings):
+        columns.insert(2, "Owner")
+        for cells, row in zip(rows, rated.standings, strict=True):
+            cells.insert(2, row.owner or ("(built-in)" if row.built_in else "-"))
+    return Grid(columns, rows, words=["Rank", "Bot", "Owner"])
 
 
-def _conclusion(standings: Standings, *, final: bool) -> list[str]:
+def _conclusion(standings: Standings, closing: str) -> list[str]:
     unsure = any(len(set(row.rank_range)) > 1 for row in standings.rows)
     legend = "Ranks in brackets are those that the games leave open, at 95%." if unsure else ""
     warnings = [f"Warning: {each.message}" for each in standings.warnings]
-    return [line for line in (*warnings, legend, verdict(standings, final=final)) if line]
+    return [line for line in (*warnings, legend, closing) if line]
 
 
 def _matrices(standings: Standings) -> Iterator[str | Grid]:
@@ -205,7 +229,11 @@ def _data(standings: Sequence[Standing]) -> Grid:
             row.wins,
             *(round(figure, 6) for figure in (row.win_rate, *row.win_rate_interval)),
             *row.faults.values(),
+            row.owner or "",
+            str(row.built_in).lower(),
         ]
         for row in standings
     ]
-    return Grid([*columns.split(), "win_rate_low", "win_rate_high", *FaultKind], rows)
+    return Grid(
+        [*columns.split(), "win_rate_low", "win_rate_high", *FaultKind, "owner", "built_in"], rows
+    )

@@ -33,8 +33,9 @@ def _mark_anonymous() -> None:
 
 
 def _add_finals() -> None:
-    final = sa.Column("final", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("tournament", final)
+    op.add_column(
+        "tournament", sa.Column("final", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     op.add_column("tournament", sa.Column("contenders", sa.JSON()))
     op.add_column("tournament", sa.Column("featured", sa.Float()))
     op.create_index("ix_tournament_featured", "tournament", ["featured"])
