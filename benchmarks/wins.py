@@ -117,7 +117,8 @@ if __name__ == "__main__":
             flush=True,
         )
         assert set(ranks) == {1}
-        assert told <= 1.1 * allowed
+        # The ranges must all hold at once, which no one interval must, so they need a few more.
+        assert told <= 1.25 * allowed
     every = (in_pairs, game_by_game, tied_in_seat_order, tied_in_balanced_order)
     for runs, bots, players, feeds, shared in [
         (200, 4, 4, every, 0),

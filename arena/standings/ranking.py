@@ -114,7 +114,8 @@ def tournament_standings(session: Session, tournament: StoredTournament) -> Stan
     entrants = {tournament.entrant_ids[each.name]: each for each in tournament.plan.entrants}
     standings = Standings(board, entrants, contrast_of(tournament.plan))
     standings.provisional = not tournament.finished
-    standings.tables = count_tables(len(standings.rows), tournament.settings)
+    if not tournament.plan.newcomers:  # More games would fill the tables that a withdrawal emptied.
+        standings.tables = count_tables(len(standings.rows), tournament.settings)
     return standings
 
 

@@ -46,6 +46,8 @@ def play_field(field: Field, request: Request, workers: Workers, watch: Watch) -
         note(line)
     schedule.check_field(len(field.bots) + len(field.unreadable), settings)
     check_table(field.bots.values(), settings.rules)
+    if cost := schedule.cost_of(len(field.bots), settings):
+        note(cost)
     with opened(request.db, writing=True) as db:
         _warn_of_retired(db, field, request.db)
         number = run.create(

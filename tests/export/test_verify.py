@@ -111,6 +111,24 @@ def test_every_kind_of_true_export_passes(exports):
     assert found["remote"].unplayed_games == 2
 
 
+def test_a_forfeit_is_fed_as_a_loss_to_the_winners_alone(exports):
+    forfeits = [game for game in exports["forfeits"][1:] if game["faults"]]
+    assert any(len(game["faults"]) == 1 for game in forfeits)
+    for game in forfeits:
+        winners = [bot for bot, rank in zip(game["seats"], game["ranks"], strict=True) if rank == 1]
+        own = [pair for pair in game["rated_pairs"] if "shaky" in pair]
+        assert own == [[winner, "shaky"] for winner in winners]
+
+
+def test_only_games_above_two_seats_are_fed_in_pairs_and_those_are_checked(exports):
+    assert (exports["plain"][0]["format"], "rated_pairs" in exports["plain"][1]) == (1, False)
+    header, first, *rest = exports["forfeits"]
+    assert (header["format"], header["order"]) == (2, "pairs")
+    swapped = first | {"rated_pairs": [pair[::-1] for pair in first["rated_pairs"]]}
+    assert "rated_pairs[0][0] is" in findings([header, swapped, *rest]).difference
+    assert "format is 1" in findings([header | {"format": 1}, first, *rest]).difference
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_command_needs_no_database_and_reads_what_powershell_saves(arena, export, encoding):
     (arena.folder / "e.jsonl").write_text(text(export) + "\n", encoding, newline="\r\n")
