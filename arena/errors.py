@@ -2,12 +2,20 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Self
 
 
 class Failure(Exception):
     """The job could not be done."""
 
     exit_code = 1
+    suggested: tuple[object, ...] = ()
+    db = ""
+
+    def suggest(self, lead: str, *words: object) -> Self:
+        """At a terminal, `lead` and this command follow, with the `db` that was open."""
+        self.suggested = (lead, *words)
+        return self
 
 
 class BadInput(Failure):
@@ -21,14 +29,13 @@ class Missing(BadInput):
 
 
 class NoDatabase(BadInput):
-    """The file is `absent`, or else it or the server has no tables yet."""
+    """There is no such file, or else it or the server has no tables yet."""
 
-    def __init__(self, location: object, *, absent: bool) -> None:
+    def __init__(self, location: object) -> None:
         super().__init__(
             f"There is no database at {location}. If yours is elsewhere, name it with --db or "
             "ARENA_DB. `arena tournament run` makes a new one."
         )
-        self.absent = absent
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 import os
 import shlex
 
+from arena.errors import Failure
 from arena.store.opening import DEFAULT_DB
 
 
@@ -13,3 +14,11 @@ def command(*words: object, db: str = "") -> str:
 
         words += ("--db", without_password(db) if "://" in db else db)
     return shlex.join(["arena", *map(str, words)])
+
+
+def with_suggestion(error: Failure) -> str:
+    """The message of `error` for a person at a terminal."""
+    if not error.suggested:
+        return str(error)
+    lead, *words = error.suggested
+    return f"{error} {lead}: {command(*words, db=error.db)}"

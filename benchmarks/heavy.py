@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from tests.intake import heavy
-from tests.intake.parcels import BOT, write
+from tests.intake.parcels import BOT, write, zipped
 from tests.support import ARENA
 
 CAP = 1500 << 20
@@ -26,6 +26,7 @@ sys.exit(status)
 SENT = {
     "weights.ipynb": heavy.weights,
     "zeros.zip": lambda _: heavy.beside_a_bot("table.bin", bytes(500 << 20)),
+    "tables.zip": lambda _: zipped({"bot.py": BOT, **dict.fromkeys("ab", bytes(250 << 20))}),
     "code-page.zip": lambda _: heavy.beside_a_bot("old.py", b"# caf\xe9\n" * 8_000_000),
     **{f"{name}.zip": make for name, make in heavy.WITHDRAWN.items()},
 }

@@ -135,7 +135,8 @@ def main() -> None:
     try:
         _tree()(prog_name="arena")
     except Failure as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        message = import_module("arena.shell").with_suggestion(error)
+        print(f"Error: {printable(message)}", file=sys.stderr)
         sys.exit(error.exit_code)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from arena.errors import BadInput
 from arena.model.moments import parse_moment, show_moment
+from arena.shell import command
 from arena.store import competition, owners
 from arena.store.opening import opened
 from arena.store.schema import Owner
@@ -37,7 +38,7 @@ def reopen(place: str, owner: str | None, until: str | None) -> str:
     if (owner is None) != (until is None):
         raise BadInput(
             "An extension needs both --owner NAME and --until TIME. To move the closing time for "
-            "everybody: arena submissions close --at TIME"
+            f"everybody: {command('submissions', 'close', '--at', 'TIME', db=place)}"
         )
     with _hosted(place) as (session, location):
         if owner is None or until is None:

@@ -53,7 +53,8 @@ def submitted_field(db: Database, guests: Sequence[Snapshot] = (), place: str = 
             raise BadInput(f"{guest.name} is in the final already. Leave it out, or rename it.")
     notes = []
     if not closed:
-        notes.append("Submissions are still open. To close them: arena submissions close")
+        close = command("submissions", "close", db=place)
+        notes.append(f"Submissions are still open. To close them: {close}")
     if absent:
         notes.append(f"Owners with no upload in play: {listed(absent)}.")
     if remote:

@@ -51,9 +51,8 @@ def retire(session: Session, name: str, retired: bool) -> bool:
 
 
 def _no_such_bot(name: str, names: set[str]) -> BadInput:
-    return BadInput(
-        f"There is no stored bot '{name}'.{did_you_mean(name, names)} See: arena bot list"
-    )
+    error = BadInput(f"There is no stored bot '{name}'.{did_you_mean(name, names)}")
+    return error.suggest("See", "bot", "list")
 
 
 def stored_source(session: Session, name: str, version: str | None) -> Snapshot:

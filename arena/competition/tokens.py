@@ -44,7 +44,9 @@ def issue_one(place: str, text: str) -> str:
     except Misread as error:
         raise BadInput(str(error)) from None
     if name.lower().endswith(".csv"):
-        raise BadInput(f"For a class list, write: {command('token', 'create', '--from', text)}")
+        raise BadInput(
+            f"For a class list, write: {command('token', 'create', '--from', text, db=place)}"
+        )
     with opened(place, writing=True) as db, db.write() as session:
         token, working = owners.issue(session, name), owners.working_tokens(session)
         holder = owners.holder(session, token)

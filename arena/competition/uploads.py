@@ -7,7 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from enum import StrEnum, auto
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from arena.competition.admissions import Admissions, Bearer
 from arena.competition.excerpts import Excerpt, failing_line
@@ -51,6 +51,7 @@ class Receipt(Document):
     steps: list[Step]
     page: str = ""
     closes: AwareDatetime | None
+    check_flags: list[str] = Field(default=[], exclude=True)
 
 
 class Phase(StrEnum):
@@ -195,5 +196,6 @@ class Uploads:
             accepted=report.passed,
             replaced=replaced,
             steps=report.steps,
+            check_flags=self._hosting.settings.as_flags(for_others=True),
             closes=self._admissions.closing_time(bearer.owner),
         )

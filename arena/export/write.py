@@ -112,8 +112,8 @@ def export_lines(session: Session, tournament: StoredTournament) -> Iterator[str
     if not tournament.finished:
         raise BadInput(
             f"Tournament {tournament.id} has not finished, and an export would give away deals "
-            f"that are still in play. Finish it: arena tournament resume {tournament.id}"
-        )
+            "that are still in play."
+        ).suggest("Finish it", "tournament", "resume", tournament.id)
     plan = tournament.plan
     schedule = Schedule.of(
         plan,

@@ -129,6 +129,8 @@ def _read(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
     # With the other methods, `zipfile` unpacks all there is, whatever size the entry declares.
     if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise CannotStart(reasons.ODD_METHOD(path=name))
+    if info.file_size > MAX_ZIP_BYTES:  # storing a file takes three times its size in memory
+        raise CannotStart(reasons.FILE_TOO_LARGE(path=name, limit=MAX_ZIP_BYTES))
     allowance.spend(info.file_size)
     try:
         with archive.open(info) as stream, io.BytesIO() as unpacked:

@@ -1,11 +1,12 @@
 """What can be told of a bot's Python files without running them, even if they do not parse."""
 
+import ast
 import codecs
 import contextlib
 import io
 import re
 import tokenize
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from arena.textfiles.decoding import decode
 from arena_sdk._runtime import cells
@@ -56,6 +57,36 @@ def mains(sources: Mapping[str, bytes]) -> list[str]:
     bots = [name for name in bots if not name.startswith("test_")] or bots
     parts = {f"{module}.py" for name in bots for module in imports(sources[name]) - {name[:-3]}}
     return [name for name in bots if name not in parts]
+
+
+def class_attribute(files: Mapping[str, bytes], name: str) -> tuple[str, object] | None:
+    """How the bot's classes spell `name`, and its default, or `None` for one that is computed."""
+    found = {}
+    for source in (ends(data) for path, data in files.items() if is_script(path)):
+        for spelling, text in _attributes(decode(source), name):
+            try:
+                default = ast.literal_eval(text)
+            except (ValueError, SyntaxError, TypeError):
+                default = None
+            found[type(default)] = spelling, default
+    # Where classes disagree, no value is changed that one of them may read as text.
+    return next(
+        (found[kind] for kind in (str, float, int, bool, type(None)) if kind in found), None
+    )
+
+
+def _attributes(text: str, name: str) -> Iterator[tuple[str, str]]:
+    """Each line that sets `name` in the body of a class, as against in a method."""
+    setting = re.compile(rf"({re.escape(name)}) *+(?::[^=]*+)?=(?!=) *+(.{{0,200}})", re.IGNORECASE)
+    body: int | None = None  # its indent, which is 0 until its first line
+    for line in text.split("\n"):
+        code = line.lstrip()
+        if code.startswith("class "):
+            body = 0
+        elif body is not None and code and not code.startswith("#"):
+            body = body or len(line) - len(code)
+            if body and body == len(line) - len(code) and (found := setting.match(code)):
+                yield found[1], found[2]
 
 
 def runnable(source: bytes, name: str = "") -> bytes:

@@ -6,6 +6,7 @@ files go: into the database, to a cluster and to a server.
 
 # ruff: noqa: PTH110, PTH111 (pathlib raises for a name that is too long, or an unknown user)
 
+import contextlib
 import os
 import re
 from collections.abc import Container, Iterator, Mapping
@@ -15,15 +16,17 @@ from pathlib import Path
 from typing import NoReturn
 
 from arena.errors import BadInput
+from arena.intake import scripts
 from arena.intake.names import bot_name
 from arena.model import Snapshot, Withdrawal
 from arena.text import one_line
-from arena_sdk._runtime.parameters import PREFIX
+from arena_sdk._runtime.parameters import PREFIX, TRUTHS
 
 _FILE = ".arena-parameters"
 _MOST, _LONGEST = 100, 1000
 _LARGEST_FILE = 1 << 19
 _SETTING = re.compile(r"\s*([A-Za-z_][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
+_FRACTION = re.compile(r"[+-]?\d*\.\d*")
 
 Values = list[tuple[str, str]]
 
@@ -52,7 +55,8 @@ def variant(bot: Snapshot, values: Values) -> Snapshot:
     """`bot` with `values`, which replace any that it had of the same names. Raises `BadInput`."""
     _check(values)
     before = _values(bot.files)
-    merged = {name.upper(): (name, value) for name, value in [*before, *values]}
+    spelled = [_spelled(bot.files, name, value) for name, value in [*before, *values]]
+    merged = {name.upper(): (name, value) for name, value in spelled}
     ordered = [merged[key] for key in sorted(merged)]
     name = bot.name.removesuffix(_suffix(before)) + _suffix(ordered)
     lines = "".join(f"{name}={value}\n" for name, value in ordered)
@@ -80,6 +84,22 @@ def _values(files: Mapping[str, bytes]) -> Values:
         files.get(_FILE, b"")[:_LARGEST_FILE].decode(errors="replace").split("\n", _MOST)[:_MOST]
     )
     return [(found[1], found[2]) for found in map(_SETTING.fullmatch, lines) if found]
+
+
+def _spelled(files: Mapping[str, bytes], name: str, value: str) -> tuple[str, str]:
+    """One spelling for all that the bot reads alike, so that `.30` and `0.3` share a rating.
+
+    The default tells what it is read as: to a parameter that is text, those two differ.
+    """
+    name, default = scripts.class_attribute(files, name) or (name.lower(), None)
+    with contextlib.suppress(ValueError, KeyError):
+        if isinstance(default, bool):
+            return name, str(TRUTHS[value.lower()]).lower()
+        if isinstance(default, int | float):
+            return name, repr(type(default)(value)).removesuffix(".0")
+        if default is None and _FRACTION.fullmatch(value):
+            return name, repr(float(value))
+    return name, value
 
 
 def _suffix(values: Values) -> str:

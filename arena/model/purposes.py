@@ -11,12 +11,12 @@ class Action(Enum):
 
     PUBLISH = "is on no ladder."
     """Count it for a ladder, make its versions current, and show it on the site."""
-    RANK = "has no standings and no export. See its grades: arena tournament show {id}"
-    EXPORT = "has no export. Its games are listed by: arena games --tournament {id} --format json"
+    RANK = "has no standings and no export."
+    EXPORT = "has no export."
     RESUME = "cannot be resumed. Run `arena compare` again."
     EXTEND = "cannot be extended."
     CORRECT = "cannot be corrected."
-    GRADE = "has no grades. See its standings: arena tournament show {id}"
+    GRADE = "has no grades."
 
 
 class Purpose(StrEnum):
@@ -39,10 +39,15 @@ class Purpose(StrEnum):
     def check(self, action: Action, tournament: int) -> None:
         """Raises `BadInput` unless it permits `action`."""
         if not self.permits(action):
-            why = action.value.format(id=tournament)
-            raise BadInput(f"Tournament {tournament} is a {self}, which {why}")
+            error = BadInput(f"Tournament {tournament} is a {self}, which {action.value}")
+            raise error.suggest(*_INSTEAD[action], tournament) if action in _INSTEAD else error
 
 
+_INSTEAD = {
+    Action.RANK: ("See its grades", "tournament", "show"),
+    Action.EXPORT: ("Its games are listed by", "games", "--format", "json", "--tournament"),
+    Action.GRADE: ("See its standings", "tournament", "show"),
+}
 _PERMITTED = {
     Purpose.TOURNAMENT: set(Action) - {Action.GRADE},
     Purpose.COMPARISON: {Action.RANK},

@@ -181,7 +181,7 @@ TOO_MANY_BYTES = Reason(
     _W.TOO_LARGE, "is larger than {limit:size} unpacked, which is the limit. " + _LEAVE_OUT
 )
 FILE_TOO_LARGE = Reason(
-    _W.TOO_LARGE, "has a {path} of more than {limit:size}, which is the limit. " + _LEAVE_OUT
+    _W.TOO_LARGE, "has a file, {path}, past the limit of {limit:size}. " + _LEAVE_OUT
 )
 NOTEBOOK_TOO_LARGE = Reason(
     _W.TOO_LARGE,

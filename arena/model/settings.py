@@ -4,6 +4,7 @@ Each field of a `Group` is a flag of every command that takes the group, and a k
 file. Its `description` is the flag's help, and its `title` stands for the value there.
 """
 
+import contextlib
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self
 
@@ -174,6 +175,27 @@ class Limits(Group, frozen=True):
     )
     sandbox: Sandbox = None
 
+    def as_flags(self, *, for_others: bool = False) -> list[str]:
+        """What to type for these limits. The sandbox is one's own choice, and not `for_others`."""
+        words = []
+        for name, field in self.flags().items():
+            if name != "sandbox" and (value := getattr(self, name)) != field.default:
+                words += [f"--{name.replace('_', '-')}", _exactly(field, value)]
+        if self.sandbox is not None and not for_others:
+            words += ["--sandbox", "on" if self.sandbox else "off"]
+        return words
+
+
+def _exactly(field: FieldInfo, value: float) -> str:
+    """`shown` rounds, and a limit that is typed again must be the same limit."""
+    is_size = field.title == "SIZE"
+    parse = quantities.parse_size if is_size else quantities.parse_duration
+    with contextlib.suppress(ValueError):
+        if parse(shown(field, value)) == value:
+            return shown(field, value)
+    number = f"{value / 1024 if is_size else value:.10f}".rstrip("0").rstrip(".")
+    return number + ("KB" if is_size else "s")
+
 
 class Settings(Group, frozen=True):
     """How a tournament is played. It is stored with the tournament."""
@@ -202,6 +224,14 @@ class Settings(Group, frozen=True):
     def read(cls, typed: Mapping[str, object]) -> Self:
         parts = {"rules": RuleChoices.read(typed).rules, "limits": Limits.read(typed)}
         return super().read({**typed, **parts})
+
+    def as_flags(self, *, for_others: bool = False) -> list[str]:
+        """What to type for these rules and limits, where they are not the defaults."""
+        rules, usual = self.rules, Rules(self.rules.players, self.rules.edition)
+        words = ["--players", str(rules.players)] * (rules.players != Rules().players)
+        words += ["--edition", str(rules.edition)] * (rules.edition != Rules().edition)
+        words += ["--tokens", str(rules.tokens)] * (rules.tokens != usual.tokens)
+        return words + self.limits.as_flags(for_others=for_others)
 
     def with_sandbox(self, sandbox: bool | None) -> Self:
         return self.but(limits=self.limits.but(sandbox=sandbox))

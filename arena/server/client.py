@@ -63,8 +63,15 @@ def _submit(server: str, parts: Iterable[pb.SubmitRequest]) -> Receipt:
     steps = [Step.of(step) for step in reply.steps]
     page = page_from_here(one_line(reply.page), server)
     replaced, closes = list(reply.replaced), reply.closes or None
+    flags = list(map(one_line, reply.check_flags))
     return Receipt.of(
-        reply, bot=reply.name, replaced=replaced, steps=steps, page=page, closes=closes
+        reply,
+        check_flags=flags,
+        bot=reply.name,
+        replaced=replaced,
+        steps=steps,
+        page=page,
+        closes=closes,
     )
 
 

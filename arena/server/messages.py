@@ -26,6 +26,7 @@ def pack_receipt(receipt: Receipt, page: str) -> pb.SubmitResponse:
         steps=[pb.CheckStep(**step.model_dump()) for step in receipt.steps],
         replaced=receipt.replaced,
         page=page,
+        check_flags=receipt.check_flags,
         closes=receipt.closes.isoformat() if receipt.closes else "",
     )
 

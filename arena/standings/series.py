@@ -131,10 +131,8 @@ def _check(stored: Sequence[StoredTournament]) -> None:
     for each in stored:
         each.purpose.check(Action.RANK, each.id)
         if not each.finished:
-            raise BadInput(
-                f"Tournament {each.id} has not finished. Finish it: "
-                f"arena tournament resume {each.id}"
-            )
+            error = BadInput(f"Tournament {each.id} has not finished.")
+            raise error.suggest("Finish it", "tournament", "resume", each.id)
         if each.rules != first.rules:
             raise BadInput(
                 f"Tournament {first.id} is {describe_rules(first.rules)}, but {each.id} is "

@@ -1,5 +1,6 @@
 """What looks wrong in a set of standings, in words that accuse nobody."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -27,8 +28,10 @@ def identical(entrants: Iterable[Entrant]) -> list[list[str]]:
 
 def _copies(entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:
     for names in identical(entrants.values()):
-        message = f"{some(names, _NAMED)} have identical files."
-        yield TableWarning(kind=WarningKind.IDENTICAL, bots=names, message=message)
+        # One bot that fills several seats, as `search` and `search#2`, is nobody's copy.
+        if len({re.sub(r"#\d+$", "", name) for name in names}) > 1:
+            message = f"{some(names, _NAMED)} have identical files."
+            yield TableWarning(kind=WarningKind.IDENTICAL, bots=names, message=message)
 
 
 def _lopsided(board: Board, entrants: Mapping[int, Entrant]) -> Iterator[TableWarning]:

@@ -84,7 +84,7 @@ def open_database(place: str, *, writing: bool) -> Database:
             with backend.engine.connect() as connection:
                 db.new = formats.is_blank(connection)
             if db.new and not writing:
-                raise NoDatabase(db.location, absent=False)
+                raise NoDatabase(db.location)
             _bring_up_to_date(backend, writing)
         except (exc.DBAPIError, driver.Error) as error:
             why = backend.why(getattr(error, "orig", error))

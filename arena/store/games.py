@@ -25,7 +25,7 @@ def load(session: Session, game_id: int) -> StoredGame:
     """Raises `Missing` if there is no such game."""
     for game in load_many(session, [game_id]):
         return game
-    raise Missing(f"There is no game {game_id}. See: arena games")
+    raise Missing(f"There is no game {game_id}.").suggest("See", "games")
 
 
 def load_many(session: Session, ids: Sequence[int]) -> list[StoredGame]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from arena.errors import NoDatabase
+from arena.errors import Failure, NoDatabase
 from arena.model import Snapshot
 from arena.notes import note
 
@@ -31,7 +31,11 @@ def opened(place: str, *, writing: bool = False) -> Iterator[Database]:
     with contextlib.closing(open_database(place, writing=writing)) as db:
         if db.new:
             note(f"Made a new database at {db.location}")
-        yield db
+        try:
+            yield db
+        except Failure as error:
+            error.db = place
+            raise
 
 
 @contextlib.contextmanager
@@ -43,17 +47,8 @@ def changing(place: str) -> Iterator[Session]:
 
 @contextlib.contextmanager
 def reading(place: str) -> Iterator[Session]:
-    """For a listing. Before anything is stored, it warns and shows an empty database."""
-    from arena.store.database import empty_database, open_database
-
-    try:
-        db = open_database(place, writing=False)
-    except NoDatabase as error:
-        if error.absent and place != DEFAULT_DB:
-            raise
-        note(str(error))
-        db = empty_database()
-    with contextlib.closing(db), db.read() as session:
+    """Reads a database that exists. An empty listing of one that does not would mislead."""
+    with opened(place) as db, db.read() as session:
         yield session
 
 

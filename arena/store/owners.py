@@ -19,7 +19,8 @@ TOKEN = re.compile(TOKEN_PREFIX + "[0-9a-f]{16,}")
 
 def digest_of(token: str) -> str:
     # A token is 192 random bits, so a slow hash would add nothing.
-    return sha256(token.encode(errors="replace")).hexdigest()
+    # The `set` of Windows keeps the quotes that were typed around a value.
+    return sha256(token.strip(" \"'").encode(errors="replace")).hexdigest()
 
 
 def find(session: Session, name: str) -> Owner | None:
@@ -31,7 +32,7 @@ def named(session: Session, name: str) -> Owner:
     if owner := find(session, name):
         return owner
     hint = did_you_mean(name, [each.name for each in everyone(session)])
-    raise BadInput(f"There is no owner '{name}'.{hint} See: arena token list")
+    raise BadInput(f"There is no owner '{name}'.{hint}").suggest("See", "token", "list")
 
 
 def issue(session: Session, name: str) -> str:

@@ -147,7 +147,7 @@ def _check_path(path: Path, writing: bool) -> None:
         if path.is_dir():
             raise BadInput(f"--db names a folder. Name a file, such as {path / 'arena.db'}.")
         if not writing and not path.exists():
-            raise NoDatabase(path.absolute(), absent=True)
+            raise NoDatabase(path.absolute())
         if not path.parent.is_dir():
             raise BadInput(f"Cannot make {path}: there is no folder {path.parent}. Create it.")
         if writing and not os.access(path.resolve().parent, os.W_OK):

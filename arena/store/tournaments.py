@@ -129,7 +129,8 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
     wanted = _rows(public).filter_by(id=tournament_id)
     row = session.exec(wanted).first() if 0 < tournament_id <= MOST else None
     if row is None:
-        raise Missing(f"There is no tournament {tournament_id}. See: arena tournament list")
+        error = Missing(f"There is no tournament {tournament_id}.")
+        raise error.suggest("See", "tournament", "list")
     query = select(schema.EntrantRow, schema.VersionRow).outerjoin(schema.VersionRow)
     pairs = sorted(
         session.exec(query.where(schema.EntrantRow.tournament_id == row.id)),

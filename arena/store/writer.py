@@ -139,7 +139,7 @@ def claim(db: Database, tournament_id: int, sandbox: bool | None = None) -> Iter
             tournament = tournaments.load(session, tournament_id)
             row = session.get_one(schema.TournamentRow, tournament_id)
             if tournament.status is not tournaments.Status.INTERRUPTED:
-                raise Failure(_not_free(row, tournament.status))
+                raise _not_free(row, tournament.status)
             row.runner, row.updated = runner, time.time()
             if sandbox is False:
                 row.settings = tournament.settings.with_sandbox(False).model_dump(exclude={"rules"})
@@ -157,14 +157,15 @@ def claim(db: Database, tournament_id: int, sandbox: bool | None = None) -> Iter
             raise
 
 
-def _not_free(row: schema.TournamentRow, status: tournaments.Status) -> str:
+def _not_free(row: schema.TournamentRow, status: tournaments.Status) -> Failure:
     if machine := runners.other_machine(row.runner):
         minutes = math.ceil((row.updated + runners.SILENCE_SECONDS - time.time()) / 60)
-        return (
+        return Failure(
             f"Tournament {row.id} is running already, on {machine}. If it was stopped there, "
             f"resume it there, or here in {text.counted(minutes, 'minute')}."
         )
-    return f"Tournament {row.id} is {status} already. See it: arena tournament show {row.id}"
+    error = Failure(f"Tournament {row.id} is {status} already.")
+    return error.suggest("See it", "tournament", "show", row.id)
 
 
 class Claim:

@@ -107,10 +107,8 @@ def _check(series: Sequence[StoredTournament]) -> None:
     for each in series:
         each.purpose.check(Action.EXTEND, each.id)
         if not each.finished:
-            raise BadInput(
-                f"Tournament {each.id} has not finished. Finish it first: "
-                f"arena tournament resume {each.id}"
-            )
+            error = BadInput(f"Tournament {each.id} has not finished.")
+            raise error.suggest("Finish it first", "tournament", "resume", each.id)
 
 
 def _still_in(series: Sequence[StoredTournament]) -> dict[str, tuple[Entrant, StoredTournament]]:

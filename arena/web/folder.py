@@ -5,6 +5,9 @@ of our files is kept that could go astray, and a run that is cut short leaves no
 """
 
 import os
+import re
+import secrets
+import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from hashlib import sha256
@@ -14,6 +17,7 @@ from arena.errors import BadInput, Failure
 from arena.text import some
 
 _COMMENTS = {".html": "<!-- {} -->", ".svg": "<!-- {} -->", ".css": "/* {} */", ".js": "/* {} */"}
+_PART = re.compile(r"\.report-[a-z0-9_]{8}")
 
 
 def own_files(folder: Path, pattern: str) -> list[str]:
@@ -37,16 +41,41 @@ def write_folder(folder: Path, files: Mapping[str, Callable[[], str]]) -> None:
             "changed since. Nothing was written. Choose another folder, or clear the way."
         )
     try:
-        with tempfile.TemporaryDirectory(prefix=".report-", dir=folder) as staging:
-            for name, make in files.items():
-                text = make().rstrip("\n").encode() + b"\n"
-                Path(staging, name).write_bytes(text + _signature(name, text))
-            for name in files:
-                Path(staging, name).replace(folder / name)
+        # The pages wait in a file with no name, which not even `kill -9` can leave behind.
+        with tempfile.TemporaryFile(dir=folder) as staging:
+            lengths = {name: staging.write(_signed(name, make())) for name, make in files.items()}
+            staging.seek(0)
+            _remove_parts(folder)
+            for name, length in lengths.items():
+                _replace(folder / name, staging.read(length))
         for name in ours - files.keys():
             (folder / name).unlink()
     except OSError as error:
         raise Failure(f"Cannot write the report to {folder}: {error.strerror}.") from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """A reader sees the old file or the new one, and never half of it."""
+    if path.is_file() and path.read_bytes() == content:
+        return
+    part = path.with_name(f".report-{secrets.token_hex(4)}")
+    try:
+        part.write_bytes(content)
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)
+
+
+def _remove_parts(folder: Path) -> None:
+    """What a run left that was killed as it wrote. Earlier releases left a whole folder."""
+    for path in folder.iterdir():
+        if _PART.fullmatch(path.name) and not path.is_symlink():
+            (shutil.rmtree if path.is_dir() else os.unlink)(path)
+
+
+def _signed(name: str, page: str) -> bytes:
+    text = page.rstrip("\n").encode() + b"\n"
+    return text + _signature(name, text)
 
 
 def _signature(name: str, text: bytes) -> bytes:

@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import sha256
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from sqlmodel import Session
 
 from arena.errors import BadInput
+from arena.model import StoredGame
 from arena.standings.ranking import front_ladder
 from arena.store import boards, browsing, tournaments
 from arena.store.bots import StoredVersion
@@ -21,6 +23,7 @@ from arena.web.queries import public
 from arena.web.queries.public import GameFilter, LiveStandings, Scope
 from arena.web.templating import ASSETS
 
+_MARK = "<!-- game "
 _TOURNAMENTS_WITH_RECORDS = 3  # the latest: a hosted ladder has thousands
 
 
@@ -51,13 +54,18 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
             f"{folder} holds a report of tournaments, and this database has none to show. Nothing "
             "was written. Check --db, or choose another folder."
         )
+    if other := next(_showing_others(session, folder, numbers, replays, earlier), None):
+        raise BadInput(
+            f"{folder} holds the report of another database: links to {other} would lead to other "
+            "games. Nothing was written. Check --db, choose another folder, or delete that one."
+        )
 
     files: dict[str | None, Callable[[], str]] = {}
     for asset in ASSETS.iterdir():
         files[links.asset(asset.name)] = partial(asset.read_text, "utf-8")
     for game in replays:
         for seat in (None, *range(game.rules.players)):
-            files[links.game(game.id, seat)] = partial(pages.replay, game.id, seat)
+            files[links.game(game.id, seat)] = partial(_replay, pages, game, seat)
     for (name, scope), file in records.items():
         files.setdefault(file, partial(pages.bot, name, scope))
     for number in numbers:
@@ -76,6 +84,34 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
     return Written(
         folder / links.ladder(), len(files), len(chosen), len(replays) - len(chosen), lost
     )
+
+
+def _replay(pages: Pages, game: StoredGame, seat: int | None) -> str:
+    return pages.replay(game.id, seat) + ("" if seat is not None else f"\n{_mark(game)}")
+
+
+def _mark(game: StoredGame) -> str:
+    """Tells a game from one of the same number in another database."""
+    return f"{_MARK}{sha256(game.transcript).hexdigest()[:16]} -->"
+
+
+def _showing_others(
+    session: Session,
+    folder: Path,
+    numbers: Collection[int],
+    replays: Sequence[StoredGame],
+    earlier: Collection[int],
+) -> Iterator[str]:
+    """Our pages in `folder` whose numbers stand for something else in this database."""
+    for game in (game for game in replays if game.id in earlier):
+        page = (folder / (name := f"game-{game.id}.html")).read_text("utf-8")
+        if _MARK in page and _mark(game) not in page:  # earlier releases left no mark
+            yield name
+    for name in own_files(folder, "tournament-[0-9]*.html"):
+        if (found := re.fullmatch(r"tournament-(\d+)\.html", name)) and int(found[1]) in numbers:
+            seed_hash = public.tournament(session, int(found[1])).seed_hash
+            if seed_hash not in (folder / name).read_text("utf-8"):
+                yield name
 
 
 def _records(session: Session, versions: Sequence[StoredVersion]) -> dict[tuple[str, Scope], str]:

@@ -1,6 +1,5 @@
 """The templates' environment: everything is escaped, and figures are written one way."""
 
-import shlex
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from arena.model import FaultKind, reasons
 from arena.model.moments import show_moment
 from arena.replay.habits import Ending
 from arena.replay.mistakes import MistakeKind
+from arena.shell import command
 from arena.standings.ranking import describe_rules
 from arena.store.ladders import ENOUGH_GAMES
 from arena.text import counted, printable, slug
@@ -49,11 +49,6 @@ def _moment(when: datetime) -> str:
     return f"{when.day} {when:%b %Y, %H:%M} UTC"
 
 
-def _command(*words: object) -> str:
-    """One that can be pasted into a shell, whatever a bot is called."""
-    return shlex.join(["arena", *map(str, words)])
-
-
 def _harmless(value: object) -> object:
     """Escaping leaves controls in, and with them a name could reorder the text around it."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -81,7 +76,7 @@ ENVIRONMENT.filters.update(
 )
 ENVIRONMENT.globals.update(
     charts=charts,
-    command=_command,
+    command=command,
     policy=policy,
     Ending=Ending,
     FaultKind=FaultKind,

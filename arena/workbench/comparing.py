@@ -6,14 +6,16 @@ from contextlib import nullcontext
 from pydantic import Field
 
 from arena.builtins.bots import check_table
+from arena.errors import Failure
 from arena.intake.find import find_bot
 from arena.launch import probe
 from arena.model.schedule import new_seed
 from arena.model.settings import Identity, Machines, Settings
 from arena.notes import note
+from arena.shell import command
 from arena.standings.ranking import describe_rules
 from arena.store.opening import BotsInStore, opened
-from arena.text import listed
+from arena.text import counted, listed
 from arena.tournament import kept
 from arena.tournament.compare import Comparison, Stopping
 from arena.tournament.workers.interface import open_workers
@@ -52,8 +54,22 @@ def compare(
     if words[0] != words[1] and bots[0].digest == bots[1].digest:
         note(f"{words[0]} and {words[1]} are the same files, so expect no difference.")
     with opened(place, writing=True) if options.keep else nullcontext() as db:
-        with open_workers(machines) as workers:
-            follow(match, match.play(workers))
+        try:
+            with open_workers(machines) as workers:
+                follow(match, match.play(workers))
+        except (KeyboardInterrupt, Failure):
+            if db:
+                kept.keep(db, match)
+                note(_cut_short(match, place))
+            raise
         if db:
             kept.keep(db, match)
     return match
+
+
+def _cut_short(match: Comparison, place: str) -> str:
+    if match.tournament is None:
+        return "Stopped before the first block of deals was finished, so no games are kept."
+    games = counted(sum(len(result.games) for _, result in match.played), "game")
+    listing = command("games", "--tournament", match.tournament, db=place)
+    return f"Stopped with no verdict. The {games} so far are kept: {listing}"

@@ -112,6 +112,17 @@ def test_kept_games_replay_and_list_every_deal_that_only_one_version_won(arena, 
     assert "is a comparison" in arena("tournament", "export", 1, code=2).stderr
 
 
+def test_ctrl_c_keeps_the_games_that_were_played(arena, compare, monkeypatch):
+    def interrupted(comparison, looks):
+        next(looks)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("arena.cli.commands.workbench.follow", interrupted)
+    done = arena("compare", "random", "random", "--keep", "--seed", "s", code=130)
+    assert "The 50 games so far are kept: arena games --tournament 1" in done.stderr
+    assert len(arena.json("games", "--tournament", 1)) == 50
+
+
 def test_the_games_that_led_to_a_withdrawal_are_kept(arena, compare):
     write_bot(arena.folder / "broken.py", "1 / 0")
     done = arena("compare", "random", "broken.py", "--field", "greedy", "--keep", *SHORT, code=1)

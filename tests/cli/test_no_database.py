@@ -9,20 +9,6 @@ def contents(arena):
     return {path: path.is_file() and path.read_bytes() for path in arena.folder.rglob("*")}
 
 
-@pytest.mark.parametrize(
-    "words", ["games", "games --faults", "tournament list", "bot list", "token list"]
-)
-def test_a_listing_is_empty_and_warns_and_makes_no_file(arena, words):
-    done = arena(*words.split(), "--format", "json")
-    assert done.stdout.strip() == "[]"
-    assert f"There is no database at {arena.folder / 'arena.db'}." in done.stderr
-    assert contents(arena) == {}
-
-
-def test_the_ratings_say_how_to_begin(arena):
-    assert "arena tournament run" in arena("ratings").stdout
-
-
 def test_a_listing_of_a_file_that_was_named_and_is_not_there_is_refused(arena):
     assert "There is no database" in arena("games", "--db", "mistyped.db", code=2).stderr
 
@@ -30,6 +16,12 @@ def test_a_listing_of_a_file_that_was_named_and_is_not_there_is_refused(arena):
 @pytest.mark.parametrize(
     "words",
     [
+        "games",
+        "games --faults",
+        "ratings",
+        "tournament list",
+        "bot list",
+        "token list",
         "report site",
         "submissions close",
         "submissions open",
@@ -56,6 +48,7 @@ def test_a_command_that_makes_a_database_says_where_and_so_does_closing_submissi
 
 def test_an_empty_postgresql_database_is_no_database(arena, postgres):  # noqa: F811
     place = postgres.new_database()
-    assert "There is no database at postgresql://arena@" in arena("games", "--db", place).stderr
+    refused = arena("games", "--db", place, code=2)
+    assert "There is no database at postgresql://arena@" in refused.stderr
     arena("report", "site", "--db", place, code=2)
     assert "Made a new database at postgres" in arena("token", "create", "a", "--db", place).stderr

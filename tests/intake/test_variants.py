@@ -38,6 +38,23 @@ def test_a_variant_is_a_version_of_its_own_whatever_the_order_of_its_values():
     assert told(words[0]) == ("mine,care=0.3,depth=2", values)
 
 
+@pytest.mark.parametrize(
+    ("default", "spellings", "versions"),
+    [
+        ("0.5  # how careful", "care=0.3 care=.30 CARE=3e-1", 1),
+        ("0.5", "care=1 care=1.0", 1),
+        ("2", "care=7 care=07 care=+7", 1),
+        ("False", "care=yes care=1 care=True", 1),
+        ("1 / 2", "care=0.3 care=.30", 1),
+        ("'v1'", "care=1.1 care=1.10", 2),
+    ],
+)
+def test_values_that_the_bot_reads_alike_are_one_variant(mine, default, spellings, versions):
+    write_bot(mine, more=f"care = {default}", play="care = 'a local'")
+    found = [find_bot(f"mine.py,{each}", {}) for each in spellings.split()]
+    assert len({bot.name for bot in found}) == len({bot.digest for bot in found}) == versions
+
+
 def test_a_path_that_holds_a_comma_is_that_path(tmp_path):
     write_bot(tmp_path / "Li, Wei.py")
     write_bot(tmp_path / "mine.py,care=1" / "bot.py")

@@ -176,7 +176,7 @@ def test_corrections_and_warnings_are_shown_with_the_tables_that_they_concern(si
     ladder, cheated = words_of(site.get(f"/?ladder={TWO}")), words_of(site.get("/tournaments/6"))
     told = "random was disqualified from tournament 6 : It <b>peeked</b>."
     assert told in ladder and told in cheated and "The ladder leaves out tournament 5" in ladder
-    assert "greedy and greedy#2 have identical files." in cheated
+    assert "greedy#2" in cheated and "identical files" not in cheated
     assert "Disqualified from tournament 6" in words_of(site.get("/bots/random?tournament=6"))
     for path in ("/tournaments", "/tournaments/5", f"/bots/mine?ladder={TWO}"):
         assert "not on the ladder" in words_of(site.get(path)), path

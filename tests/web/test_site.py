@@ -16,6 +16,7 @@ from arena.store.database import empty_database
 from arena.text import slug
 from arena.web import charts
 from arena.web.app import create_app
+from arena.web.folder import write_folder
 from arena.web.queries import profiles, public
 from tests.support import Arena
 from tests.web.competition import FORMULA, HTML, PRIVATE, SEALED_SEED, SECRET
@@ -344,6 +345,29 @@ def test_a_report_says_which_replays_it_can_no_longer_show(own):
         session.connection().execute(text("UPDATE tournament SET finished = NULL WHERE id = 1"))
     assert "Removed the earlier replays" in arena("report", "site").stderr
     assert not list(own.folder.glob("site/game-*"))
+
+
+@pytest.mark.parametrize(
+    "column", ["tournament SET seed = 'another'", "game SET transcript = x'00'"]
+)
+def test_a_report_of_another_database_is_not_mixed_with_this_ones(own, column):
+    arena = Arena(own.folder)
+    arena("report", "site", "--replays", 1)
+    before = {path: path.read_bytes() for path in own.folder.glob("site/*")}
+    with own.db.write() as session:
+        session.connection().execute(text(f"UPDATE {column}"))
+    assert "the report of another database" in arena("report", "site", code=2).stderr
+    assert {path: path.read_bytes() for path in own.folder.glob("site/*")} == before
+
+
+def test_a_report_is_staged_unseen_and_clears_what_a_killed_one_left(tmp_path):
+    (tmp_path / ".report-k1ll_ed9").mkdir()
+    seen = []
+    write_folder(tmp_path, {"a.html": lambda: "a"})
+    write_folder(
+        tmp_path, {"a.html": lambda: "b", "b.html": lambda: seen.extend(tmp_path.iterdir()) or "b"}
+    )
+    assert seen == [tmp_path / "a.html"]
 
 
 def test_a_database_with_no_tournament_does_not_wipe_a_report(competition, arena, db):

@@ -33,7 +33,8 @@ def check(
     if style is PlainStyle.JSON:
         print_json(report)
     elif report.passed:
-        rate = command("tournament", "run", bot, "random", "greedy", db=db)
+        field = ["random", "greedy", *["counting"] * (settings.rules.players - 3)]
+        rate = command("tournament", "run", bot, *field, *settings.as_flags(), db=db)
         say(f"\n{report.bot} passed. Now rate it: {rate}")
     if not report.passed:
         raise Failure(f"{report.bot} failed the check, at the step '{report.steps[-1].name}'.")

@@ -11,6 +11,7 @@ from arena.cli.render.output import Grid, print_result
 from arena.competition import deadlines, tokens
 from arena.errors import BadInput
 from arena.notes import note
+from arena.shell import command
 from arena.store import owners
 from arena.store.opening import changing, reading
 from arena.text import counted
@@ -47,11 +48,12 @@ def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
     with reading(db) as session:
         found = tokens.holders(session)
     rows = [[o.owner, f"{o.created:%F}", o.tokens or "revoked", ", ".join(o.bots)] for o in found]
+    first = command("token", "create", "OWNER", db=db)
     print_result(
         style,
         found,
         Grid(["Owner", "Since", "Tokens", "Bots"], rows, words=["Owner", "Bots"]),
-        above=[] if found else ["No tokens yet. Make one: arena token create OWNER"],
+        above=[] if found else [f"No tokens yet. Make one: {first}"],
     )
 
 
@@ -61,7 +63,8 @@ def revoke(
 ) -> None:
     with changing(db) as session:
         count = owners.revoke(session, owner)
-    note(f"Revoked {counted(count, 'token')}. To take a bot out of play too: arena bot retire NAME")
+    retire = command("bot", "retire", "NAME", db=db)
+    note(f"Revoked {counted(count, 'token')}. To take a bot out of play too: {retire}")
 
 
 def _print_tokens(by_owner: dict[str, str]) -> None:

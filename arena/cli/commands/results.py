@@ -20,6 +20,7 @@ from arena.grading.marks import grades
 from arena.model import Action
 from arena.model.settings import RuleChoices
 from arena.notes import note
+from arena.shell import command
 from arena.standings.documents import TournamentSummary
 from arena.standings.ranking import ladder_standings
 from arena.standings.results import combined_results, results_of
@@ -39,7 +40,9 @@ def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
         [t.id, t.name, f"{t.created:%F %R}", t.rules.edition, t.rules.players, t.games, t.status]
         for t in found
     ]
-    above = [] if found else ["No tournaments yet. Play one: arena tournament run"]
+    above = (
+        [] if found else [f"No tournaments yet. Play one: {command('tournament', 'run', db=db)}"]
+    )
     grid = Grid(columns, rows, words=["Name", "Edition", "Status"])
     below = [f"Tournament {t.id} extends {t.extends}." for t in found if t.extends]
     if excluded := [str(t.id) for t in found if t.excluded]:
@@ -80,7 +83,7 @@ def ratings(
         raise BadInput("--players, --edition and --tokens choose a ladder: leave out --tournament.")
     with reading(db) as session:
         if not tournament:
-            print_ladder(*ladder_standings(session, **rules.given), style)
+            print_ladder(*ladder_standings(session, **rules.given), style, db)
         elif len(set(tournament)) == 1:
             print_tournament(results_of(session, tournament[0]), style, db)
         else:

@@ -31,7 +31,7 @@ def review(
     Each move is judged by what the bot could know. Nothing is stored, and no rating moves.
     """
     match = play_nash(find_bot(bot, BotsInStore(db)), limits, options, machines, count_games)
-    report_faults(match.new, command("bot", "check", bot, db=db))
+    report_faults(match.new, command("bot", "check", bot, *limits.as_flags(), db=db))
     result = review_of(match, match.bots[0].name)
     if style is PlainStyle.JSON:
         print_json(result)

@@ -10,7 +10,6 @@ from arena.cli.render.steps import print_step
 from arena.errors import Failure
 from arena.model.moments import show_moment
 from arena.server import client
-from arena.shell import command
 from arena.text import listed
 
 
@@ -50,7 +49,6 @@ def submit(
         if receipt.closes:
             say(f"Submissions close at {show_moment(receipt.closes)}.")
     if not receipt.accepted:
-        here = f" To try it on this machine: {command('bot', 'check', bot)}" if bot else ""
-        raise Failure(
-            f"{receipt.bot} failed the check, so whatever you had in play stays there.{here}"
-        )
+        error = Failure(f"{receipt.bot} failed the check, so whatever you had in play stays there.")
+        check = ("bot", "check", bot, *receipt.check_flags)
+        raise error.suggest("To try it on this machine", *check) if bot else error

@@ -107,7 +107,7 @@ def compare(
     words = [new, old, *(field or [])]
     match = comparing.compare(db, words, settings, options, machines, follow)
     for side, word in zip(match.sides, [*words, USUAL_FIELD], strict=False):
-        report_faults(side, command("bot", "check", word, db=db))
+        report_faults(side, command("bot", "check", word, *settings.as_flags(), db=db))
     result = match.result()
     if style is PlainStyle.JSON:
         print_json(result)

@@ -91,10 +91,13 @@ def print_combined(
     _print(style, combined, [*above, heading], below, notes)
 
 
-def print_ladder(ladder: documents.LadderDocument, standings: Standings, style: Style) -> None:
-    none = "No ratings yet. Play a tournament: arena tournament run"
+def print_ladder(
+    ladder: documents.LadderDocument, standings: Standings, style: Style, db: str
+) -> None:
+    none = f"No ratings yet. Play a tournament: {command('tournament', 'run', db=db)}"
     above = [f"Ladder: {describe_rules(ladder.rules)}" if ladder.rules else none]
-    below = [f"Another ladder: arena ratings {rules_flags(each)}" for each in ladder.other_ladders]
+    others = (command("ratings", *rules_flags(e).split(), db=db) for e in ladder.other_ladders)
+    below = [f"Another ladder: {each}" for each in others]
     if any(row.waiting for row in ladder.standings):
         below.append(
             f"An old version keeps its row until the new one has {ENOUGH_GAMES} games here, "
@@ -102,7 +105,8 @@ def print_ladder(ladder: documents.LadderDocument, standings: Standings, style: 
         )
     below += _corrections(ladder.corrections)
     if not ladder.rules and any(not each.bot for each in ladder.corrections):
-        below.append("To count a tournament: arena tournament exclude ID --undo")
+        undo = command("tournament", "exclude", "ID", "--undo", db=db)
+        below.append(f"To count a tournament: {undo}")
     _print(style, ladder, above, below + _conclusion(standings, verdict(standings, final=False)))
 
 

@@ -8,10 +8,11 @@ from enum import StrEnum
 
 from sqlmodel import Session
 
-from arena.model import WithdrawalKind
+from arena.model import Limits, Settings, WithdrawalKind
 from arena.model.reasons import Rejection
 from arena.store import boards, competition, servers, uploads
 from arena.store.bots import StoredVersion
+from arena_sdk.rules import Rules
 
 _NEWS_SECONDS = 3600
 
@@ -40,6 +41,7 @@ class BotStatus:
     games: int = 0
     tournament: int | None = None
     reason: Rejection | WithdrawalKind | None = None
+    check_flags: Sequence[str] = ()
 
     @property
     def is_news(self) -> bool:
@@ -53,8 +55,10 @@ def statuses(
     session: Session, versions: Sequence[StoredVersion], name: str | None = None
 ) -> list[BotStatus]:
     """Of every bot, or of one, with the latest first. A bot's upload comes before its version."""
+    rules, limits = servers.rules(session) or Rules(), servers.limits(session) or Limits()
+    flags = Settings(rules=rules, limits=limits).as_flags(for_others=True)
     checks = [
-        BotStatus(each.name, stage, _moment(each.created), reason=each.rejection)
+        BotStatus(each.name, stage, _moment(each.created), reason=each.rejection, check_flags=flags)
         for each in uploads.unaccepted(session)
         for stage in [Stage.REFUSED if each.rejection else Stage.CHECKING]
         if name in (None, each.name)

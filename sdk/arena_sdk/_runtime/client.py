@@ -54,7 +54,7 @@ def play(bot_class: type[Bot]) -> None:
     # A competition's token is not sent in plain text, whichever variable names its server.
     server = os.environ.get("ARENA_SERVER")
     if address:
-        server = address if token.startswith(TOKEN_PREFIX) else None
+        server = address if TOKEN_PREFIX in token else None
     if server:
         connection.play_remote(bot_class, server.strip())
     elif address and token:

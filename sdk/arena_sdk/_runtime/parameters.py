@@ -10,8 +10,8 @@ from functools import partialmethod
 from arena_sdk.bot import Bot
 
 PREFIX = "ARENA_PARAM_"
-_TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
-_TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
+TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
 
 
 def apply(bot_class: type[Bot]) -> None:
@@ -49,7 +49,7 @@ def _converted(name: str, text: str, default: object) -> object:
     try:
         if isinstance(default, bool):
             kind = "true or false"
-            return _TRUTHS[text.lower()]
+            return TRUTHS[text.lower()]
         if isinstance(default, Enum):
             members = {key.lower(): each for key, each in type(default).__members__.items()}
             kind = f"one of {', '.join(members)}"

@@ -31,9 +31,14 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def unquoted(value: str) -> str:
+    """The `set` of Windows keeps the quotes that were typed around a value."""
+    return value.strip().strip("\"'")
+
+
 def own_token() -> str:
     """The token in ARENA_TOKEN. Raises `ValueError` with advice."""
-    token = os.environ.get("ARENA_TOKEN", "").strip()
+    token = unquoted(os.environ.get("ARENA_TOKEN", ""))
     if not token:
         raise ValueError("Set ARENA_TOKEN to the token that the organiser gave you.")
     if not re.fullmatch("[!-~]+", token):
@@ -51,7 +56,7 @@ def open_channel(server: str) -> grpc.Channel:
 
     With no ARENA_CA, a server on this machine is spoken to in plain text.
     """
-    found = _ADDRESS.fullmatch(server)
+    found = _ADDRESS.fullmatch(server := unquoted(server))
     if not found or not 0 < int(found["port"]) < 1 << 16:
         raise ValueError(
             f"'{server}' is not a server's address. Write HOST:PORT with its gRPC port, such as "
@@ -112,7 +117,7 @@ def _advice(details: str) -> str:
 
 
 def _trusted() -> bytes | None:
-    file = os.environ.get("ARENA_CA")
+    file = unquoted(os.environ.get("ARENA_CA", ""))
     if not file:
         return None
     try:

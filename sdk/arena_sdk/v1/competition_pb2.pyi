@@ -84,6 +84,7 @@ class SubmitResponse(google.protobuf.message.Message):
     REPLACED_FIELD_NUMBER: builtins.int
     PAGE_FIELD_NUMBER: builtins.int
     CLOSES_FIELD_NUMBER: builtins.int
+    CHECK_FLAGS_FIELD_NUMBER: builtins.int
     accepted: builtins.bool
     """Whether this version is now in play. If it is not, nothing has changed."""
     name: builtins.str
@@ -103,6 +104,10 @@ class SubmitResponse(google.protobuf.message.Message):
     def replaced(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Your bots of other names that it has taken the place of."""
 
+    @property
+    def check_flags(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The words to give `arena bot check` for this server's rules and limits."""
+
     def __init__(
         self,
         *,
@@ -113,8 +118,9 @@ class SubmitResponse(google.protobuf.message.Message):
         replaced: collections.abc.Iterable[builtins.str] | None = ...,
         page: builtins.str = ...,
         closes: builtins.str = ...,
+        check_flags: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["accepted", b"accepted", "closes", b"closes", "name", b"name", "page", b"page", "replaced", b"replaced", "steps", b"steps", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["accepted", b"accepted", "check_flags", b"check_flags", "closes", b"closes", "name", b"name", "page", b"page", "replaced", b"replaced", "steps", b"steps", "version", b"version"]) -> None: ...
 
 global___SubmitResponse = SubmitResponse
 
