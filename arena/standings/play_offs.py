@@ -18,10 +18,12 @@ class PlayOff:
     standings: Standings
 
     def verdict(self, *, final: bool) -> str:
-        if len(self.standings.rows) > 1:
-            return f"In the play-off, {verdict(self.standings, final=final)}"
-        leader = self.document.bots[0]
-        return f"{leader} {'wins' if final else 'leads'}, after a withdrawal from the play-off."
+        leader = f"{self.document.bots[0]} {'wins' if final else 'leads'}"
+        if len(self.standings.rows) < 2:
+            return f"{leader}, after a withdrawal from the play-off."
+        if _is_level(self.standings):
+            return f"{leader} on its earlier games, since the play-off ended level."
+        return f"In the play-off, {verdict(self.standings, final=final)}"
 
 
 def settle(
@@ -30,7 +32,8 @@ def settle(
     """Reorder `series` by the play-off that these `parts` make, whose standings are `played`.
 
     No contender passes a bot that took no part, such as a late entry that has come between them.
-    One that was withdrawn comes last, so that it gains nothing by failing.
+    One that was withdrawn comes last, so that it gains nothing by failing. If they all won
+    equally often, their order stands.
     """
     field = {bot.name: bot for part in parts for bot in part.plan.entrants}
     rated = {row.bot for row in played.rows if row.games}
@@ -42,7 +45,9 @@ def settle(
         entrants = {played.keys[bot]: field[bot] for bot in rows if bot in rated}
         among = Standings(played.board, entrants, played.contrast)
         unrated = [bot for bot in rows if bot not in rated]
-        order = [*among.keys, *sorted(unrated, key=lambda bot: bot in withdrawn)]
+        level = _is_level(among)
+        played_out = [bot for bot in rows if bot in rated] if level else among.keys
+        order = [*played_out, *sorted(unrated, key=lambda bot: bot in withdrawn)]
         if len(among.rows) < 2 and (withdrawn.isdisjoint(rows) or withdrawn >= rows.keys()):
             continue
         first = min(row.rank for row in rows.values())
@@ -53,13 +58,17 @@ def settle(
         numbers = [each.id for each in parts]
         message = (
             f"A play-off (tournament{'s' * (len(parts) > 1)} {listed([*map(str, numbers)])}) "
-            f"decided ranks {first} to {first + len(order) - 1}: {', then '.join(order)}. "
-            "Its games change no rating here."
+            f"{'ended level, and kept' if level else 'decided'} ranks {first} to "
+            f"{first + len(order) - 1}: {', then '.join(order)}. Its games change no rating here."
         )
         document = PlayOffDocument(
             tournaments=numbers, first_rank=first, bots=order, standings=among.rows, message=message
         )
         yield PlayOff(document, among)
+
+
+def _is_level(among: Standings) -> bool:
+    return len(among.rows) > 1 and len({(row.wins, row.games) for row in among.rows}) == 1
 
 
 def _place(row: Standing, rank: int, places: range, within: tuple[int, int] | None) -> None:

@@ -58,6 +58,15 @@ def combine(
         for parts in sorted(matches.values(), key=lambda parts: parts[-1].id)
         for play_off in settle(standings, parts, _standings(session, parts))
     ]
+    return results_from(stored, standings, play_offs, awaited)
+
+
+def results_from(
+    stored: Sequence[StoredTournament],
+    standings: Standings,
+    play_offs: Sequence[PlayOff],
+    awaited: Sequence[int],
+) -> CombinedResults:
     in_force = {
         (each.series_id, correction.bot): correction
         for each in reversed(stored)
@@ -68,7 +77,7 @@ def combine(
     document = documents.Combined.of(
         standings,
         standings=standings.rows,
-        tournaments=numbers,
+        tournaments=[each.id for each in stored],
         rules=stored[0].rules,
         games=sum(each.games for each in stored),
         corrections=[

@@ -82,8 +82,11 @@ def tournaments(session: asked.Reading, page: asked.PageNumber = 1) -> Tournamen
 @router.get("/api/tournaments/{id}")
 def tournament(session: asked.Reading, request: Request, id: int) -> documents.TournamentDocument:
     """A tournament's progress and standings, which are provisional until it finishes."""
-    shown = public.tournament(session, id)
-    return tournament_document(shown, request.app.state.live.of(session, shown))
+    shown, live = public.tournament(session, id), request.app.state.live
+    document = tournament_document(shown, live.of(session, shown))
+    if (parts := public.series(session, shown))[1:] or shown.extends:
+        document.series = live.of_series(session, parts).document
+    return document
 
 
 @router.get(

@@ -8,9 +8,10 @@ from typing import Any
 from sqlmodel import Session
 
 from arena.errors import Missing
-from arena.model import StoredGame
+from arena.model import Correction, StoredGame
 from arena.replay.frames import frames
 from arena.standings.ranking import front_ladder, ladder_standings, verdict
+from arena.standings.series import CombinedResults
 from arena.store import boards, browsing, competition, corrections, servers, tournaments
 from arena.store.bots import StoredVersion
 from arena.store.tournaments import StoredTournament
@@ -33,6 +34,27 @@ def render(template: str, links: Links, carried: Rules | None = None, **values: 
 
 
 @dataclass(frozen=True)
+class ShownSeries:
+    """`pages` has each bot's record in the first part that it entered."""
+
+    parts: Sequence[StoredTournament]
+    results: CombinedResults
+    pages: dict[str, str | None]
+
+
+def _disqualifications(
+    played: Sequence[browsing.Appearance], corrected: Sequence[Correction]
+) -> dict[str, list[int]]:
+    """The tournaments from which it is disqualified, by reason."""
+    entered = {(each.tournament, each.entered_as) for each in played}
+    found: dict[str, list[int]] = {}
+    for each in corrected:
+        if (each.tournament, each.bot) in entered and not each.undone:
+            found.setdefault(each.reason, []).append(each.tournament)
+    return found
+
+
+@dataclass(frozen=True)
 class Pages:
     """A report lists only its own `replays`; the server, with `None`, lists any game."""
 
@@ -49,6 +71,7 @@ class Pages:
             "leaderboard",
             rules,
             ladder=ladder,
+            featured=self._featured(asked),
             standings=standings,
             pages={
                 row.bot: self.links.bot(row.bot, Scope(rules, None, row.version))
@@ -81,7 +104,7 @@ class Pages:
             tournament=tournament,
             verdict=verdict(standings, final=tournament.finished),
             pages=self._entrants_pages(tournament),
-            series=[each.id for each in tournaments.series(self.session, tournament)],
+            series=self._series(tournament),
             sealed=sealed,
             games=[] if sealed else self._glimpse(GameFilter(tournament=number)),
         )
@@ -118,6 +141,7 @@ class Pages:
         ]
         played = [e for e in browsing.appearances(self.session, name) if e.version == version.id]
         corrected = corrections.of(self.session, [each.tournament for each in played])
+        entry = competition.find(self.session, name)
         sealed = tournament and public.is_sealed(self.session, tournament.id)
         wanted = GameFilter.within(scope, name, rated=profile.record is not None)
         return self._render(
@@ -131,6 +155,11 @@ class Pages:
             holder=None if tournament else self._holder(version, rules),
             progress=progress(self.session, rules, rated) if rules and rated else {},
             appearances=played[:_IN_A_MENU],
+            series=self._series(tournament) if tournament else None,
+            replaced=bool(entry and not entry.barred),
+            disqualified=_disqualifications(
+                [each for each in played if scope.ladder in (None, each.rules)], corrected
+            ),
             corrected={(each.tournament, each.bot) for each in corrected if not each.undone},
             games=[] if sealed else self._glimpse(wanted),
             own={(each.tournament, each.entered_as) for each in played},
@@ -217,6 +246,26 @@ class Pages:
             if each.name == version.name and each.id in rows and each != version:
                 return Scope(rules, None, each.version)
         return None
+
+    def _series(self, tournament: StoredTournament) -> ShownSeries | None:
+        parts = public.series(self.session, tournament)
+        return self._shown(parts) if parts[1:] or tournament.extends else None
+
+    def _featured(self, asked: Rules | None) -> ShownSeries | None:
+        """It leads the front page, and the page of the ladder with its own rules."""
+        number = tournaments.featured(self.session)
+        first = public.tournament(self.session, number) if number else None
+        if first is None or asked not in (None, first.rules):
+            return None
+        return self._shown(public.series(self.session, first))
+
+    def _shown(self, parts: Sequence[StoredTournament]) -> ShownSeries:
+        pages = {
+            bot: page
+            for each in reversed(parts)
+            for bot, page in self._entrants_pages(each).items()
+        }
+        return ShownSeries(parts, self.live.of_series(self.session, parts), pages)
 
     def _entrants_pages(self, tournament: StoredTournament) -> dict[str, str | None]:
         return {

@@ -14,7 +14,7 @@ from sqlmodel import Session
 from arena.errors import BadInput
 from arena.model import StoredGame
 from arena.standings.ranking import front_ladder
-from arena.store import boards, browsing, tournaments
+from arena.store import boards, browsing, corrections, tournaments
 from arena.store.bots import StoredVersion
 from arena.web.folder import own_files, write_folder
 from arena.web.links import FileLinks, record_file
@@ -126,7 +126,22 @@ def _records(session: Session, versions: Sequence[StoredVersion]) -> dict[tuple[
         for each in sorted(rated, key=lambda each: -rated[each].rating):
             named = Scope(ladder.rules, None, None if each.current else each.version)
             records[each.name, replace(named, version=each.version)] = record_file(each.name, named)
-    for summary in tournaments.summaries(session, _TOURNAMENTS_WITH_RECORDS, public=True):
+        # A disqualified bot's page stays where an earlier report had it, and says why.
+        for correction in corrections.on_ladder(session, ladder.rules):
+            entered = public.entered_versions(
+                session, public.tournament(session, correction.tournament)
+            )
+            if (out := entered.get(correction.bot or "")) and out.current:
+                named = Scope(ladder.rules)
+                records[out.name, replace(named, version=out.version)] = record_file(
+                    out.name, named
+                )
+    featured = tournaments.featured(session)
+    leading = public.series(session, public.tournament(session, featured)) if featured else []
+    for summary in (
+        *leading,
+        *tournaments.summaries(session, _TOURNAMENTS_WITH_RECORDS, public=True),
+    ):
         entered = public.entered_versions(session, public.tournament(session, summary.id))
         for each in entered.values():
             scope = Scope(None, summary.id, each.version)

@@ -93,6 +93,20 @@ def test_no_contender_passes_a_late_entry_that_comes_between_them(arena, db):
     assert order(arena) == "axbcd"
 
 
+def test_a_play_off_that_ends_level_changes_no_rank(arena, db):
+    class FirstSeatWins(MadeUpWorkers):
+        def play(self, unit):
+            for place, each in enumerate(unit.entrants):
+                self._skills[each.digest] = 99 * (place == unit.rotation)
+            return super().play(unit)
+
+    made_up.play(db, *field("ba"), games=30)
+    for games in (2, 4, 6):
+        extend(db, top=2, games=games, workers=FirstSeatWins())
+        assert order(arena) == "ba"
+    assert "b wins on its earlier games" in arena("tournament", "show", 1).stdout
+
+
 def test_a_contender_gains_nothing_by_being_withdrawn(arena, db):
     made_up.play(db, *field("abc"), games=30)
     more = prepare(db, top=2)

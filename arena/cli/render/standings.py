@@ -37,14 +37,14 @@ def print_tournament(results: Results, style: Style, db: str, *, matrix: bool = 
     """A part of a series comes after the series, and names no winner."""
     stored, tournament, standings = results.stored, results.document, results.standings
     if results.series and style is not Style.JSON:
-        print_combined(results.series, True, style, db)
+        print_combined(results.series, True, style, db, matrix=matrix)
         if style is Style.CSV:
             return
         print()
     above = _heading(stored, ", this part alone" * bool(results.series))
     if not stored.finished:
         above.insert(1, f"It is {tournament.status}, so these standings are provisional.")
-    below: list[str | Grid] = [*_matrices(standings)] if matrix and standings.board.tallies else []
+    below = [*_matrices(standings)] if matrix and not results.series else []
     absent = [f"Withdrawn: {each.bot} {each.reason}" for each in tournament.withdrawn]
     absent += [f"Disqualified: {each.bot} ({each.reason})" for each in tournament.disqualified]
     below += absent
@@ -75,7 +75,12 @@ def print_played(results: Results, style: Style, db: str) -> None:
 
 
 def print_combined(
-    results: CombinedResults, whole_series: bool, style: Style, db: str, above: Sequence[str] = ()
+    results: CombinedResults,
+    whole_series: bool,
+    style: Style,
+    db: str,
+    above: Sequence[str] = (),
+    matrix: bool = False,
 ) -> None:
     combined, standings, top = results.document, results.standings, results.top
     first, *later = map(str, combined.tournaments)
@@ -84,7 +89,8 @@ def print_combined(
     notes = [f"Withdrawn: {each.bot} {each.reason}" for each in combined.withdrawn]
     notes += [*_corrections(combined.corrections), *(each.message for each in combined.play_offs)]
     notes += [f"Tournament {each} counts once it has finished." for each in results.awaited]
-    below = [*notes, *_faults(standings, db), _ONE_LOOK, *_conclusion(standings, results.verdict)]
+    below = [*_matrices(standings)] if matrix else []
+    below += [*notes, *_faults(standings, db), _ONE_LOOK, *_conclusion(standings, results.verdict)]
     if whole_series and not results.awaited:
         flags = ("--top", len(top.document.bots)) if top else ()
         below += _how_to_settle(top.standings if top else standings, int(first), db, *flags)
@@ -187,6 +193,8 @@ def _conclusion(standings: Standings, closing: str) -> list[str]:
 
 def _matrices(standings: Standings) -> Iterator[str | Grid]:
     """In strips, so that a large field still fits a terminal."""
+    if not standings.board.tallies:
+        return
     if standings.ranked_by is RankedBy.WINS:
         yield "Head to head: the row's % of the games that it or the column's rank won"
     else:

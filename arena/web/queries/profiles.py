@@ -161,6 +161,15 @@ def _choose(
             return version, front if front in rated else next(iter(rated), None)
         if wanted in rated:
             return version, wanted
+    # A correction can take a rating away, and links to it must still lead somewhere.
+    played = {
+        (e.version, e.rules)
+        for e in browsing.appearances(session, versions[0].name)
+        if not e.withdrawn
+    }
+    for version in versions:
+        if (version.id, wanted) in played:
+            return version, None
     raise Missing(f"That version of {versions[0].name} has no rating on that ladder.")
 
 

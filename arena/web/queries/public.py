@@ -25,6 +25,7 @@ from arena.model import (
     reasons,
 )
 from arena.standings.ranking import Standings, tournament_standings
+from arena.standings.series import CombinedResults, results_from, series_results
 from arena.store import boards, browsing, games, ladders, tournaments
 from arena.store.bots import StoredVersion
 from arena.store.tournaments import StoredTournament
@@ -80,6 +81,10 @@ def tournament(session: Session, tournament_id: int) -> StoredTournament:
     sealed = is_sealed(session, stored.id)
     withdrawn = [Withdrawal(each.bot, _kind_only(each.reason.kind)) for each in stored.withdrawn]
     return replace(stored, seed="" if sealed else stored.seed, withdrawn=tuple(withdrawn))
+
+
+def series(session: Session, part: StoredTournament) -> list[StoredTournament]:
+    return [tournament(session, each.id) for each in tournaments.series(session, part)]
 
 
 def is_sealed(session: Session, tournament_id: int) -> bool:
@@ -258,6 +263,7 @@ class _Kept:
 class LiveStandings:
     def __init__(self) -> None:
         self._kept: dict[int, _Kept] = {}
+        self._series: dict[int, tuple[object, CombinedResults]] = {}
         self._lock = threading.Lock()
 
     def of(self, session: Session, tournament: StoredTournament) -> Standings:
@@ -271,3 +277,14 @@ class LiveStandings:
                 fresh_until = monotonic() + _REST * (monotonic() - started)
                 kept = self._kept[tournament.id] = _Kept(tournament, standings, fresh_until)
         return kept.standings
+
+    def of_series(self, session: Session, parts: Sequence[StoredTournament]) -> CombinedResults:
+        """Its games are rated together only when a part finishes or is corrected."""
+        first = parts[0]
+        if not first.finished:
+            return results_from(parts, self.of(session, first), [], [first.id])
+        state = [(each.id, each.finished, each.corrections) for each in parts]
+        with self._lock:
+            if first.id not in self._series or self._series[first.id][0] != state:
+                self._series[first.id] = state, series_results(session, parts)
+            return self._series[first.id][1]
