@@ -8,8 +8,8 @@ from sqlmodel import Session
 from arena.errors import BadInput
 from arena.model import Refused, reasons
 from arena.standings.documents import Rated
-from arena.standings.ranking import ladder_standings, tournament_document, verdict
-from arena.standings.results import combined_results
+from arena.standings.ranking import ladder_standings, verdict
+from arena.standings.series import combine
 from arena.store.database import Database
 from arena.store.schema import Owner
 from arena.web.queries import public
@@ -39,10 +39,9 @@ def _ratings(
         ladder, standings = ladder_standings(session, **rules)
         return ladder, verdict(standings, final=False)
     if len(shown) == 1:
-        standings = live.of(session, shown[0])
-        return tournament_document(shown[0], standings), verdict(standings, final=shown[0].finished)
-    combined = combined_results(session, numbers)
-    return combined.document, verdict(combined.standings, final=True)
+        return live.published(session, shown[0])
+    combined = combine(session, shown)
+    return combined.document, combined.verdict
 
 
 def get_export(

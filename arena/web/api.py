@@ -10,7 +10,7 @@ from arena.errors import Missing
 from arena.replay import frames
 from arena.standings import documents
 from arena.standings.documents import Document, GameSummary, TournamentSummary
-from arena.standings.ranking import ladder_standings, tournament_document
+from arena.standings.ranking import ladder_standings
 from arena.store import browsing
 from arena.store import tournaments as stored_tournaments
 from arena.web import requests as asked
@@ -82,11 +82,8 @@ def tournaments(session: asked.Reading, page: asked.PageNumber = 1) -> Tournamen
 @router.get("/api/tournaments/{id}")
 def tournament(session: asked.Reading, request: Request, id: int) -> documents.TournamentDocument:
     """A tournament's progress and standings, which are provisional until it finishes."""
-    shown, live = public.tournament(session, id), request.app.state.live
-    document = tournament_document(shown, live.of(session, shown))
-    if (parts := public.series(session, shown))[1:] or shown.extends:
-        document.series = live.of_series(session, parts).document
-    return document
+    live: public.LiveStandings = request.app.state.live
+    return live.published(session, public.tournament(session, id))[0]
 
 
 @router.get(

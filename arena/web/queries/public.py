@@ -24,7 +24,8 @@ from arena.model import (
     WithdrawalKind,
     reasons,
 )
-from arena.standings.ranking import Standings, tournament_standings
+from arena.standings.documents import TournamentDocument
+from arena.standings.ranking import Standings, tournament_document, tournament_standings, verdict
 from arena.standings.series import CombinedResults, results_from, series_results
 from arena.store import boards, browsing, games, ladders, tournaments
 from arena.store.bots import StoredVersion
@@ -277,6 +278,18 @@ class LiveStandings:
                 fresh_until = monotonic() + _REST * (monotonic() - started)
                 kept = self._kept[tournament.id] = _Kept(tournament, standings, fresh_until)
         return kept.standings
+
+    def published(
+        self, session: Session, shown: StoredTournament
+    ) -> tuple[TournamentDocument, str]:
+        """Its document, and its verdict, which for a part of a series is that of the series."""
+        standings, parts = self.of(session, shown), series(session, shown)
+        document = tournament_document(shown, standings)
+        if not (parts[1:] or shown.extends):
+            return document, verdict(standings, final=shown.finished)
+        whole = self.of_series(session, parts)
+        document.series = whole.document
+        return document, whole.verdict
 
     def of_series(self, session: Session, parts: Sequence[StoredTournament]) -> CombinedResults:
         """Its games are rated together only when a part finishes or is corrected."""
