@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.builtins.bots import BUILT_IN, DEFAULT_FIELD, RESERVED, built_in, is_built_in
+from arena.builtins.bots import BUILT_IN, DEFAULT_FIELD, RESERVED, built_in, is_built_in, is_shipped
 from arena.errors import BadInput, did_you_mean
 from arena.intake import tree, variants
 from arena.intake.course import Student
@@ -14,6 +14,7 @@ from arena.intake.locate import locate
 from arena.intake.names import bot_name, free_name
 from arena.intake.submissions import Intake, is_one_bot
 from arena.model import CannotStart, Snapshot, Withdrawal
+from arena.model.aliases import salted
 from arena.text import one_line
 
 StoredBots = Mapping[str, Callable[[], Snapshot]]
@@ -58,6 +59,31 @@ def find_field(words: Sequence[str], stored: StoredBots, intake: Intake | None =
     return Field(
         bots, tuple(unreadable.values()), tuple(intake.notes), intake.students, frozenset(varied)
     )
+
+
+def find_anonymous(words: Sequence[str], stored: StoredBots, salt: bytes) -> Field:
+    """Every bot but the built-ins is a student's, under a made-up name and with this `salt`."""
+    intake = Intake(by_student=True, anonymous=True, taken=stored)
+    found = find_field(words, stored, intake)
+    enrolled = set(intake.students)
+
+    def alias(name: str) -> str:
+        return name if name in enrolled else intake.enrol(Student(name))
+
+    bots = {}
+    for name, bot in found.bots.items():
+        if name in enrolled or not _is_plainly_built_in(bot):
+            name = alias(name)
+            bot = salted(replace(bot, name=name), salt)
+        bots[name] = bot
+    unreadable = [replace(each, bot=alias(each.bot)) for each in found.unreadable]
+    unreadable.sort(key=lambda each: each.bot)
+    return replace(found, bots=dict(sorted(bots.items())), unreadable=tuple(unreadable))
+
+
+def _is_plainly_built_in(bot: Snapshot) -> bool:
+    """A student's unchanged copy of one has the student's name, or their file's."""
+    return variants.split(bot.name, ())[0] in BUILT_IN and is_shipped(variants.plain(bot))
 
 
 def find_students(words: Sequence[str], stored: StoredBots, taken: Collection[str]) -> Field:

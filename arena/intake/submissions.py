@@ -19,10 +19,11 @@ from arena.intake.contents import (
 from arena.intake.course import Sent, Student
 from arena.intake.locate import Doubt, Located, locate
 from arena.intake.manifest import spelled
-from arena.intake.names import bot_name, free_name, new_alias
+from arena.intake.names import bot_name, free_name
 from arena.intake.tree import Entry, File, Folder, Link
 from arena.intake.unwrapping import holds_bot, unwrap
 from arena.model import CannotStart, Snapshot, Withdrawal, reasons
+from arena.model.aliases import new_alias
 from arena.quantities import size
 from arena.text import counted, one_line
 

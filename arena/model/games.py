@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.errors import Missing
-from arena.model.reasons import FaultKind, Reason, WithdrawalKind
+from arena.model.reasons import FaultKind, Reason, WithdrawalKind, quoted
 from arena.model.transcript import Replay
 from arena_sdk.rules import Rules
 from arena_sdk.rules.engine import Dealer
@@ -15,6 +15,11 @@ class Withdrawal:
     bot: str
     reason: Reason[WithdrawalKind]
     output: str = ""
+
+    @property
+    def in_general_words(self) -> "Withdrawal":
+        """All that the public is told, since the reason may quote the bot."""
+        return Withdrawal(self.bot, quoted(self.reason.kind, self.reason.kind.value))
 
 
 @dataclass(frozen=True)

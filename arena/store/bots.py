@@ -12,7 +12,8 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.errors import Missing, did_you_mean
 from arena.model import Entrant, Snapshot, short_version
-from arena.store import schema
+from arena.model.aliases import is_alias
+from arena.store import aliases, schema
 from arena.store.database import Database
 from arena.store.schema import Owner
 
@@ -63,6 +64,8 @@ def keep(session: Session, bot: Snapshot) -> schema.VersionRow:
     )
     version.trusted = bot.trusted and version.trusted is not False  # once a stranger's, always
     session.add(version)
+    if twins and not is_alias(bot.name):
+        aliases.set_apart(session, bot.digest)
     session.flush()
     return version
 

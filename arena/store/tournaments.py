@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Self
 
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -102,6 +103,10 @@ class StoredTournament(Summary):
     def rated_entrants(self) -> list[Entrant]:
         unrated = self.unrated
         return [each for each in self.plan.entrants if each.name not in unrated]
+
+    def in_general_words(self) -> Self:
+        """With nothing that a bot wrote."""
+        return replace(self, withdrawn=tuple(each.in_general_words for each in self.withdrawn))
 
     @property
     def game_ids(self) -> range:

@@ -27,6 +27,7 @@ from arena.model import (
     UnitResult,
     Withdrawal,
 )
+from arena.model.aliases import is_alias
 from arena.store import bots, corrections, ladders, postgres, runners, schema, tournaments
 from arena.store.database import Database
 
@@ -113,7 +114,8 @@ def create(
             session.add(schema.ActivityRow(entrant_id=entrant.id))
             if bot in out:
                 _withdraw(session, entrant.id, out[bot])
-                _log(session, entrant.id, out[bot].output or f"[arena] It {out[bot].reason}")
+                said = "" if is_alias(bot) else f"[arena] It {out[bot].reason}"
+                _log(session, entrant.id, out[bot].output or said)
         ladders.refresh(session)
         return row.id
 
@@ -282,6 +284,9 @@ def _bulk_insert(session: Session, table: type[SQLModel], rows: list[tuple[Any, 
 
 def _withdraw(session: Session, entrant: int, withdrawal: Withdrawal) -> None:
     row, reason = session.get_one(schema.EntrantRow, entrant), withdrawal.reason
+    if is_alias(row.name):  # its own words may name its author, so only its log has them
+        _log(session, entrant, f"[arena] It {reason}\n")
+        reason = withdrawal.in_general_words.reason
     row.withdrawn, row.withdrawn_kind = text.one_line(str(reason), 1000), reason.kind.name
 
 

@@ -5,15 +5,15 @@ from contextlib import AbstractContextManager
 
 from arena.builtins.bots import check_table
 from arena.errors import BadInput
-from arena.intake.find import Field, find_field
-from arena.intake.submissions import Intake
+from arena.intake.find import Field, find_anonymous, find_field
 from arena.launch import probe
 from arena.model import schedule
+from arena.model.aliases import new_salt
 from arena.model.settings import Isolation, Machines
 from arena.notes import note
 from arena.shell import command
 from arena.standings.results import Results, results_of
-from arena.store import bots, tournaments
+from arena.store import aliases, bots, tournaments
 from arena.store.database import Database
 from arena.store.opening import BotsInStore, opened
 from arena.store.tournaments import StoredTournament
@@ -30,9 +30,10 @@ Watch = Callable[[StoredTournament], AbstractContextManager[Progress]]
 
 def start(request: Request, workers: Workers, watch: Watch) -> Results:
     """A new tournament between the bots that the user named."""
-    stored, anonymous = BotsInStore(request.db), request.options.anonymous
-    intake = Intake(by_student=True, anonymous=True, taken=stored) if anonymous else None
-    return play_field(find_field(request.words, stored, intake), request, workers, watch)
+    words, stored = request.words, BotsInStore(request.db)
+    anonymous = request.options.anonymous
+    field = find_anonymous(words, stored, new_salt()) if anonymous else find_field(words, stored)
+    return play_field(field, request, workers, watch)
 
 
 def play_field(field: Field, request: Request, workers: Workers, watch: Watch) -> Results:
@@ -77,7 +78,7 @@ def extend(
 ) -> Results:
     """Another part of a series: for the late bots that `words` name, or else for every table."""
     with opened(place) as db:
-        late = find_field(words, BotsInStore(place)) if words else Field({})
+        late = _late_entries(db, number, words, BotsInStore(place)) if words else Field({})
         with db.read() as session:
             more = extension_of(session, number, late, options)
         settings = probe.settle(
@@ -101,7 +102,18 @@ def extend(
                 extends=more.last,
                 contenders=more.contenders,
             )
+            if more.first.anonymous and late.students:
+                write_key(number, late.students)
             return _play(db, number, workers, watch, settings.limits.sandbox)
+
+
+def _late_entries(db: Database, number: int, words: list[str], stored: BotsInStore) -> Field:
+    with db.read() as session:
+        tournament = tournaments.load(session, number)
+        salt = aliases.salt_of(session, tournament.extends or number)
+    return (
+        find_anonymous(words, stored, salt) if tournament.anonymous else find_field(words, stored)
+    )
 
 
 def resume(

@@ -3,7 +3,7 @@
 from alembic import context
 from sqlmodel import Session
 
-from arena.store import ladders
+from arena.store import aliases, ladders
 
 context.configure(**context.config.attributes, transactional_ddl=True, render_as_batch=True)
 before = context.get_context().get_current_revision()
@@ -12,5 +12,6 @@ with Session(context.get_bind()) as session:
     if before == "1":  # its tallies lack what a ladder is now rated from
         ladders.rebuild(session)
     elif before == "2":
+        aliases.mend_format_2(session)
         ladders.recount_by_wins(session)
     session.flush()
