@@ -8,21 +8,25 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena_sdk.training.actions import to_action, to_move
+    from arena_sdk.training.clues import encode_clues
     from arena_sdk.training.exports import read_export
     from arena_sdk.training.gymnasium_env import gym_env
     from arena_sdk.training.keys import information_key
     from arena_sdk.training.observations import action_mask, encode
     from arena_sdk.training.pettingzoo_env import env
+    from arena_sdk.training.vector import vector_env
 
 __all__ = [
     "action_mask",
     "encode",
+    "encode_clues",
     "env",
     "gym_env",
     "information_key",
     "read_export",
     "to_action",
     "to_move",
+    "vector_env",
 ]
 
 _MODULES = {

@@ -8,7 +8,7 @@ cdef int _HAND, _HELD, _UNSEEN, _FACE_UP, _PILE, _FIRST_SEAT, _DISCARDS, _KNOWN,
 cdef int _PLAYED, _GUESSED, _TARGET, _PROTECTED, _OUT, _TOKENS
 cdef int _ODDS, _LATEST, _EARLIER, _KNOWN_BY, _CLUES_A_SEAT
 
-cdef class Table:
+cdef class LiveGame:
     cdef public object game
     cdef dict bots
     cdef object round
@@ -44,14 +44,14 @@ cdef class Stepper:
     cdef float[::1] _values
     cdef ClueWriter _clue_writer
 
-    @cython.locals(players=int, row=Py_ssize_t, seat=int, table=Table)
+    @cython.locals(players=int, row=Py_ssize_t, seat=int, table=LiveGame)
     cpdef step(self, signed char[::1] choices, int[::1] won, float[::1] rewards)
     @cython.locals(
-        row=Py_ssize_t, table=Table, seat=int, moves=tuple, place=int, number=int,
+        row=Py_ssize_t, table=LiveGame, seat=int, moves=tuple, place=int, number=int,
         out=int, unseen=cython.longlong,
     )
     cpdef observe(self, float[::1] values, signed char[::1] choices, int[::1] seats, clues)
-    @cython.locals(players=int, row=Py_ssize_t, table=Table, seat=int, place=int, hands=tuple, hand=tuple)
+    @cython.locals(players=int, row=Py_ssize_t, table=LiveGame, seat=int, place=int, hands=tuple, hand=tuple)
     cpdef held_cards(self, int[::1] cards)
     @cython.locals(card=int)
     cdef _write_cards(self, Py_ssize_t start, tuple hand, tuple face_up, int pile, long long unseen)
@@ -59,4 +59,4 @@ cdef class Stepper:
         count=int, gone=int, player=tuple, other=int, discards=bytes, protected=int, out=int,
         tokens=int, start=Py_ssize_t, byte=cython.uchar, card=int,
     )
-    cdef int _write_seats(self, Py_ssize_t first, Table table, int seat, list players) except -1
+    cdef int _write_seats(self, Py_ssize_t first, LiveGame table, int seat, list players) except -1

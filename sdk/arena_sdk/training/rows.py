@@ -7,7 +7,7 @@ compiled where it can be, with the types in `rows.pxd`. Its arrays are flat, and
 from collections.abc import Callable
 from typing import Any
 
-from arena_sdk._seats import Seat
+from arena_sdk._seats import LocalSeat
 from arena_sdk.opponents import Clues
 from arena_sdk.rules import Card, Rules
 from arena_sdk.rules.cards import TALLY
@@ -28,10 +28,10 @@ _ODDS, _LATEST, _EARLIER, _KNOWN_BY, _CLUES_A_SEAT = 0, 10, 30, 50, 56
 CLUES_A_SEAT = _CLUES_A_SEAT
 
 
-class Table:
+class LiveGame:
     """One game, the `bots` in its seats, and what its observations recall of the round."""
 
-    def __init__(self, game: Game, bots: dict[int, Seat]) -> None:
+    def __init__(self, game: Game, bots: dict[int, LocalSeat]) -> None:
         self.game, self.bots = game, bots
         self.round = None
         self.facts_read = 0
@@ -127,7 +127,7 @@ class ClueWriter:
 class Stepper:
     """Plays `tables`, and takes one from `new_table` whenever a game ends."""
 
-    def __init__(self, rules: Rules, size: int, new_table: Callable[[], Table]) -> None:
+    def __init__(self, rules: Rules, size: int, new_table: Callable[[], LiveGame]) -> None:
         self.tables = [new_table() for _ in range(size)]
         self._new_table = new_table
         self._players, self._to_win, self._deck_size = rules.players, rules.tokens, len(rules.deck)
@@ -201,7 +201,7 @@ class Stepper:
             self._values[start + _FACE_UP + card] += self._shares[card]
         self._values[start + _PILE] = pile / self._deck_size
 
-    def _write_seats(self, first: int, table: Table, seat: int, players: list[Any]) -> int:
+    def _write_seats(self, first: int, table: LiveGame, seat: int, players: list[Any]) -> int:
         """Returns a bit for each seat that is out."""
         count, gone = self._players, 0
         for player in players:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena_sdk._seats import Factory, Seat, is_factory
+from arena_sdk._seats import Factory, LocalSeat, is_factory
 from arena_sdk.rules import Card, IllegalMove, Rules, View
 from arena_sdk.rules.engine import Game
 from arena_sdk.training.actions import action_count
 from arena_sdk.training.observations import Observation, observation_size
-from arena_sdk.training.rows import CLUES_A_SEAT, Stepper, Table
+from arena_sdk.training.rows import CLUES_A_SEAT, LiveGame, Stepper
 
 _DECKS_AT_ONCE = 256
 
@@ -25,7 +25,8 @@ class Batch(NamedTuple):
     masks: NDArray[np.bool_]
     seats: NDArray[np.intc]
     """Who is to move."""
-    clues: Observation | None
+    clues: Observation
+    """Empty unless they were asked for."""
     rewards: NDArray[np.float32]
     """By seat: 1 for first place and -1 for any other if the game ended, and otherwise 0."""
     tokens_won: NDArray[np.intc]
@@ -99,12 +100,12 @@ class ManyGames:
         observations = np.zeros((n, observation_size(players)), np.float32)
         self._choices = np.zeros((n, action_count(players)), np.int8)
         seats = np.zeros(n, np.intc)
-        clues = np.zeros((n, players, CLUES_A_SEAT), np.float32) if self._with_clues else None
+        clues = np.zeros((n, players, CLUES_A_SEAT if self._with_clues else 0), np.float32)
         self._started().observe(
             _flat(observations),
             _flat(self._choices),
             _flat(seats),
-            None if clues is None else _flat(clues),
+            _flat(clues) if self._with_clues else None,
         )
         done = rewards[:, 0] != 0
         return Batch(observations, self._choices > 0, seats, clues, rewards, tokens_won, done)
@@ -124,17 +125,17 @@ def _new_table(
     opponents: Sequence[Factory],
     decks: Iterator[list[Card]],
     rng: np.random.Generator,
-) -> Table:
+) -> LiveGame:
     if not opponents:
-        return Table(Game(rules, decks, keep_rounds=False), {})
+        return LiveGame(Game(rules, decks, keep_rounds=False), {})
     while True:  # a short game may be over before an agent's first turn
         bots = {
-            seat: Seat(f"the bot in seat {seat}", seat, factory, int(rng.integers(1 << 63)))
+            seat: LocalSeat(f"the bot in seat {seat}", seat, factory, int(rng.integers(1 << 63)))
             for seat, factory in zip(
                 rng.permutation(rules.players).tolist(), opponents, strict=False
             )
         }
-        table = Table(Game(rules, decks), bots)
+        table = LiveGame(Game(rules, decks), bots)
         table.let_bots_play()
         if not table.game.over:
             return table
