@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Any
 
 from arena_sdk.rules import state
 from arena_sdk.rules.beliefs import Beliefs, chosen_cards
 from arena_sdk.rules.cards import Card, Rules
-from arena_sdk.rules.events import Event
+from arena_sdk.rules.events import Dealt, Drew, Event, Forfeited, Played, Returned
 from arena_sdk.rules.moves import Move
 from arena_sdk.rules.sampling import Limits, Sampler
 from arena_sdk.rules.view import View
@@ -98,6 +98,26 @@ class Round(state.State):
         """What `seat` knows now."""
         return state.view(self, seat)
 
+    def history(self) -> Iterator[tuple[View, Move]]:
+        """Each move so far, oldest first, with the view that its player had.
+
+        >>> current = Round(Rules(), Rules().deck)
+        >>> current.play(Move(Card.PRIEST, 1))
+        >>> [(view.hand, move) for view, move in current.history()]
+        [((Card.GUARD, Card.PRIEST), Move(Card.PRIEST, target=1))]
+        """
+        happened, replay = self.events, _as_dealt(self)
+        for event in happened:
+            if isinstance(event, Forfeited):
+                replay.forfeit(event.seat)
+            elif isinstance(event, Played | Returned):
+                if isinstance(event, Played):
+                    move = Move(event.card, event.target, event.guess)
+                else:
+                    move = next(each for each in replay.legal_moves if each.bottom == event.bottom)
+                yield replay.view(event.seat), move
+                replay.play(move)
+
     def copy(self) -> Round:
         """A round that can be played on without changing this one."""
         return state.copy(self, Round.__new__(Round))
@@ -116,6 +136,22 @@ def deal(
 ) -> Round:
     """`Round(...)` without its checks. A short `deck` gives a short pile."""
     return state.deal(Round.__new__(Round), rules, deck, starter, tokens, absent)
+
+
+def _as_dealt(current: Round) -> Round:
+    """`current` as it was before the first move."""
+    rules, happened, view = current.rules, current.events, current.view(0)
+    aside, pile = state.undrawn(current)
+    taken = [each.card for each in happened if isinstance(each, Dealt | Drew) and each.card]
+    # What a Chancellor returned comes after the last card of the deck.
+    deck = [aside, *view.face_up, *taken, *pile][: len(rules.deck)]
+    dealt = [each.seat for each in happened if isinstance(each, Dealt)]
+    tokens = [
+        player.tokens - (player.seat in current.winners) - (player.seat == current.spy_bonus)
+        for player in view.players
+    ]
+    starter = happened[len(dealt)].seat
+    return deal(rules, deck, starter, tuple(tokens), _SEATS[rules.players].difference(dealt))
 
 
 def _drawn(sampler: Sampler, rng: Random, limits: Limits) -> Round:

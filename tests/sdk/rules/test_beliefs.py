@@ -5,13 +5,14 @@ from collections import Counter
 
 import pytest
 
-from arena_sdk.rules import Card, Round, Rules, events
+from arena_sdk.rules import Card, Move, Round, Rules, engine, events
 from arena_sdk.testing import make_view
 from tests.sdk.rules.test_sampling import (
     EVERY_TABLE,
     endgame,
     enumerated,
     history,
+    stacked,
     unseen,
 )
 from tests.support import random_play
@@ -72,3 +73,30 @@ def test_a_sample_by_odds_gives_back_the_view(rules):
 def test_odds_that_cannot_be_met_are_refused(odds, message):
     with pytest.raises((TypeError, ValueError), match=message):
         Round.sample(make_view("guard king"), random.Random(0), odds)
+
+
+@pytest.mark.parametrize("rules", EVERY_TABLE, ids=str)
+def test_history_gives_each_view_and_move_as_they_were(rules):
+    rng = random.Random(0)
+    for _ in range(12):
+        absent = [0] if rules.players > 2 and rng.random() < 0.3 else []
+        tokens = [rng.randrange(3) for _ in range(rules.players)]
+        current = Round(rules, rng.sample(rules.deck, len(rules.deck)), 1, tokens, absent)
+        made = []
+        while not current.over:
+            if rng.random() < 0.03:
+                current.forfeit(rng.choice([s for s, hand in enumerate(current.hands) if hand]))
+            else:
+                made.append((current.view(current.turn), rng.choice(current.legal_moves)))
+                current.play(made[-1][1])
+            assert list(current.history()) == made
+
+
+def test_a_samples_history_shows_what_a_rival_would_have_had_to_play_from():
+    current = stacked(Rules(), "guard guard guard guard handmaid priest king")
+    current.play(Move(Card.HANDMAID))
+    sample = Round.sample(current.view(1), random.Random(0), {0: {Card.PRINCESS: 1}})
+    before = engine.undrawn(sample)
+    ((view, move),) = sample.history()
+    assert (sorted(view.hand), move) == ([Card.HANDMAID, Card.PRINCESS], Move(Card.HANDMAID))
+    assert engine.undrawn(sample) == before
