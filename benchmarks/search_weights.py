@@ -9,6 +9,7 @@ import random
 from operator import mul
 
 from arena_sdk.bot import seated
+from arena_sdk.opponents import read_opponents
 from arena_sdk.rules import Round, Rules
 from example_bots import search_bot
 from example_bots.cautious_bot import Cautious
@@ -30,7 +31,7 @@ def outlooks(rules, opponent, rng):
         if view.seat:
             current.play(opponent.play(view))
             continue
-        reading = search_bot.read(view)
+        reading = read_opponents(view)
         worth = search_bot.estimates(view, reading)
         move = max(worth, key=lambda move: worth[move] + rng.gauss(0, NOISE))
         current.play(move)

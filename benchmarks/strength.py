@@ -1,9 +1,10 @@
-"""How strong the example bots are: python -m benchmarks.strength [GAMES]
+"""How strong the example bots are: python -m benchmarks.strength [table] [GAMES]
 
-Exits 1 if one falls short of its target. The games are the referee's, played in this process.
+Exits 1 if one falls short of its target. With `table`, it prints instead what each wins against
+copies of `counting`, at two and four seats in both editions.
 
-The seed is not one used for tuning. Each deal is played in every rotation, and counts as one
-observation. A shared first place is a win.
+The games are the referee's, played in this process. The seed is not one used for tuning. Each deal
+is played in every rotation, and counts as one observation. A shared first place is a win.
 """
 
 import statistics
@@ -15,6 +16,8 @@ from arena_sdk.testing import play_games
 from example_bots.cautious_bot import Cautious
 from example_bots.counting_bot import Counting
 from example_bots.greedy_bot import Greedy
+from example_bots.master.bot import Master
+from example_bots.nash.bot import Nash
 from example_bots.random_bot import Random
 from example_bots.search_bot import Search
 
@@ -58,8 +61,22 @@ def measure(bot_class, opponents, games, seed="strength", **rules):
     return Strength(len(wins), statistics.fmean(wins), margin, statistics.fmean(spent), max(spent))
 
 
-if __name__ == "__main__":
-    games, all_met = int(sys.argv[1]) if sys.argv[1:] else 2000, True
+def table(games=1000):
+    columns = [(edition, players) for edition in ("classic", "2019") for players in (2, 4)]
+    print("| Bot |", *(f"{edition}, {players} seats |" for edition, players in columns))
+    for bot_class in Random, Cautious, Greedy, Counting, Search, Nash, Master:
+        cells = []
+        for edition, players in columns:
+            if bot_class is Nash and (edition, players) != ("classic", 2):
+                cells.append("|")
+            else:
+                found = measure(bot_class, [Counting] * (players - 1), games, edition=edition)
+                cells.append(f"{found.win_rate:.1%} ±{100 * found.margin:.1f} |")
+        print(f"| `{bot_class.__name__.lower()}` |", *cells, flush=True)
+
+
+def targets(games=2000):
+    all_met = True
     for bot_class, opponents, target in MATCHES:
         found = measure(bot_class, opponents, games)
         met = found.win_rate >= target and found.ms_a_move < MOST_MS_A_MOVE
@@ -71,4 +88,11 @@ if __name__ == "__main__":
             f"at most {found.longest_ms:.0f}: {'met' if met else 'NOT MET'}",
             flush=True,
         )
-    sys.exit(not all_met)
+    return all_met
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["table"]:
+        table(*map(int, sys.argv[2:]))
+    else:
+        sys.exit(not targets(*map(int, sys.argv[1:])))

@@ -7,30 +7,15 @@ makes three times Leduc's steps a second. It also weighs a table keyed by inform
 import random
 import statistics
 import sys
-import time
 import tracemalloc
 
 from pettingzoo.classic.rlcard_envs import leduc_holdem
 
 from arena_sdk.training import env, information_key
+from benchmarks.vector import one_at_a_time
 
-TARGET, STEPS, TURNS, ENTRIES = 3, 2000, 15, 20_000
+TARGET, TURNS, ENTRIES = 3, 15, 20_000
 LEDUC = "Leduc hold'em"
-
-
-def steps_a_second(table, rng):
-    """In CPU time, by PettingZoo's usual loop. A finished agent's `step(None)` is not counted."""
-    steps, start = 0, time.process_time()
-    while steps < STEPS:
-        table.reset()
-        for _ in table.agent_iter():
-            observation, _, terminated, truncated, _ = table.last()
-            if terminated or truncated:
-                table.step(None)
-            else:
-                table.step(rng.choice(observation["action_mask"].nonzero()[0].tolist()))
-                steps += 1
-    return steps / (time.process_time() - start)
 
 
 def bytes_an_entry(key):
@@ -59,7 +44,7 @@ if __name__ == "__main__":
     rng = random.Random(0)
     for table in tables.values():
         table.reset(seed=0)
-    turns = [{name: steps_a_second(tables[name], rng) for name in tables} for _ in range(TURNS)]
+    turns = [{name: one_at_a_time(tables[name], rng) for name in tables} for _ in range(TURNS)]
     ratios = {name: statistics.median(t[name] / t[LEDUC] for t in turns) for name in tables}
     for name in tables:
         speed = statistics.median(turn[name] for turn in turns)

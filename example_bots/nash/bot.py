@@ -146,7 +146,7 @@ class Nash(Bot):
 
     def play(self, view: View) -> Move:
         if (view.rules.players, view.rules.edition) != (2, "classic"):
-            raise ValueError("nash plays only two-player classic games; search plays them all")
+            raise ValueError("nash plays only two-player classic games; master plays them all")
         chances = self.strategy.chances(view)
         return self.rng.choices(list(chances), list(chances.values()))[0]
 

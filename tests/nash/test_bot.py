@@ -35,7 +35,7 @@ def test_its_files_are_under_3_mb():
 
 
 def test_as_a_class_it_says_what_plays_other_tables():
-    with pytest.raises(ValueError, match="search"):
+    with pytest.raises(ValueError, match="master"):
         Nash().play(make_view("guard baron", players=3))
 
 
@@ -49,8 +49,8 @@ def test_as_a_class_it_says_what_plays_other_tables():
         "bot check nash --edition 2019",
     ],
 )
-def test_at_other_tables_it_is_refused_and_search_is_named(arena, words):
-    assert "name search" in arena(*words.split(), code=2).stderr
+def test_at_other_tables_it_is_refused_and_master_is_named(arena, words):
+    assert "name master" in arena(*words.split(), code=2).stderr
     assert not (arena.folder / "arena.db").exists()
 
 

@@ -1,0 +1,1 @@
+"""Makes the weights of `master`, through the SDK's public training tools."""
