@@ -19,6 +19,7 @@ BUILT_IN_SKILLS = {
     "counting": 0.3,
     "search": 0.8,
     "nash": 1.0,
+    "master": 1.0,
 }
 
 

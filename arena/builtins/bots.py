@@ -14,11 +14,12 @@ FOLDER = Path(example_bots.__file__).parent
 DEFAULT_FIELD = ("random", "cautious", "greedy", "counting")
 RESERVED = (*DEFAULT_FIELD, "search")
 """These words always mean the built-in. For the others, a user's own bot comes first."""
-NASH = "nash"
+NASH, MASTER = "nash", "master"
 
 # For each bot, the name of each of its files, and where that is in `FOLDER`.
 _FILES = {name: {f"{name}_bot.py": f"{name}_bot.py"} for name in RESERVED} | {
     NASH: {"nash_bot.py": "nash/bot.py", "weights.xz": "nash/weights.xz"},
+    MASTER: {"master_bot.py": "master/bot.py", "weights.npz": "master/weights.npz"},
 }
 BUILT_IN = tuple(_FILES)
 # The digests of the built-ins of the releases whose databases do not say which bots are trusted.
@@ -62,5 +63,5 @@ def check_table(bots: Iterable[Snapshot], rules: Rules) -> None:
     if not can_play(NASH, rules) and any(is_built_in(bot, NASH) for bot in bots):
         raise BadInput(
             "nash plays only the classic edition with two players. "
-            "For any other table, name search, the strongest built-in there."
+            "For any other table, name master, the strongest built-in there."
         )
