@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from arena.errors import BadInput
 from arena.model import Action, Entrant, RankedBy, Tally, distinct_names
+from arena.model.schedule import count_tables
 from arena.ratings.intervals import Contrast
 from arena.ratings.scorer import rated
 from arena.ratings.skill import Parameters
@@ -123,7 +124,7 @@ def _standings(session: Session, stored: Sequence[StoredTournament]) -> Standing
             if not any((each.series_id, bot) in barred for bot in seated):
                 parts.append(([keys[bot] for bot in seated], tally))
     rules, names = stored[0].rules, distinct_names(dict(enumerate(everyone)))
-    return Standings(
+    standings = Standings(
         rated(
             pooled(parts),
             names,
@@ -133,6 +134,9 @@ def _standings(session: Session, stored: Sequence[StoredTournament]) -> Standing
         {key: replace(bot, name=names[key]) for bot, key in keys.items()},
         Contrast.SHARED_OPPONENTS,
     )
+    if not stored[0].plan.newcomers:
+        standings.tables = count_tables(len(keys), stored[0].settings)
+    return standings
 
 
 def _check(stored: Sequence[StoredTournament]) -> None:
