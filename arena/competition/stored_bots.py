@@ -11,6 +11,7 @@ from arena.model import Snapshot
 from arena.standings.documents import Document, Timestamp
 from arena.store import bots, competition
 from arena.text import some
+from arena.textfiles.private import write_private
 
 
 class StoredBot(Document):
@@ -77,13 +78,13 @@ def stored_source(session: Session, name: str, version: str | None) -> Snapshot:
 
 
 def write_source(bot: Snapshot, folder: Path) -> None:
-    """Byte for byte, and over nothing."""
+    """Byte for byte, over nothing, and for the user's eyes only."""
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise BadInput(f"{folder} is not an empty folder. Name a new one.")
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         for path, content in bot.files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / path).open("xb") as file:
-                file.write(content)
+            (folder / path).parent.mkdir(0o700, parents=True, exist_ok=True)
+            write_private(folder / path, content, replacing=False)
     except OSError as error:
         raise Failure(f"Cannot write {error.filename or folder}: {error.strerror}.") from None

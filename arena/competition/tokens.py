@@ -15,6 +15,7 @@ from arena.store import competition, owners
 from arena.store.opening import opened
 from arena.text import counted
 from arena.textfiles.decoding import Misread
+from arena.textfiles.private import make_output_private
 
 
 class Holder(Document):
@@ -47,6 +48,7 @@ def issue_one(place: str, text: str) -> str:
         raise BadInput(
             f"For a class list, write: {command('token', 'create', '--from', text, db=place)}"
         )
+    make_output_private()
     with opened(place, writing=True) as db, db.write() as session:
         token, working = owners.issue(session, name), owners.working_tokens(session)
         holder = owners.holder(session, token)
@@ -63,6 +65,7 @@ def issue_many(
     found = from_file(read_class_list, path, column)
     for line in found.notes:
         note(line)
+    make_output_private()
     with opened(place, writing=True) as db, db.write() as session:
         new = [name for name in found.owners if owners.find(session, name) is None]
         hand_out({name: owners.issue(session, name) for name in new})

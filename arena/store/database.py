@@ -86,6 +86,8 @@ def open_database(place: str, *, writing: bool) -> Database:
             if db.new and not writing:
                 raise NoDatabase(db.location)
             _bring_up_to_date(backend, writing)
+            if isinstance(backend, Sqlite):  # only now is it known to be ours
+                backend.keep_private()
         except (exc.DBAPIError, driver.Error) as error:
             why = backend.why(getattr(error, "orig", error))
             raise BadInput(f"Cannot use {db.label} as the database: {why}.") from None

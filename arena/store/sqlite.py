@@ -18,6 +18,7 @@ from sqlalchemy import URL, Connection, Engine, event
 from arena.errors import BadInput, Failure, NoDatabase
 from arena.store import formats
 from arena.text import one_line
+from arena.textfiles.private import make_private
 
 _LOCK_WAIT_SECONDS = 600
 # SQLite waits without looking at signals, so it is given short spells, and we retry between them.
@@ -28,7 +29,7 @@ _ADVICE = {
     "disk is full": "the disk is full. Free some space; all that was stored is safe",
     "disk I/O": "disk I/O error. Is the disk full? All that was stored is safe",
     "readonly": "it, or its folder, is read-only. Change that, or use another --db",
-    "unable to open": "it cannot be opened. Check the permissions of it and its folder",
+    "unable to open": "it cannot be opened. Run this as its owner, or check its permissions",
     "malformed": "it is damaged. Restore it from a copy, or use another --db",
     "is locked": "another process keeps it locked. Stop that process, and try again",
 }
@@ -47,6 +48,9 @@ class Sqlite:
     def at(url: URL, writing: bool) -> Sqlite:
         label = url.database or ""
         _check_path(Path(label), writing)
+        if writing:  # SQLite would let everyone read it. Its side files take this one's mode.
+            with contextlib.suppress(OSError):
+                Path(label).resolve().touch(0o600, exist_ok=False)
         writable = [os.access(each, os.W_OK) for each in (label, Path(label).resolve().parent)]
         if not writing and not all(writable):
             return _ReadOnly(label)
@@ -74,6 +78,11 @@ class Sqlite:
                 "stop one that writes. Put it on a local disk, with --db.",
                 self.location,
             )
+
+    def keep_private(self) -> None:
+        """Earlier releases left it readable to all, and so does a copy or a backup."""
+        for suffix in ("", "-wal", "-shm", "-journal"):
+            make_private(Path(f"{Path(self.location).resolve()}{suffix}"))
 
     @contextlib.contextmanager
     def in_place(self) -> Iterator[None]:

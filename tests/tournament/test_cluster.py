@@ -1,5 +1,6 @@
 """Tournaments on a real Dask scheduler, with stock workers."""
 
+import asyncio
 import contextlib
 import datetime
 import signal
@@ -18,6 +19,7 @@ from arena.errors import BadInput, Failure
 from arena.launch import probe
 from arena.model import Limits
 from arena.tournament.workers.cluster import member, scheduler
+from arena.tournament.workers.cluster.member import Member
 from arena.tournament.workers.cluster.pool import cluster_workers
 from arena.tournament.workers.cluster.scheduler import Scheduler
 from tests.cluster import running_cluster, until
@@ -245,3 +247,12 @@ def test_plain_tcp_is_for_loopback_only():
             Scheduler(address)
     for address in ("tls://head.invalid:1", "tcp://127.0.0.1:1", "localhost:1", "tcp://[::1]:1"):
         assert Scheduler(address).client is None
+
+
+def test_a_worker_that_is_reached_in_plain_text_is_sent_nothing():
+    async def objection():
+        member = Member(None, "tcp://192.0.2.1:1", "192.0.2.1", 1)  # with no client to send by
+        await member.greet()
+        return member.objection(Limits())
+
+    assert "in plain text" in asyncio.run(objection())

@@ -18,6 +18,7 @@ from arena.errors import Failure
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 from arena.text import one_line
 from arena.tournament.workers.cluster import tasks
+from arena.tournament.workers.cluster.scheduler import in_plain_text
 
 T = TypeVar("T")
 _SECOND_CHANCE_SECONDS = 300
@@ -91,6 +92,10 @@ class Member:
             self._greeting.release()
 
     async def greet(self) -> None:
+        if in_plain_text(self.address):  # a scheduler on loopback may have workers elsewhere
+            self._refusal = "the bots and the seed would reach it in plain text. Use tls://"
+            self.greeted = True
+            return
         ours = arena_sdk.__version__
         cure = f"Install loveletter-arena {ours} there, and restart it"
         try:

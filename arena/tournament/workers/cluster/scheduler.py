@@ -28,6 +28,12 @@ _SILENT_ROLL_CALLS = 60
 _TLS_SETTINGS = "distributed.comm.tls.ca-file, .client.cert and .client.key in Dask's configuration"
 
 
+def in_plain_text(address: str) -> bool:
+    """Whether what is sent there would cross a network with no TLS."""
+    scheme, _, place = address.rpartition("://")
+    return scheme not in ("tls", "wss", "inproc") and not is_loopback(place.rpartition(":")[0])
+
+
 @dataclass(frozen=True)
 class Listing:
     host: str
@@ -45,7 +51,7 @@ class Scheduler:
                 "--cluster takes a Dask scheduler's address, such as tls://HOST:8786 or "
                 f"tcp://127.0.0.1:8786, not '{one_line(address, 100)}'."
             )
-        if not address.startswith("tls://") and not is_loopback(found["host"]):
+        if in_plain_text(address):
             raise BadInput(
                 f"--cluster {address} would carry the bots and the secret seed over the network in "
                 f"plain text. Use tls://{found['host']}:{found['port']}, and set {_TLS_SETTINGS}."
