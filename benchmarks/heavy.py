@@ -25,8 +25,8 @@ sys.exit(status)
 """
 SENT = {
     "weights.ipynb": heavy.weights,
-    "zeros.zip": lambda _: heavy.beside_a_bot("table.bin", bytes(500 << 20)),
-    "tables.zip": lambda _: zipped({"bot.py": BOT, **dict.fromkeys("ab", bytes(250 << 20))}),
+    "zeros.zip": lambda _: heavy.beside_a_bot("table.bin", bytes(300 << 20)),
+    "zipped-weights.zip": lambda _: zipped({"work/mine.ipynb": heavy.weights(1)}),
     "code-page.zip": lambda _: heavy.beside_a_bot("old.py", b"# caf\xe9\n" * 8_000_000),
     **{f"{name}.zip": make for name, make in heavy.WITHDRAWN.items()},
 }

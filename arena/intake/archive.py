@@ -25,6 +25,7 @@ _UNICODE_PATH = 0x7075
 _DIRECTORY_RECORD = b"PK\x01\x02"
 _DEEPEST = 100
 _LONGEST_LINK = 1024
+_USUAL_RATIO, _WORK_OF_FILLER = 20, 3
 _LARGEST_DIRECTORY = 32 << 20
 _MOST_PARTS = 20 * MAX_ZIP_ENTRIES
 _DAMAGE = (
@@ -131,7 +132,9 @@ def _read(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
         raise CannotStart(reasons.ODD_METHOD(path=name))
     if info.file_size > MAX_ZIP_BYTES:  # storing a file takes three times its size in memory
         raise CannotStart(reasons.FILE_TOO_LARGE(path=name, limit=MAX_ZIP_BYTES))
-    allowance.spend(info.file_size)
+    # Filler costs nothing to send, so it counts for more, or a few small zips could fill memory.
+    filler = max(0, info.file_size - _USUAL_RATIO * info.compress_size)
+    allowance.spend(info.file_size + _WORK_OF_FILLER * filler)
     try:
         with archive.open(info) as stream, io.BytesIO() as unpacked:
             shutil.copyfileobj(stream, unpacked)  # reading it at once would hold it twice

@@ -14,7 +14,7 @@ from arena.textfiles.json_file import MAX_JSON_DEPTH, MAX_JSON_ITEMS, TooMuchJso
 from arena_sdk._runtime import cells
 
 MAX_NOTEBOOK_BYTES = 64 << 20
-_WORK_AN_ITEM = 100
+_WORK_AN_ITEM = 64
 _WRITES = re.compile(
     rb"""\s*+%%(?:write)?file ++(-a ++)?["']?(?:\./)?([^\s"'/\\.][^\s"'/\\]*+)["']? *+\n"""
 )

@@ -39,6 +39,9 @@ WITHDRAWN = {
     "fewer-lists": lambda scale: zipped({"bot.ipynb": with_lists(20_000_000 * scale)}),
     "lock": lambda scale: beside_a_bot("package-lock.json", lock(5_000_000 * scale)),
     "requirements": lambda scale: beside_a_bot("requirements.txt", "\n" * int(200 * MB * scale)),
+    "filler": lambda scale: zipped(
+        {"bot.py": BOT, **dict.fromkeys("ab", bytes(int(250 * MB * scale)))}
+    ),
     "zips": zips_of_zips,
     "scripts": many_scripts,
 }
