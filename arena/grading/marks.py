@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlmodel import Session
 
 from arena.classes.roster import Enrolment
-from arena.model import reasons, short_version
+from arena.model import Settings, reasons, short_version
 from arena.ratings import sequential
 from arena.standings.documents import Document, TournamentSummary
 from arena.standings.warnings import identical
@@ -72,6 +72,7 @@ class Grades(TournamentSummary):
     references: list[Reference]
     students: list[Grade]
     assignment: Assignment = Field(exclude=True)
+    settings: Settings = Field(exclude=True)
     identical: list[list[str]] = Field(exclude=True)
     max_games: int
 

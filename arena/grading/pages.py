@@ -17,7 +17,12 @@ def write_pages(folder: Path, grades: Grades, feedback: Callable[[Grade], Feedba
     """A page is named for its student, and replaces an earlier one."""
     template, taken = ENVIRONMENT.get_template("feedback.html"), set[str]()
     # The rest of `grades` is about the whole class, so the template does not get it.
-    shared = {"title": grades.name, "rules": grades.rules, "references": grades.references}
+    shared: dict[str, object] = {
+        "title": grades.name,
+        "rules": grades.rules,
+        "references": grades.references,
+    }
+    shared["check_flags"] = grades.settings.as_flags(for_others=True)
     for grade in grades.students:
         words = re.findall(r"\w+", key_of(f"{grade.student[:40]} {(grade.id or '')[:20]}"))
         taken.add(name := free_name("-".join(words) or "student", taken))

@@ -28,7 +28,7 @@ def run(tmp_path):
     """The names that a notebook has defined when its bot plays."""
 
     def names(*cells):
-        write(tmp_path, {"ada/mine.ipynb": notebook(*cells), "ada/data/start.py": "x = 1"})
+        write(tmp_path, {"ada/bot.ipynb": notebook(*cells), "ada/data/start.py": "x = 1"})
         found = {}
         bot = find_bot(str(tmp_path / "ada"), {})
         with mock.patch.dict(os.environ):

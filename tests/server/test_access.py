@@ -212,6 +212,12 @@ def test_bytes_that_are_not_protobuf_are_the_callers_mistake(site, method, caplo
     assert "Traceback" not in caplog.text
 
 
+def test_quotes_around_a_token_are_not_part_of_it(site):
+    quoted = f'"{site.tokens["wei"]}"'
+    site.arena("games", "--server", f'"{site.address}"', env={"ARENA_TOKEN": quoted})
+    assert call(site, "ListGames", quoted, pb.ListGamesRequest())[0] is StatusCode.OK
+
+
 def test_a_message_past_the_limit_is_refused_unread(site):
     huge = pb.GetLogRequest(bot="x" * (3 << 20))
     assert call(site, "GetLog", site.tokens["wei"], huge)[0] is StatusCode.RESOURCE_EXHAUSTED
@@ -224,8 +230,9 @@ def test_closed_submissions_take_no_upload_and_no_new_remote_version(site):
         assert Puppet(site.address, site.tokens["wei"]).ended() is StatusCode.FAILED_PRECONDITION
         site.arena("submissions", "open", "--owner", "eve", "--until", "2999-01-15 23:59 +01:00")
         (site.arena.folder / "late.py").write_text("exit()")
-        told = as_owner(site, "eve", "submit", "late.py", code=1).stdout
-        assert "Submissions close at 15 Jan 2999, 23:59 UTC+01:00." in told
+        told = as_owner(site, "eve", "submit", "late.py", code=1)
+        assert "Submissions close at 15 Jan 2999, 23:59 UTC+01:00." in told.stdout
+        assert "arena bot check late.py --tokens 1 --move-time 20s --start-time 60s" in told.stderr
     finally:
         site.arena("submissions", "open")
 

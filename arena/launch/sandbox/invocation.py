@@ -231,7 +231,7 @@ def _sizes_folders(bwrap: str) -> bool:
 def _compile_sdk() -> None:
     """A bot cannot store bytecode, and would compile the SDK at every launch."""
     if not sys.dont_write_bytecode:
-        compileall.compile_dir(arena.SDK_FOLDER / "arena_sdk", quiet=2)
+        compileall.compile_dir(Path(arena.SDK_FOLDER, "arena_sdk"), quiet=2)
 
 
 def spare_user() -> int | None:
