@@ -34,11 +34,13 @@ def late(reader):
 
 def submissions(reader):
     """A folder of three bots, of which team-9 cannot start."""
+    need_sandbox()
     sent = {"team-7.py": WEAK, "team-8/bot.py": STRONG, "team-9.py": "class Mine(Bot:"}
     write(reader.arena.folder / "submissions", sent)
 
 
 def canvas(reader):
+    need_sandbox()
     write(reader.arena.folder, {"submissions.zip": zipped(CANVAS), "grades.csv": GRADEBOOK})
 
 

@@ -20,8 +20,6 @@ from arena.model import (
     Limits,
     Reason,
     StoredGame,
-    Withdrawal,
-    WithdrawalKind,
     reasons,
 )
 from arena.standings.documents import TournamentDocument
@@ -80,8 +78,7 @@ def tournament(session: Session, tournament_id: int) -> StoredTournament:
     """Its `seed` is empty while its deals are in play."""
     stored = tournaments.load(session, tournament_id, public=True)
     sealed = is_sealed(session, stored.id)
-    withdrawn = [Withdrawal(each.bot, _kind_only(each.reason.kind)) for each in stored.withdrawn]
-    return replace(stored, seed="" if sealed else stored.seed, withdrawn=tuple(withdrawn))
+    return replace(stored.in_general_words(), seed="" if sealed else stored.seed)
 
 
 def series(session: Session, part: StoredTournament) -> list[StoredTournament]:
@@ -244,10 +241,6 @@ def _in_general_words(stored: StoredGame, limits: Limits) -> StoredGame:
 
     faults = [replace(fault, cause=cause(fault.cause.kind)) for fault in stored.faults]
     return replace(stored, faults=tuple(faults))
-
-
-def _kind_only(kind: WithdrawalKind) -> Reason[WithdrawalKind]:
-    return reasons.quoted(kind, kind.value)
 
 
 @dataclass(frozen=True)
