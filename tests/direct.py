@@ -17,7 +17,7 @@ from arena.model import CannotStart, Cause, FaultKind, reasons
 from arena.model.reasons import quoted
 from arena.referee.transport import Answers, Contestant, Transport
 from arena.referee.unit import Referee
-from arena_sdk._runtime import failures
+from arena_sdk._runtime import failures, loader
 from arena_sdk.bot import seated
 
 
@@ -58,7 +58,7 @@ class DirectWorkers:
         module = sys.modules["direct_bot"] = ModuleType("direct_bot")
         try:
             with mock.patch.object(arena_sdk, "run"), contextlib.redirect_stdout(None):
-                exec(compile(source, path, "exec"), vars(module))
+                loader.execute(source, path, module)
         except (Exception, SystemExit) as error:
             how = reasons.EXITED_SAYING(status=1, last_line=repr(error))
             return _done(CannotStart(reasons.NOT_STARTED(how=how)))

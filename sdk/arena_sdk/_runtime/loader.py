@@ -33,7 +33,7 @@ def run_file(path: Path, play: Callable[[type[Bot]], None]) -> None:
         client.instead_of_playing = on_run
         stack.callback(setattr, client, "instead_of_playing", None)
         try:
-            _execute(source, str(path), module)
+            execute(source, str(path), module)
         except SystemExit:
             if not postponed:  # `sys.exit(run(MyBot))` is no reason to stop
                 raise
@@ -43,7 +43,8 @@ def run_file(path: Path, play: Callable[[type[Bot]], None]) -> None:
             play(bot_class)
 
 
-def _execute(source: bytes, file: str, module: ModuleType) -> None:
+def execute(source: bytes, file: str, module: ModuleType) -> None:
+    """Run a script, or the stored cells of a notebook."""
     if not source.startswith(cells.HEADER):
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
         return
