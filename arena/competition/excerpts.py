@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arena.model import Snapshot
-from arena.text import printable
 from arena.textfiles.decoding import decode
+from arena_sdk._runtime import cells
 
 _PYTHON_FRAME = re.compile(r'File "([^"\n]{1,900})", line (\d{1,9})')
 # Compilers and Node.js write `path:line`. A warning or a note is not what failed.
@@ -20,9 +20,9 @@ _LONGEST_LINE = 300
 
 @dataclass(frozen=True)
 class Excerpt:
-    """The `lines` around line `number` of the file at `path`, by their numbers."""
+    """The `lines` around line `number` of a file or a notebook's cell, by their numbers."""
 
-    path: str
+    title: str
     number: int
     lines: dict[int, str]
 
@@ -37,13 +37,22 @@ def failing_line(bot: Snapshot, evidence: str) -> Excerpt | None:
         in_a_library = not {"node_modules", "site-packages"}.isdisjoint(parts)
         if path is None or in_a_library or len(bot.files[path]) > _LARGEST_FILE:
             continue
-        lines = decode(bot.files[path]).removesuffix("\n").split("\n")
-        if 1 <= number <= len(lines):
-            shown = range(max(1, number - _AROUND), min(len(lines), number + _AROUND) + 1)
-            return Excerpt(
-                path, number, {n: printable(lines[n - 1][:_LONGEST_LINE]) for n in shown}
-            )
+        for title, above, text in _parts(path, decode(bot.files[path])):
+            lines, own = text.removesuffix("\n").split("\n"), number - above
+            if 1 <= own <= len(lines):
+                shown = range(max(1, own - _AROUND), min(len(lines), own + _AROUND) + 1)
+                return Excerpt(title, own, {n: lines[n - 1][:_LONGEST_LINE] for n in shown})
     return None
+
+
+def _parts(path: str, text: str) -> Iterator[tuple[str, int, str]]:
+    """A file as its author knows it: each part's title, the lines above it, and its text."""
+    if not text.startswith(cells.HEADER.decode()):
+        yield path, 0, text
+        return
+    lines = text.split("\n")
+    for above, cell in cells.split(text):
+        yield lines[above - 1].removeprefix("# %% "), above, cell.rstrip()
 
 
 def _places(evidence: str) -> Iterator[tuple[str, int]]:

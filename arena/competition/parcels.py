@@ -9,6 +9,7 @@ from arena.intake import snapshot
 from arena.intake.locate import locate
 from arena.intake.tree import File
 from arena.model import CannotStart, Refused, Snapshot, WithdrawalKind, reasons
+from arena.model.reasons import Reason, RefusalKind
 from arena.store.database import Database
 
 Parcel = Callable[[], Snapshot]
@@ -52,8 +53,8 @@ def unpack(parcel: Parcel, limit: int) -> Snapshot:
     try:
         bot = parcel()
     except CannotStart as error:
-        too_large = error.reason.kind is WithdrawalKind.TOO_LARGE
-        reason = reasons.UNPACKS_TOO_LARGE if too_large else reasons.BAD_UPLOAD
+        large = error.reason.kind is WithdrawalKind.TOO_LARGE
+        reason = reasons.UNPACKS_TOO_LARGE if large else reasons.BAD_UPLOAD
         raise Refused(reason(how=error.reason)) from None
     check_size(len(bot.files), sum(map(len, bot.files.values())), limit)
     return bot
@@ -61,4 +62,8 @@ def unpack(parcel: Parcel, limit: int) -> Snapshot:
 
 def check_size(files: int, size: int, limit: int) -> None:
     if size > limit or files > snapshot.MAX_FILES:
-        raise Refused(reasons.UPLOAD_TOO_LARGE(size=limit, files=snapshot.MAX_FILES))
+        raise Refused(too_large(limit))
+
+
+def too_large(limit: int) -> Reason[RefusalKind]:
+    return reasons.UPLOAD_TOO_LARGE(size=limit, files=snapshot.MAX_FILES)

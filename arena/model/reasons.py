@@ -390,6 +390,7 @@ UPLOAD_TOO_LARGE = Reason(
 )
 UNPACKS_TOO_LARGE = Reason(_R.RESOURCE_EXHAUSTED, "it {how}")
 RATIONED = Reason(_R.RESOURCE_EXHAUSTED, "{why:1000}")
+FORM_TOO_LARGE = Reason(_R.RESOURCE_EXHAUSTED, "the form is far larger than any of this site's")
 STORE_FULL = Reason(
     _R.RESOURCE_EXHAUSTED,
     "your versions hold {used:size}, and this one's {more:size} would pass the limit of "

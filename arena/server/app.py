@@ -33,6 +33,8 @@ from arena.store.database import Database
 from arena.store.opening import opened
 from arena.text import printable
 from arena.tournament.workers.interface import open_workers
+from arena.web.app import create_app
+from arena.web.entry.venue import Introduction, Venue, read_about
 from arena.web.links import ServerLinks
 from arena.web.rationing import Rations
 
@@ -59,6 +61,7 @@ def run_server(
     quotas: Quotas,
     settings: Settings,
     machines: Machines,
+    introduction: Introduction,
     announce: Callable[[Server], None],
 ) -> None:
     """Serve until a signal comes."""
@@ -75,7 +78,7 @@ def run_server(
         opened(place, writing=not exists) as db,
         server_log(),
         contextlib.suppress(_Terminated),
-        serving(db, hosting, listening, workers, grpc_optional=optional) as server,
+        serving(db, hosting, listening, workers, introduction, grpc_optional=optional) as server,
     ):
         announce(server)
         log.info("Serving %s.", db.location)
@@ -96,6 +99,7 @@ def serving(
     hosting: Hosting,
     listening: Listening,
     workers: OpenWorkers,
+    introduction: Introduction = Introduction(),  # noqa: B008  (it is frozen)
     *,
     grpc_optional: bool = False,
 ) -> Iterator[Server]:
@@ -103,6 +107,7 @@ def serving(
 
     Streams end with the block, after the ladder has stopped, so that it stores no forfeit for them.
     """
+    about = read_about(introduction.about)
     _allow_many_descriptors()
     servers.check_free(db)  # before the ports, which the same server may well hold too
     with db.read() as session:
@@ -110,7 +115,7 @@ def serving(
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(listening.open_site())
         lag = stack.enter_context(own_lag(stack.enter_context(scratch_folder())))
-        admissions, address = Admissions(db, hosting), None
+        admissions, port = Admissions(db, hosting), None
         scheme = "https" if listening.tls_cert else "http"
         site = f"{scheme}://{listening.address(listener.getsockname()[1])}/"
         stack.enter_context(
@@ -122,7 +127,7 @@ def serving(
         rations = Rations()
         handler = competition_handler(db, admissions, uploads, ServerLinks(for_entrants), rations)
         try:
-            address = stack.enter_context(_services(handler, remotes, listening))
+            port = stack.enter_context(_services(handler, remotes, listening))
         except Failure as error:
             if has_owners or not grpc_optional:
                 raise
@@ -132,15 +137,20 @@ def serving(
                 competition.settle(session, Rejection.UNCHECKED)
         if has_owners and hosting.unsafe:
             log.warning("Uploads are refused, and uploaded bots sit out. %s", hosting.unsafe)
-        stack.enter_context(running_site(db, listening, listener))
+        grpc_port = None if listening.proxied else port or listening.grpc_port
+        venue = Venue(
+            hosting, admissions, uploads, introduction.title, about, listening.site_url, grpc_port
+        )
+        stack.enter_context(running_site(create_app(db, venue, rations), listening, listener))
         ladder = LadderKeeper(db, hosting, remotes.online, workers, lag)
-        yield Server(site, address, ladder)
+        yield Server(site, listening.address(port) if port else None, ladder)
 
 
 @contextlib.contextmanager
 def _services(
     handler: grpc.GenericRpcHandler, remotes: Remotes, listening: Listening
-) -> Iterator[str]:
+) -> Iterator[int]:
+    """Yields their port."""
     making = make_server(remotes.admit, listening.grpc_options(), [SERVICE])
     server = on_referee_thread(making).result()
 
@@ -153,7 +163,7 @@ def _services(
     port = on_referee_thread(start()).result()
     watching = on_referee_thread(remotes.watch())
     try:
-        yield listening.address(port)
+        yield port
     finally:
         watching.cancel()
         on_referee_thread(server.stop(None)).result()

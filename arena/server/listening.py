@@ -56,6 +56,12 @@ class Listening(Group, frozen=True):
                 "--tls-cert and --tls-key, or --behind-proxy if a proxy in front does TLS."
             )
 
+    @property
+    def proxied(self) -> bool:
+        """Whether entrants reach both the site and the services at a proxy's one address."""
+        tls_outside = self.behind_proxy or (self.site_url or "").startswith("https:")
+        return tls_outside and not self.tls_cert
+
     def address(self, port: int) -> str:
         host = self.host.strip("[]")
         return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

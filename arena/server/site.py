@@ -1,4 +1,4 @@
-"""Runs the read-only site on a thread of its own, so that no page holds up the referee's loop."""
+"""Runs the site on a thread of its own, so that no page holds up the referee's loop."""
 
 import asyncio
 import contextlib
@@ -8,29 +8,30 @@ from collections.abc import Iterator
 from typing import Any
 
 import uvicorn
+from fastapi import FastAPI
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from arena.errors import Failure
 from arena.launch.threads import in_background
 from arena.server.listening import HANDSHAKE_SECONDS, MOST_CONNECTIONS, Listening
-from arena.store.database import Database
-from arena.web.app import create_app
 
 _GOODBYE_SECONDS = 2
 _READER_STALLS = 6  # a slow reader empties the kernel's buffer long before ours moves
 
 
 @contextlib.contextmanager
-def running_site(db: Database, listening: Listening, listener: socket.socket) -> Iterator[None]:
+def running_site(app: FastAPI, listening: Listening, listener: socket.socket) -> Iterator[None]:
     server = uvicorn.Server(
         uvicorn.Config(
-            create_app(db),
+            app,
             http=_Impatient,
             ws="none",
             lifespan="off",
             log_config=None,
             access_log=False,
             server_header=False,
+            # Only the proxy knows who asked, and whether with TLS. One on loopback is always heard.
+            forwarded_allow_ips="*" if listening.behind_proxy else None,
             timeout_graceful_shutdown=_GOODBYE_SECONDS,
             ssl_certfile=listening.tls_cert,
             ssl_keyfile=listening.tls_key,

@@ -1,1 +1,1 @@
-"""The read-only web site, its JSON routes, and the same site as static files."""
+"""The web site, its JSON routes, and the same site as static files."""

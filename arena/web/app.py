@@ -8,19 +8,24 @@ from importlib import metadata
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.gzip import GZipMiddleware
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.errors import BadInput, Failure, Missing
+from arena.model import Refused
 from arena.store.database import Database
 from arena.text import one_line
 from arena.web import api, routes
+from arena.web.entry import guards, mine, signing_in, start, submitting
+from arena.web.entry.guards import SignedOut
+from arena.web.entry.refusals import sentence, status_of, wants_json
+from arena.web.entry.venue import Venue
 from arena.web.pages import render
 from arena.web.queries.public import LiveStandings
-from arena.web.rationing import Rations, TooOften
+from arena.web.rationing import RateLimit, Rations, TooOften
 from arena.web.templating import ASSETS, policy
 
 _HEADERS = {
@@ -32,7 +37,8 @@ _HEADERS = {
 _log = logging.getLogger(__name__)
 
 
-def create_app(db: Database) -> FastAPI:
+def create_app(db: Database, venue: Venue | None = None, rations: Rations | None = None) -> FastAPI:
+    """With no `venue`, it only shows what is stored."""
     app = FastAPI(
         title="Love Letter Arena",
         version=metadata.version("loveletter-arena"),
@@ -41,13 +47,17 @@ def create_app(db: Database) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.db, app.state.live, app.state.rations = db, LiveStandings(), Rations()
-    app.include_router(api.router)
-    app.include_router(routes.router)
+    app.state.db, app.state.live, app.state.venue = db, LiveStandings(), venue
+    app.state.rations = rations or Rations()
+    app.state.wrong_tokens = RateLimit(guards.WRONG_TOKENS, "wrong tokens from this address")
+    for module in (api, routes, start, signing_in, submitting, mine):
+        app.include_router(module.router)
+    if venue:
+        app.add_middleware(guards.sessions(venue))
     app.mount("/static", StaticFiles(directory=ASSETS))
     app.add_middleware(GZipMiddleware, compresslevel=4)
     app.add_middleware(_dressed)
-    for kind in (Failure, HTTPException, RequestValidationError, TooOften):
+    for kind in (Failure, HTTPException, RequestValidationError, TooOften, Refused, SignedOut):
         app.add_exception_handler(kind, _refuse)
     return app
 
@@ -58,7 +68,9 @@ def _dressed(app: ASGIApp) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_dressed(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         if scope.get("method") == "HEAD":
@@ -70,7 +82,14 @@ def _dressed(app: ASGIApp) -> ASGIApp:
 
 def _refuse(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
+    links = routes.links_for(request)
     match error:
+        case SignedOut() if not wants_json(request):
+            return RedirectResponse(links.sign_in(), 303)
+        case SignedOut():
+            status, why = 403, "You are no longer signed in. Load the page again."
+        case Refused():
+            (status, headers), why = status_of(error.reason), sentence(error.reason)
         case Missing():
             status, why = 404, str(error)
         case BadInput():
@@ -81,15 +100,15 @@ def _refuse(request: Request, error: Exception) -> Response:
             first = error.errors()[0]
             status, why = 400, f"The value of '{first['loc'][-1]}' will not do. {first['msg']}."
         case HTTPException(status_code=405):
-            status, why, headers = 405, "This site is read-only.", error.headers
+            status, why, headers = 405, f"This address takes no {request.method}.", error.headers
         case HTTPException():
             status, why = error.status_code, "There is nothing at this address."
         case _:
             # The cause names the database's path or host, which is for the organiser alone.
             _log.error("%s", error)
             status, why = 503, "The database cannot be read just now. The server's log says why."
-    why, links = one_line(why), routes.links_for(request)
-    if request.scope["path"].startswith((links.api("/"), "/api/", "/health")):
+    why, for_programs = one_line(why), (links.api("/"), "/api/", "/health")
+    if wants_json(request) or request.scope["path"].startswith(for_programs):
         return JSONResponse({"detail": why}, status, headers)
     page = render("problem", links, status=HTTPStatus(status), why=why)
     return HTMLResponse(page, status, headers)

@@ -9,12 +9,12 @@ from arena_sdk.rules import Rules
 
 
 class ServerLinks:
-    """`root` is the prefix under which a proxy serves the site."""
+    """`root` is the prefix under which a proxy serves the site. If `hosted`, it can be entered."""
 
     live = True
 
-    def __init__(self, root: str = "") -> None:
-        self._root = root.rstrip("/")
+    def __init__(self, root: str = "", *, hosted: bool = False) -> None:
+        self._root, self.hosted = root.rstrip("/"), hosted
 
     def asset(self, name: str) -> str:
         return self._url(f"/static/{name}")
@@ -54,6 +54,27 @@ class ServerLinks:
     def api(self, path: str = "") -> str:
         return self._url(f"/api{path}")
 
+    def start(self) -> str:
+        return self._url("/start")
+
+    def starter(self, language: str, file: str) -> str:
+        return self._url(f"/start/{language}/{file}")
+
+    def submit(self) -> str:
+        return self._url("/submit")
+
+    def sign_in(self) -> str:
+        return self._url("/sign-in")
+
+    def sign_out(self) -> str:
+        return self._url("/sign-out")
+
+    def mine(self, name: str | None = None, tournament: int | None = None) -> str:
+        return self._url("/mine", bot=name and slug(name), tournament=tournament)
+
+    def own_version(self, version: str) -> str:
+        return self._url(f"/mine/versions/{version}")
+
     def _url(self, path: str, ladder: Rules | None = None, **query: object) -> str:
         query = {"ladder": ladder and ladder_key(ladder), **query}
         text = urlencode({key: value for key, value in query.items() if value is not None})
@@ -66,7 +87,7 @@ class FileLinks:
     It holds the replays of `games`. `records` has the file for each bot and scope that has one.
     """
 
-    live = False
+    live = hosted = False
 
     def __init__(self, games: Collection[int], records: Mapping[tuple[str, Scope], str]) -> None:
         self._games, self._records = games, records

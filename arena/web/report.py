@@ -61,7 +61,7 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
         )
 
     files: dict[str | None, Callable[[], str]] = {}
-    for asset in ASSETS.iterdir():
+    for asset in filter(Path.is_file, ASSETS.iterdir()):
         files[links.asset(asset.name)] = partial(asset.read_text, "utf-8")
     for game in replays:
         for seat in (None, *range(game.rules.players)):

@@ -14,7 +14,7 @@ router = APIRouter(default_response_class=HTMLResponse, include_in_schema=False)
 
 
 def links_for(request: Request) -> ServerLinks:
-    return ServerLinks(request.scope.get("root_path", ""))
+    return ServerLinks(request.scope.get("root_path", ""), hosted=bool(request.app.state.venue))
 
 
 def _pages(request: Request, session: asked.Reading) -> Pages:

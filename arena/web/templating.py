@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from arena.model import FaultKind, reasons
 from arena.model.moments import show_moment
+from arena.quantities import duration, size
 from arena.replay.habits import Ending
 from arena.replay.mistakes import MistakeKind
 from arena.shell import command
@@ -21,6 +22,7 @@ from arena.web.queries.public import GameFilter, Scope
 from arena.web.queries.statuses import Stage
 
 ASSETS = Path(__file__).with_name("static")
+"""A report copies the files here, but not the folder `served`."""
 
 
 def policy(source: str) -> str:
@@ -65,11 +67,13 @@ ENVIRONMENT = Environment(
 )
 ENVIRONMENT.filters.update(
     counted=counted,
+    duration=duration,
     figure=_figure,
     moment=_moment,
     move_time=_move_time,
     percent=_percent,
     rules=describe_rules,
+    size=size,
     slug=slug,
     zoned=show_moment,
     ladder_key=ladder_key,
@@ -77,6 +81,7 @@ ENVIRONMENT.filters.update(
 ENVIRONMENT.globals.update(
     charts=charts,
     command=command,
+    numbered=enumerate,
     policy=policy,
     Ending=Ending,
     FaultKind=FaultKind,

@@ -26,6 +26,7 @@ def surface():
                 lines.update(f"{module.__name__}.{name}({each})" for each in arguments)
     schema = create_app(empty_database()).openapi()
     for path, methods in schema["paths"].items():
-        lines.add(f"GET {path}")
-        lines.update(f"GET {path} {each['name']}" for each in methods["get"].get("parameters", []))
+        for method, described in methods.items():
+            lines.add(route := f"{method.upper()} {path}")
+            lines.update(f"{route} {each['name']}" for each in described.get("parameters", []))
     return lines

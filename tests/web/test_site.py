@@ -257,7 +257,7 @@ def test_every_route_has_a_schema_and_no_page_of_docs_needs_a_cdn(client):
     described = client.get("/openapi.json").json()["paths"]
     assert {"/health", "/api/ratings", "/api/games/{id}"} <= described.keys()
     for path, methods in described.items():
-        answer = json.dumps(methods["get"]["responses"]["200"])
+        answer = json.dumps([each["responses"]["200"] for each in methods.values()])
         assert "$ref" in answer or path.endswith("/export"), path
     assert client.get("/docs").status_code == client.get("/redoc").status_code == 404
 

@@ -6,10 +6,12 @@ from arena.competition.hosting import Quotas
 from arena.model.settings import Machines, Settings
 from arena.server.app import Server, run_server
 from arena.server.listening import Listening
+from arena.web.entry.venue import Introduction
 
 
 @with_flags()
 def serve(
+    introduction: Introduction,
     listening: Listening,
     quotas: Quotas,
     settings: Settings,
@@ -17,9 +19,9 @@ def serve(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Once there are tokens (arena token create), it takes their owners' bots and runs a ladder of
-    them, under the rules and limits given here. Until then it is only a read-only site.
+    them, under the rules and limits given here. Send entrants to the site's page /start.
     """
-    run_server(db, listening, quotas, settings, machines, _announce)
+    run_server(db, listening, quotas, settings, machines, introduction, _announce)
 
 
 def _announce(server: Server) -> None:
