@@ -1,11 +1,12 @@
 """How strong `master` is, and how much can be won from it: python -m benchmarks.master WHAT
 
-- `strength [GAMES]` plays it against copies of `search` at every table, and against `nash`, as
-  `benchmarks.strength` does.
+- `strength [GAMES]` plays it against copies of `search` at every table, and against `nash`. The
+  opponents are the bots themselves, in `vector_env`, where `master` chooses the moves of many games
+  at once. Seats are random, the seed is not one used for tuning, and a shared first place is a win.
 - `responder [MOVES]` trains one seat against three `master`, in the classic edition, for as many
   moves as `master` had at all its tables together. The responder starts from `master`'s own
   weights. What it then wins is a lower bound: a better method may win more.
-- `start` times a new process, up to its first move.
+- `speed` times a new process up to its first move, and the bot's moves one at a time.
 
 Each exits 1 if a target is missed.
 """
@@ -13,10 +14,13 @@ Each exits 1 if a target is missed.
 import resource
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 
+from arena_sdk.training import vector_env
 from benchmarks.strength import measure
+from example_bots.greedy_bot import Greedy
 from example_bots.master import bot as master
 from example_bots.master.bot import Master, Networks, Situation
 from example_bots.nash.bot import Nash
@@ -40,16 +44,48 @@ MATCHES = [
 RESPONDER_RATE = 0.01  # lower than `master`'s, so as not to undo the weights that it starts from
 
 
+WEIGHTS = Networks.load(master.WEIGHTS, np.float32)
+
+
+def values(networks, games, batch, rows=slice(None)):
+    situation = Situation(games.rules, batch.observations[rows], batch.clues[rows])
+    return networks.judge(situation, batch.masks[rows]).values
+
+
+def masters_actions(games, batch, rng, rows=slice(None)):
+    """With the chances that `Master.play` gives them."""
+    worths = values(WEIGHTS, games, batch, rows)
+    return (worths + master.TEMPERATURE * gumbel(worths.shape, rng)).argmax(axis=1)
+
+
+def share_won(games, total, choose, seats_of):
+    """With its 95% margin. A set number of games for each row favours no short ones."""
+    batch, each = games.reset(seed=2024), -(-total // games.n)
+    played, won = np.zeros(games.n, int), 0
+    while (counted := played < each).any():
+        seats = seats_of(batch)
+        batch = games.step(choose(batch))
+        won += (batch.rewards[counted, seats[counted]] > 0).sum()
+        played += batch.done
+    share = won / (each * games.n)
+    return share, 1.96 * (share * (1 - share) / (each * games.n)) ** 0.5
+
+
+def against(opponents, edition, total, at_once=100):
+    games = vector_env(at_once, edition=edition, opponents=opponents, clues=True)
+    choose = partial(masters_actions, games, rng=np.random.default_rng(0))
+    return share_won(games, total, choose, lambda batch: batch.seats)
+
+
 def strength(games=4000):
     all_met = True
     for edition, opponents, target in MATCHES:
-        found = measure(Master, opponents, games, edition=edition)
-        met = found.win_rate >= target and found.ms_a_move <= MOST_MS_A_MOVE
-        all_met &= met
+        share, margin = against(opponents, edition, games)
+        all_met &= share >= target
         print(
-            f"{edition:7} v {len(opponents)} {opponents[0].__name__:6} {found.games} games, "
-            f"won {found.win_rate:.1%} ± {found.margin:.1%} (target {target:.1%}), "
-            f"CPU {found.ms_a_move:.2f} ms a move: {'met' if met else 'NOT MET'}",
+            f"{edition:7} v {len(opponents)} {opponents[0].__name__:6} {games} games, "
+            f"won {share:.1%} ± {margin:.1%} (target {target:.1%}): "
+            f"{'met' if share >= target else 'NOT MET'}",
             flush=True,
         )
     return all_met
@@ -61,56 +97,38 @@ class AgainstMasters(Sparring):
     def __init__(self, games, apprentice, rng):
         super().__init__(Lesson(games, 4, "classic"), apprentice, [], rng)
         self.own_seats = np.arange(games) % 4
-        self.masters = Networks.load(master.WEIGHTS, np.float32)
 
     def step(self):
-        self.play(self.actions(self.choose))
+        self.play(self.actions(self.batch, self.choose))
 
-    def actions(self, respond):
-        actions, own = np.zeros(self.games.n, int), self.batch.seats == self.own_seats
+    def actions(self, batch, respond):
+        actions, own = np.zeros(self.games.n, int), batch.seats == self.own_seats
         if own.any():
             actions[own] = respond(np.flatnonzero(own))
         if not own.all():
-            values = self.values(self.masters, ~own)
-            noise = master.TEMPERATURE * gumbel(values.shape, self.rng)
-            actions[~own] = (values + noise).argmax(axis=1)
+            actions[~own] = masters_actions(self.games, batch, self.rng, ~own)
         return actions
 
-    def values(self, networks, rows):
-        situation = Situation(
-            self.games.rules, self.batch.observations[rows], self.batch.clues[rows]
-        )
-        return networks.judge(situation, self.batch.masks[rows]).values
+    def share_won(self, total):
+        def best(batch):
+            worths = partial(values, self.apprentice.networks, self.games, batch)
+            return self.actions(batch, lambda rows: worths(rows).argmax(axis=1))
 
-    def share_won(self, games_a_row):
-        """By its best moves. A set number of games for each row favours no short ones."""
-        self.batch = self.games.reset()
-        played, won = np.zeros(self.games.n, int), 0
-        while (counted := played < games_a_row).any():
-            actions = self.actions(
-                lambda rows: self.values(self.apprentice.networks, rows).argmax(1)
-            )
-            self.batch = self.games.step(actions)
-            won += (self.batch.rewards[counted, self.own_seats[counted]] > 0).sum()
-            played += self.batch.done
-        return won / (games_a_row * self.games.n)
+        return share_won(self.games, total, best, lambda _: self.own_seats)
 
 
-def responder(moves=course.MOVES, at_once=1000, games=20_000):
+def responder(moves=course.MOVES, games=20_000):
     rng = np.random.default_rng(1)
     apprentice = Apprentice(Networks.load(master.WEIGHTS, np.float32))
-    practice = AgainstMasters(at_once, apprentice, rng)
-    for _ in course.train(apprentice, [practice], moves, rng, RESPONDER_RATE):
+    sparring = AgainstMasters(1000, apprentice, rng)
+    for _ in course.train(apprentice, [sparring], moves, rng, RESPONDER_RATE):
         pass
-    share = practice.share_won(games // at_once)
-    margin = 1.96 * (share * (1 - share) / games) ** 0.5
-    print(
-        f"After {moves:,} moves, the responder won {share:.1%} ± {margin:.1%} of {games:,} games."
-    )
+    share, margin = sparring.share_won(games)
+    print(f"After {moves:,} moves, it won {share:.1%} ± {margin:.1%} of {games:,} games.")
     return share <= MOST_FOR_A_RESPONDER
 
 
-def start():
+def speed():
     code = (
         "from example_bots.master.bot import Master, Rules; from arena_sdk.rules import Round; "
         "Master().play(Round(Rules(6), Rules().deck).view(0))"
@@ -119,11 +137,16 @@ def start():
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = used.ru_utime + used.ru_stime
     print(f"It started and moved in {seconds:.2f} s of CPU.")
-    return seconds < MOST_SECONDS_TO_START
+    slowest = 0
+    for players, edition in (2, "classic"), (4, "classic"), (6, "2019"):
+        found = measure(Master, [Greedy] * (players - 1), 60, edition=edition)
+        print(f"{edition:7} {players} seats: {found.ms_a_move:.2f} ms of CPU a move")
+        slowest = max(slowest, found.ms_a_move)
+    return seconds < MOST_SECONDS_TO_START and slowest <= MOST_MS_A_MOVE
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (strength, responder, start)}
+    benchmarks = {each.__name__: each for each in (strength, responder, speed)}
     if not sys.argv[1:] or sys.argv[1] not in benchmarks:
         sys.exit(__doc__)
     sys.exit(not benchmarks[sys.argv[1]](*map(int, sys.argv[2:])))

@@ -13,7 +13,7 @@ from arena_sdk import Card, Move
 from arena_sdk.rules import Round, Rules
 from arena_sdk.testing import make_view
 from arena_sdk.training import action_mask, encode, encode_clues, to_move
-from benchmarks.strength import measure
+from benchmarks.master import against
 from example_bots.greedy_bot import Greedy
 from example_bots.master import bot as master
 from example_bots.master.bot import Master, appraise
@@ -103,7 +103,7 @@ def test_a_seat_that_is_not_to_move_has_nothing_to_score():
 
 
 def test_it_beats_greedy_in_a_short_run_of_the_benchmark():
-    assert measure(Master, [Greedy] * 3, 48).win_rate > 0.35
+    assert against([Greedy] * 3, "classic", 60, at_once=30)[0] > 0.35
 
 
 def test_it_plays_in_the_arena_without_a_fault(tournament):

@@ -59,7 +59,7 @@ def test_a_responder_that_has_learnt_nothing_wins_little_from_masters():
     rng = np.random.default_rng(0)
     games = AgainstMasters(40, practice.Apprentice(practice.new_networks(rng)), rng)
     games.step()
-    assert games.share_won(1) < 0.2
+    assert games.share_won(40)[0] < 0.2
 
 
 def test_the_command_saves_weights_that_the_bot_can_play(tmp_path):
