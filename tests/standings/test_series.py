@@ -154,6 +154,11 @@ def test_a_series_names_no_winner_while_a_part_is_unfinished(arena, db):
     assert "a leads" in said and " wins" not in said and "2 counts once it has finished" in said
 
 
+def test_an_open_top_gets_the_command_for_its_play_off(arena, db):
+    made_up.play(db, bot("a"), bot("b"), bot("c", -9.0), games=40)
+    assert arena("tournament", "show", 1).stdout.endswith("arena tournament extend 1 --top 2\n")
+
+
 def test_a_play_off_that_cannot_be_is_refused(arena, db):
     made_up.play(db, *field("ab"), games=2)
     for words, cause in [("--top 1", "--top"), ("--top 3", "only 2"), ("greedy --top 2", "late")]:

@@ -10,10 +10,12 @@ import pytest
 from fastapi.testclient import TestClient
 
 from arena.intake.find import find_bot
+from arena.model import Snapshot
 from arena.store.database import open_database
 from arena.tournament import run, start
 from arena.tournament.workers import interface
 from arena.web.app import create_app
+from tests import made_up
 from tests.recompute import combined, figures
 from tests.server.support import issue, put_in_play
 from tests.support import Arena, write_bot
@@ -131,3 +133,19 @@ def test_visitors_see_why_a_tournament_was_excluded(final):
     for words in (["ratings"], ["tournament", "show", 4]):
         assert "a rehearsal" in final.arena(*words).stdout
     final.arena("tournament", "exclude", 4, "--undo")
+
+
+def test_the_front_page_follows_a_final_under_way_but_not_a_rehearsal(db):
+    site, field = TestClient(create_app(db)), [made_up.bot("a"), made_up.bot("b")]
+    made_up.create(db, *field, final=True, unrated=True)
+    assert "Under way" not in site.get("/").text
+    made_up.create(db, *field, final=True)
+    page = site.get("/").text
+    assert "Under way" in page and "of 200 games played" in page
+
+
+def test_a_link_to_a_bot_that_was_renamed_leads_to_it(db):
+    issue(db, "ada")
+    for name in ("first", "second"):
+        put_in_play(db, "ada", Snapshot(name, {"bot.py": b""}))
+    assert TestClient(create_app(db)).get("/api/bots/first").json()["bot"] == "second"

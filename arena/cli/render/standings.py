@@ -160,6 +160,10 @@ def _how_to_settle(standings: Standings, number: int, db: str, *flags: object) -
     if more := games_to_settle(standings):
         extend = command("tournament", "extend", number, *flags, "--games", more, db=db)
         yield f"To play them: {extend}"
+    rows = standings.rows
+    if not flags and rows and rows[0].games and 1 < (top := rows[0].rank_range[1]) < len(rows):
+        extend = command("tournament", "extend", number, "--top", top, db=db)
+        yield f"For a play-off among the first {top}: {extend}"
 
 
 def _grid(rated: Rated) -> Grid:
