@@ -10,6 +10,7 @@ from arena.grading.marks import Grade, Grades
 from arena.intake.names import free_name
 from arena.model.reasons import CURES
 from arena.text import key_of
+from arena.textfiles.private import write_private
 from arena.web.templating import ENVIRONMENT
 
 
@@ -29,6 +30,6 @@ def write_pages(folder: Path, grades: Grades, feedback: Callable[[Grade], Feedba
         page = template.render(shared, own=feedback(grade), cures=CURES)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{name.replace('#', '~')}.html").write_text(page, "utf-8")
+            write_private(folder / f"{name.replace('#', '~')}.html", page.encode())
         except OSError as error:
             raise Failure(f"Cannot write the feedback to {folder}: {error.strerror}.") from None

@@ -42,6 +42,7 @@ def test_a_canvas_download_gives_an_upload_and_a_page_for_each_student(arena, gr
     assert [row[:5] for row in upload[:-1]] == [row[:5] for row in [roster[0], *roster[3:-1]]]
     assert [row[5] for row in upload] == ["Grade", "10", "10", "0", "10", "0", "0", "0", "0"]
     pages = {page.stem: page.read_text() for page in (arena.folder / "out").iterdir()}
+    assert {page.stat().st_mode & 0o777 for page in (arena.folder / "out").iterdir()} == {0o600}
     assert len(pages) == 8 and "SyntaxError" in pages["okafor-chi-340942"]
     assert "A lost game" in pages["lovelace-ada-340938"]
     for name, page in pages.items():

@@ -11,12 +11,14 @@ from arena.shell import command
 from arena.standings.ranking import describe_rules
 from arena.store.tournaments import Status
 from arena.text import counted, some
+from arena.textfiles.private import make_output_private
 from arena.textfiles.spreadsheets import verbatim
 
 _VERDICTS = {True: "passed", False: "failed", None: "too close"}
 
 
 def print_grades(grades: Grades, style: Style, db: str) -> None:
+    make_output_private()
     name = f" ({grades.name})" if grades.name else ""
     games = counted(grades.games, "game")
     above = [f"Grading {grades.id}{name}: {describe_rules(grades.rules)}; {games}"]
