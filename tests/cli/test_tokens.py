@@ -41,4 +41,4 @@ def test_a_bad_class_list_makes_no_token(arena):
     (arena.folder / "class.csv").write_text("Name,Year\nAda,1\n,2\n")
     assert "class.csv line 3" in arena("token", "create", "--from", "class.csv", code=2).stderr
     assert "--from class.csv" in arena("token", "create", "class.csv", code=2).stderr
-    assert arena.json("token", "list") == []
+    assert not (arena.folder / "arena.db").exists()
