@@ -40,7 +40,7 @@ def main():
         command = [sys.executable, "-c", MEASURED, str(CAP), *ARENA, *grade, "--format", "json"]
         done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True)
     for student in json.loads(done.stdout)["students"]:
-        print(f"{student['bot']:14}{student['status']:11}{student['reason'] or ''}")
+        print(f"{student['bot']:16}{student['status']:11}{student['reason'] or ''}")
 
 
 if __name__ == "__main__":
