@@ -270,5 +270,5 @@ def _games_needed(standings: Standings) -> int | None:
     played = [tally.games for bots, tally in standings.board.tallies.items() if best in bots]
     growth = ((evidence.bar + _LIKELY) / narrowest) ** 2
     more = max(10.0, sum(played) / len(played) * (growth - 1))
-    step = 10 ** max(1, int(math.log10(more)) - 1)
+    step: int = 10 ** max(1, int(math.log10(more)) - 1)
     return math.ceil(more / step) * step

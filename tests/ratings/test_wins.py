@@ -7,6 +7,7 @@ from itertools import chain
 import pytest
 
 from arena.model import FaultKind, Outcome
+from arena.ratings.intervals import Contrast, weigh
 from arena.standings.ranking import games_to_settle, verdict
 from benchmarks.rank_ranges import floor, spaced
 from benchmarks.warnings import false_alarms
@@ -35,6 +36,12 @@ def test_a_bot_that_wins_most_is_first_though_it_is_most_often_last(players):
     standings = table_of(board_from(deals))
     assert verdict(standings, final=True).startswith("bot0 wins, and is better than every other")
     assert all(met.share > 0.55 for met in standings.head_to_head["bot0"].values())
+
+
+def test_a_version_that_gambles_and_wins_more_is_better_against_the_same_opponents():
+    design = {(0, 2, 3, 4): 200, (1, 2, 3, 4): 200}
+    board = board_from(deals_of(random.Random(0), [0] * 5, design, swings={0: 3}))
+    assert weigh(board, [0, 1], Contrast.SHARED_OPPONENTS).worse == {0: {1}, 1: set()}
 
 
 def test_close_bots_stand_in_the_order_of_their_wins():
