@@ -1,6 +1,7 @@
-"""A real `arena serve` on loopback, first in a crowd and then left running.
+"""A real `arena serve` on loopback, in a crowd, in a rush of uploads, or left running.
 
     python -m benchmarks.hosting crowd [--remote 100] [--uploads 30]
+    python -m benchmarks.hosting rush [--uploads 30]
     python -m benchmarks.hosting level [--minutes 20]
 
 Each prints its figures, and exits with 1 if the server fell short.
@@ -8,7 +9,9 @@ Each prints its figures, and exits with 1 if the server fell short.
 
 import argparse
 import contextlib
+import json
 import os
+import re
 import statistics
 import sys
 import tempfile
@@ -16,17 +19,30 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from zipfile import ZIP_STORED
 
 import psutil
 from sqlmodel import func, select
 
 from arena.builtins.bots import DEFAULT_FIELD, built_in
 from arena.server.messages import SERVICE
-from arena.store import schema
+from arena.store import competition, schema
 from arena.store.database import open_database
 from arena_sdk.v1 import competition_pb2 as pb
-from tests.server.support import Puppet, channel_to, fetch, issue, keep_built_ins, served, until
+from tests.intake.parcels import BOT, zipped
+from tests.server.entering import Visitor, begun, status_on
+from tests.server.support import (
+    Puppet,
+    channel_to,
+    fetch,
+    issue,
+    keep_built_ins,
+    put_in_play,
+    served,
+    until,
+)
 from tests.support import Arena
 
 LEVEL = 1.05
@@ -108,6 +124,64 @@ def crowd(arena, db, remote, uploads):
     return (online, accepted, len(answered)) == (remote, uploads, len(waits)) and not faults
 
 
+def rush(arena, db, uploads):
+    """Uploads over HTTP, all at once and near the limit of size, beside a ladder that never rests.
+
+    Of every five, a script, a zip and a notebook are sound, one is too large, and one is cut off.
+    """
+
+    def send(number):
+        token, source = tokens[number], BOT + b"# %d\n" % number
+        match number % 5:
+            case 0:
+                return visitor.curl(token, "bot.py", source).json()
+            case 1:
+                files = {"bot.py": source, "weights": os.urandom(19 << 20)}
+                return visitor.curl(token, "bot.zip", zipped(files, ZIP_STORED)).json()
+            case 2:
+                plot = {"cell_type": "markdown", "source": "A" * (19 << 20)}
+                cells = [{"cell_type": "code", "source": source.decode()}, plot]
+                return visitor.curl(token, "bot.ipynb", json.dumps({"cells": cells})).json()
+            case 3:
+                return status_on(begun(server.site, token, None, 21 << 20))
+        return begun(server.site, token, 20 << 20, 10 << 20).close()
+
+    def leftovers():
+        """Temporary files still open, and checks' folders. The server and its ladder have some."""
+        links = (each.resolve().name for each in Path(f"/proc/{server.process.pid}/fd").iterdir())
+        return sum(name.endswith("(deleted)") for name in links), len(list(scratch.iterdir()))
+
+    tokens = [issue(db, f"team-{number}") for number in range(uploads)]
+    issue(db, "early")
+    put_in_play(db, "early", replace(built_in("random"), name="early"))
+    keep_built_ins(db, "random")  # its twin, so that the ladder can never tell the two apart
+    (scratch := arena.folder / "tmp").mkdir()
+    os.environ["TMPDIR"] = str(scratch)
+    flags = ["--tokens", 1, "--games", 20, "--workers", 1, "--ladder-games", 10**9]
+    with (
+        served(arena, *flags) as server,
+        Visitor(server.site) as visitor,
+        ThreadPoolExecutor(uploads) as pool,
+    ):
+        before, had, began = until(lambda: totals(db)[0], "games"), leftovers(), time.monotonic()
+        answers = list(pool.map(send, range(uploads)))
+        seconds, (games, faults, _), left = time.monotonic() - began, totals(db), leftovers()
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())
+        with db.read() as session:
+            stored = {each.name: each.digest[:8] for each in competition.on_ladder(session)}
+            pending = competition.pending(session)
+    sound = [each for each in answers if isinstance(each, dict)]
+    kept = sum(each["accepted"] and stored.get(each["bot"]) == each["version"] for each in sound)
+    print(f"Sound uploads in play: {kept} of {len(sound)}, in {seconds:.0f}s")
+    print(f"Too large, and answered 413: {answers.count(413)} of {len(answers[3::5])}")
+    print(f"Left pending: {pending}. Other bots stored: {len(stored) - kept - 1}")
+    print(f"Temporary files and folders: {had} before, {left} after")
+    print(f"Games meanwhile: {games - before:,}. Faults: {dict(faults) or 0}")
+    print(f"The server's most memory: {int(peak[1]) >> 10} MB")
+    whole = kept == len(sound) == len(stored) - 1 and set(answers[3::5]) == {413}
+    return whole and games > before and left == had and not (pending or faults)
+
+
 def footprint(server):
     """The server's own figures, and those of all its processes together."""
     root = psutil.Process(server.process.pid)
@@ -166,7 +240,7 @@ def level(arena, db, minutes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", choices=["crowd", "level"])
+    parser.add_argument("part", choices=["crowd", "rush", "level"])
     parser.add_argument("--remote", type=int, default=100)
     parser.add_argument("--uploads", type=int, default=30)
     parser.add_argument("--minutes", type=float, default=20)
@@ -176,6 +250,8 @@ def main():
         with contextlib.closing(open_database(f"{folder}/arena.db", writing=True)) as db:
             if asked.part == "crowd":
                 met = crowd(arena, db, asked.remote, asked.uploads)
+            elif asked.part == "rush":
+                met = rush(arena, db, asked.uploads)
             else:
                 met = level(arena, db, asked.minutes)
         lines = (arena.folder / "serve.log").read_text().splitlines()

@@ -30,5 +30,5 @@ InTournament = Annotated[
 ]
 Server = Annotated[
     str | None,
-    Option(metavar="HOST:PORT", help="Ask this server about your own bots, with ARENA_TOKEN."),
+    Option(metavar="HOST:PORT", help="Ask this server, as the owner of ARENA_TOKEN."),
 ]

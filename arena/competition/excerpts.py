@@ -30,14 +30,9 @@ class Excerpt:
 def failing_line(bot: Snapshot, evidence: str) -> Excerpt | None:
     """The innermost of the places in `evidence` that are in one of the bot's files."""
     for place, number in _places(evidence):
-        # A runtime may give the whole path of its copy of the bot's folder.
-        parts = place.split("/")
-        endings = ("/".join(parts[start:]) for start in range(len(parts)))
-        path = next((each for each in endings if each in bot.files), None)
-        in_a_library = not {"node_modules", "site-packages"}.isdisjoint(parts)
-        if path is None or in_a_library or len(bot.files[path]) > _LARGEST_FILE:
+        if place not in bot.files or len(bot.files[place]) > _LARGEST_FILE:
             continue
-        for title, above, text in _parts(path, decode(bot.files[path])):
+        for title, above, text in _parts(place, decode(bot.files[place])):
             lines, own = text.removesuffix("\n").split("\n"), number - above
             if 1 <= own <= len(lines):
                 shown = range(max(1, own - _AROUND), min(len(lines), own + _AROUND) + 1)
@@ -56,6 +51,12 @@ def _parts(path: str, text: str) -> Iterator[tuple[str, int, str]]:
 
 
 def _places(evidence: str) -> Iterator[tuple[str, int]]:
-    """Python lists the innermost last, and the others list it first."""
-    for place, number in [*_PYTHON_FRAME.findall(evidence)[::-1], *_OTHER_PLACE.findall(evidence)]:
+    """Python lists the innermost last, and the SDK gives the paths of its own files as sent.
+
+    The others list it first, and may give the whole path of their copy of the bot's folder.
+    """
+    for place, number in reversed(_PYTHON_FRAME.findall(evidence)):
         yield place, int(number)
+    for place, number in _OTHER_PLACE.findall(evidence):
+        if "node_modules" not in (parts := place.split("/")):
+            yield from (("/".join(parts[start:]), int(number)) for start in range(len(parts)))

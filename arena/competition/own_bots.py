@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from arena.competition.stored_bots import BotLog
 from arena.model import Fault, Refused, Snapshot, StoredGame, reasons, short_version
-from arena.store import bots, competition, games, schema
+from arena.store import bots, browsing, competition, games, schema
 from arena.store.schema import Owner
 from arena.text import one_line, some
 
@@ -56,6 +56,14 @@ def faults(
     session: Session, owner: Owner, name: str, tournament: int | None, most: int
 ) -> list[OwnFault]:
     """A bot's latest, in finished tournaments."""
-    found = list(games.find(session, tournament, name_of(session, owner, name), True, most, owner))
+    name = name_of(session, owner, name)
+    found = list(games.find(session, tournament, name, True, most, owner))
     seats = games.own_seats(session, owner, [game.id for game in found])
-    return [OwnFault(g, fault) for g in found for fault in g.faults if fault.seat in seats[g.id]]
+    called = {(each.tournament, each.entered_as) for each in browsing.appearances(session, name)}
+    return [
+        OwnFault(game, fault)
+        for game in found
+        for fault in game.faults
+        # The owner's other bots may sit at its table.
+        if fault.seat in seats[game.id] and (game.tournament, game.seats[fault.seat]) in called
+    ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from arena.competition import own_bots
 from arena.competition.admissions import Bearer
-from arena.intake import snapshot
+from arena.intake import allowance, snapshot
 from arena.intake.locate import locate
 from arena.intake.tree import File
 from arena.model import CannotStart, Refused, Snapshot, WithdrawalKind, reasons
@@ -14,6 +14,9 @@ from arena.store.database import Database
 
 Parcel = Callable[[], Snapshot]
 """It has arrived, and has yet to be looked into. Raises `CannotStart` or `Refused`."""
+
+# A small zip can hold far more than the limit, and must be refused before it fills the memory.
+_READINGS, _SEARCH_BYTES = 4, 128 << 20
 
 
 def loose_files(name: str, files: dict[str, bytearray]) -> Parcel:
@@ -51,7 +54,8 @@ def sent_before(db: Database, bearer: Bearer, version: str, name: str = "") -> P
 def unpack(parcel: Parcel, limit: int) -> Snapshot:
     """Raises `Refused`."""
     try:
-        bot = parcel()
+        with allowance.one_submission(_READINGS * limit + _SEARCH_BYTES):
+            bot = parcel()
     except CannotStart as error:
         large = error.reason.kind is WithdrawalKind.TOO_LARGE
         reason = reasons.UNPACKS_TOO_LARGE if large else reasons.BAD_UPLOAD

@@ -21,16 +21,16 @@ class _Spent(Exception):
 
 
 @contextlib.contextmanager
-def one_submission() -> Iterator[None]:
+def one_submission(most: int = MAX_WORK_BYTES) -> Iterator[None]:
     """Raises `CannotStart` if the block spends too much. A block inside another shares with it."""
     if _left.get() is not None:
         yield
         return
-    token = _left.set(MAX_WORK_BYTES)
+    token = _left.set(most := min(most, MAX_WORK_BYTES))
     try:
         yield
     except _Spent:
-        raise CannotStart(reasons.TOO_MUCH_WORK(limit=MAX_WORK_BYTES)) from None
+        raise CannotStart(reasons.TOO_MUCH_WORK(limit=most)) from None
     finally:
         _left.reset(token)
 

@@ -1,7 +1,7 @@
 """An entrant's side of CompetitionService. The token is ARENA_TOKEN's."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -20,7 +20,8 @@ from arena.notes import note
 from arena.quantities import size
 from arena.replay.listing import Listing, Wanted
 from arena.server.messages import SERVICE, pieces_of, read_game
-from arena.text import counted, one_line
+from arena.standings.documents import Combined, LadderDocument, Published, TournamentDocument
+from arena.text import counted, one_line, printable
 from arena.workbench.check import Step
 from arena_sdk._wire import channels
 from arena_sdk.v1 import competition_pb2 as pb
@@ -131,6 +132,24 @@ def fetch_source(server: str, bot: str, version: str | None) -> Snapshot:
     except CannotStart as error:
         raise Failure(f"What {server} sent {error}. Nothing was written.") from None
     return found
+
+
+def fetch_ratings(
+    server: str, tournaments: Collection[int], rules: Mapping[str, Any]
+) -> tuple[Published, str]:
+    """Those of `tournaments` together, or else of a ladder, and their verdict."""
+    numbers = {_number("tournament", each, 32) or 0 for each in tournaments}
+    asked = pb.GetRatingsRequest(tournaments=numbers, **rules)
+    reply = _call(server, "GetRatings", asked, pb.GetRatingsResponse)
+    kind: Any = {0: LadderDocument, 1: TournamentDocument}.get(len(numbers), Combined)
+    return kind.model_validate_json(reply.json), reply.verdict
+
+
+def fetch_export(server: str, tournament: int) -> Iterator[str]:
+    """Its lines, as they arrive."""
+    asked = pb.GetExportRequest(tournament=_number("tournament", tournament, 32) or 0)
+    for part in _call_for_parts(server, "GetExport", asked, pb.GetExportResponse):
+        yield from printable(part.lines).splitlines()
 
 
 def _number(noun: str, number: int | None, bits: int) -> int | None:

@@ -22,7 +22,7 @@ Port = Annotated[int, WHOLE, Field(title="N", ge=0, le=65535)]
 
 
 def _url(text: str) -> str:
-    if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", text):
+    if not re.fullmatch(r"https?://(?:\[[\da-fA-F:.]+\]|[\w.-]+)(?::\d{1,5})?(?:/[^\s?#]*)?", text):
         raise ValueError(f"must be like https://arena.example.org, not {text!r:.60}")
     return text
 

@@ -159,6 +159,10 @@ class TournamentDocument(Rated, TournamentSummary):
     )
 
 
+Published = LadderDocument | TournamentDocument | Combined
+"""What `arena ratings` may print."""
+
+
 class FaultDocument(Document):
     seat: int
     bot: str

@@ -20,6 +20,7 @@ from arena.store import games, owners, tournaments
 from arena.store.database import open_database
 from arena.tournament import run
 from arena_sdk.v1 import competition_pb2 as pb
+from tests.server.entering import Visitor
 from tests.server.support import (
     Puppet,
     channel_to,
@@ -144,6 +145,13 @@ def test_an_owner_reads_their_own_faults_and_output(site):
     assert "not one of your bots" in as_owner(site, "wei", "bot", "logs", "adas", code=2).stderr
 
 
+def test_an_owner_reads_the_same_in_a_browser_and_nobody_else_does(site):
+    with Visitor(site.url) as ada, Visitor(site.url) as wei:
+        own = ada.sign_in(site.tokens["ada"]).get("/mine?bot=adas").text
+        assert f"{PRIVATE} error" in own and f"{PRIVATE} output" in own
+        assert wei.sign_in(site.tokens["wei"]).get("/mine?bot=adas").status_code == 403
+
+
 def test_an_opponent_gets_neither_a_faults_words_nor_the_other_seats_seed(site, monkeypatch):
     monkeypatch.setenv("ARENA_TOKEN", site.tokens["wei"])
     stored = next(game for game in site.played if "weis" in game.seats and game.faults)
@@ -156,6 +164,17 @@ def test_an_opponent_gets_neither_a_faults_words_nor_the_other_seats_seed(site, 
     assert (game.transcript, game.ranks) == (stored.transcript, stored.ranks)
     assert [(each.cause.message, each.cause.detail) for each in game.faults] == [("", "")]
     assert as_owner(site, "wei", "games", "--faults").stdout.strip() == "No faults."
+
+
+def test_an_owner_fetches_their_own_source_and_enters_it_again(site):
+    said = as_owner(site, "eve", "bot", "source", "EVES", "copy").stdout
+    folder, version = site.arena.folder, said.split()[2]
+    assert (folder / "copy/eves.py").read_bytes() == (folder / "eves.py").read_bytes()
+    again = as_owner(site, "eve", "submit", "--version", version[:4].upper(), code=1)
+    assert f"{PRIVATE} exit" in again.stdout
+    refused = as_owner(site, "wei", "submit", "--version", version, code=2).stderr
+    assert "does not name one of your versions" in refused
+    assert "Name the bot to send" in as_owner(site, "wei", "submit", code=2).stderr
 
 
 def test_no_game_of_an_unfinished_tournament_is_given_even_to_its_player(site):

@@ -10,6 +10,7 @@ from arena.store.database import open_database
 from tests import nginx
 from tests.cluster import running_cluster
 from tests.postgres import postgres  # noqa: F401
+from tests.server.entering import Visitor
 from tests.server.support import (
     certificate,
     fetch,
@@ -46,7 +47,15 @@ def test_on_postgresql_behind_nginx_an_upload_and_a_remote_bot_are_rated(arena, 
         nginx.in_front_of(server, tls, arena.folder) as address,
     ):
         way = {"ARENA_SERVER": address, "ARENA_CA": str(tls.certificate)}
-        arena("submit", near, env=way | {"ARENA_TOKEN": tokens["ada"]})
+        with Visitor(f"https://{address}", tls.certificate) as browser:
+            assert browser.curl(tokens["ada"], near.name, near.read_bytes()).json()["accepted"]
+            assert "limit of 20MB" in browser.curl(tokens["zoe"], content=bytes(21 << 20)).text
+            assert "near" in browser.sign_in(tokens["ada"]).get("/mine").text
+            assert [cookie.secure for cookie in browser.cookies.jar] == [True]
+        # As large, and through gRPC, but it stops at once.
+        (arena.folder / "broken.py").write_text("exit()" + "#" * (2 << 20))
+        sent = arena("submit", "broken.py", env=way | {"ARENA_TOKEN": tokens["zoe"]}, code=1)
+        assert "failed the check" in sent.stderr
         with remote_bot(write_bot(arena.folder / "far.py"), way | {"ARENA_TOKEN": tokens["zoe"]}):
             assert rated(server, "near") and rated(server, "far")
         assert b"near" in fetch(f"https://{address}/", tls.certificate)

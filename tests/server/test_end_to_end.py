@@ -7,6 +7,8 @@ import psutil
 
 from arena.model import FaultKind
 from arena.store import competition
+from tests.intake.parcels import BOT
+from tests.server.entering import Visitor
 from tests.server.support import certificate, keep_built_ins, remote_bot, served, until
 from tests.support import write_bot
 
@@ -67,7 +69,8 @@ def test_a_competition_loses_nothing_from_its_first_token_to_its_final(arena, db
         # It returns, and holds a round open while the server is killed.
         process = stack.enter_context(stalled())
         second = submit("ada", write_bot(folder / "adas.py", "return view.legal_moves[-1]"))
-        weis = submit("wei", write_bot(folder / "weis.py", "return view.legal_moves[0]"))
+        with Visitor(server.site, tls.certificate) as curl:
+            weis = curl.curl(tokens["wei"], "weis.py", BOT).json()
         before, children = tournament.games(), psutil.Process(server.process.pid).children(True)
         server.process.kill()
         until(lambda: not any(map(alive, children)), "the end of the server's processes")

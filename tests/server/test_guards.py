@@ -21,7 +21,7 @@ from arena.web.entry.venue import Introduction, read_about
 from tests.direct import DirectWorkers
 from tests.intake.parcels import BOT
 from tests.server.entering import API, Visitor, quick_checks  # noqa: F401
-from tests.server.support import issue, keep_built_ins, put_in_play, quick_hosting
+from tests.server.support import hosted, issue, keep_built_ins, put_in_play, quick_hosting
 from tests.support import Arena, configured
 from tests.web.crawling import links_in, words_of
 
@@ -110,14 +110,23 @@ def test_a_report_links_to_no_page_that_needs_a_server(site):
         assert all((folder / link).is_file() for link in links_in(file.read_text())), file
 
 
-def test_an_owner_is_told_of_a_forfeit_and_sees_its_traceback_and_the_source(site, visit):
+def test_the_owner_of_an_upload_that_passes_and_then_forfeits_is_told_why(db, monkeypatch):
+    fickle = b"import os\n" + BOT.replace(b"[0]", b"[int(os.environ['MOVE'])]")
+    token = issue(db, "ada")
+    keep_built_ins(db, "random")
+    with hosted(db, DirectWorkers()) as server, Visitor(server.site) as ada:
+        monkeypatch.setenv("MOVE", "0")
+        assert "was accepted" in ada.sign_in(token).drop(content=fickle)
+        monkeypatch.setenv("MOVE", "oops")
+        server.ladder.catch_up()
+        public, words = ada.get("/bots/ada"), words_of(ada.get("/mine"))
+    assert "/mine?bot=ada" in " ".join(links_in(public.text)) and "oops" not in public.text
+    assert "which counts as a loss. It raised an exception at bot.py line 6: ValueError" in words
+    assert "Traceback (most recent call last)" in words and f"--server {server.address}" in words
+
+
+def test_an_owner_reads_and_downloads_a_version(site, visit):
     ada = visit().sign_in(site.ada)
-    assert "/mine?bot=adas" in " ".join(links_in(ada.get("/bots/adas").text))
-    words = words_of(ada.get("/mine"))
-    assert re.search(
-        r"It forfeited game \d+, which counts as a loss. It raised an exception", words
-    )
-    assert "Traceback (most recent call last)" in words and f"--server {site.address}" in words
     assert "raise ValueError('hush" in words_of(ada.get(f"/mine/versions/{VERSION}"))
     packed = ZipFile(io.BytesIO(ada.get(f"/mine/versions/{VERSION}/files").content))
     assert {name: packed.read(name) for name in packed.namelist()} == ADAS.files

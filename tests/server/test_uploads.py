@@ -101,6 +101,14 @@ def test_a_file_that_makes_no_bot_is_refused_with_the_cause(
     assert (answer.status_code, words in answer.json()["detail"]) == (status, True), answer.text
 
 
+def test_a_small_zip_that_holds_far_more_than_the_limit_is_not_unpacked(visitor, token):
+    packed = bytearray(zipped({"bot.py": BOT, "weights": b"0"}))
+    size_at = packed.rindex(b"PK\x01\x02") + 24  # to read the file would show it to be short
+    packed[size_at : size_at + 4] = (200 << 20).to_bytes(4, "little")
+    answer = visitor.curl(token, "bot.zip", bytes(packed))
+    assert (answer.status_code, "of unpacking" in answer.text) == (413, True)
+
+
 def test_a_request_with_no_file_or_a_damaged_form_says_so(visitor, token):
     headers = {"Authorization": f"Bearer {token}"}
     assert "-F file=@bot.py" in visitor.post(API, headers=headers, data={"file": "bot.py"}).text

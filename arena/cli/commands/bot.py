@@ -72,11 +72,15 @@ def source(
         str | None,
         Option(metavar="V", help="The start of a version's hash.  [default: the current one]"),
     ] = None,
+    server: Server = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Nothing is run."""
-    with opened(db) as database, database.read() as session:
-        bot = stored_bots.stored_source(session, name, version)
+    if server is None:
+        with opened(db) as database, database.read() as session:
+            bot = stored_bots.stored_source(session, name, version)
+    else:
+        bot = client.fetch_source(server, name, version)
     stored_bots.write_source(bot, folder)
     count = counted(len(bot.files), "file")
     say(f"Wrote version {short_version(bot.digest)} of {bot.name} to {folder}: {count}.")

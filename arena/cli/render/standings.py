@@ -116,6 +116,25 @@ def print_ladder(
     _print(style, ladder, above, below + _conclusion(standings, verdict(standings, final=False)))
 
 
+def print_published(rated: documents.Published, closing: str, style: Style, server: str) -> None:
+    """From a server, which sends only a document and its verdict."""
+    if isinstance(rated, documents.TournamentDocument) and style is not Style.JSON:
+        rated = rated.series or rated
+    notes = list(_corrections([each for each in rated.corrections if not each.undone]))
+    if isinstance(rated, documents.LadderDocument):
+        heading = f"Ladder: {describe_rules(rated.rules)}" if rated.rules else "No ratings yet."
+        again = command("ratings", "--server", server)
+        notes += [f"Another ladder: {again} {rules_flags(each)}" for each in rated.other_ladders]
+    else:
+        ids = rated.tournaments if isinstance(rated, documents.Combined) else [rated.id]
+        which = f"Tournament{'s' * (len(ids) > 1)} {listed([str(each) for each in ids])}"
+        heading = f"{which}: {describe_rules(rated.rules)}; {counted(rated.games, 'game')}"
+        notes += [f"Withdrawn: {each.bot} {each.reason}" for each in rated.withdrawn]
+    if isinstance(rated, documents.Combined):
+        notes += [each.message for each in rated.play_offs]
+    _print(style, rated, [heading], [*notes, *_conclusion(rated, closing)], notes)
+
+
 def _print(
     style: Style,
     rated: Rated,
@@ -188,8 +207,9 @@ def _grid(rated: Rated) -> Grid:
     return Grid(columns, rows, words=["Rank", "Bot", "Owner"])
 
 
-def _conclusion(standings: Standings, closing: str) -> list[str]:
-    unsure = any(len(set(row.rank_range)) > 1 for row in standings.rows)
+def _conclusion(standings: Standings | Rated, closing: str) -> list[str]:
+    rows = standings.standings if isinstance(standings, Rated) else standings.rows
+    unsure = any(len(set(row.rank_range)) > 1 for row in rows)
     legend = "Ranks in brackets are those that the games leave open, at 95%." if unsure else ""
     warnings = [f"Warning: {each.message}" for each in standings.warnings]
     return [line for line in (*warnings, legend, closing) if line]

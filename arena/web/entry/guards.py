@@ -20,7 +20,7 @@ from arena.model import Refused, reasons
 from arena.web.entry.bodies import small_form
 from arena.web.entry.venue import Hosted, Venue
 from arena.web.requests import address_of
-from arena_sdk._wire.channels import is_loopback
+from arena_sdk._wire.channels import is_loopback, unquoted
 
 WRONG_TOKENS = "10/minute"
 _FORM_KEY = secrets.token_bytes(32)
@@ -64,7 +64,7 @@ def bearer_of(request: Request, venue: Venue, token: str) -> Bearer:
     if not is_private(request):
         raise Refused(reasons.PLAIN_TEXT)
     try:
-        return venue.admissions.bearer_of(token.strip())
+        return venue.admissions.bearer_of(unquoted(token))
     except Refused:
         request.app.state.wrong_tokens.count(address_of(request))
         raise

@@ -68,10 +68,17 @@ def submit(
     request: Request, venue: Hosted, session: Reading, bearer: guards.MaybeSignedIn
 ) -> Response:
     owner = bearer.owner if bearer else None
+    # A sole bot keeps its name, and so its page, whatever its next file is called.
+    sole = (
+        competition.versions_of(session, owner)
+        if owner and venue.hosting.bots_per_owner == 1
+        else []
+    )
     return page(
         request,
         "submit",
         owner=owner,
+        name=sole[0].name if sole else "",
         proof=guards.proof_for(request),
         private=guards.is_private(request),
         closes=competition.closing_time(session, owner),
@@ -82,9 +89,7 @@ def submit(
 
 
 @router.get("/submit/latest", include_in_schema=False)
-def latest(
-    request: Request, venue: Hosted, session: Reading, bearer: guards.MaybeSignedIn
-) -> Response:
+def latest(request: Request, venue: Hosted, session: Reading, bearer: guards.SignedIn) -> Response:
     """The part of /submit that changes while a bot is checked and rated."""
     return page(request, "delivery", **_latest(session, venue, bearer))
 

@@ -4,6 +4,7 @@
 const form = document.querySelector("#upload");
 const delivery = document.querySelector("#delivery");
 const LOST = "The server is not answering. Try again in a moment.";
+const FOR_A_SCRIPT = { Accept: "application/json" }; // or a refusal would come as a page
 const RETRY_MS = 3000;
 
 function complain(words) {
@@ -22,7 +23,7 @@ async function signIn() {
   const { proof, token } = form.elements;
   const response = await fetch(form.action, {
     method: "POST",
-    headers: { Accept: "application/json" },
+    headers: FOR_A_SCRIPT,
     body: new URLSearchParams({ proof: proof.value, token: token.value }),
   }).catch(() => null);
   const answer = await response?.json().catch(() => null);
@@ -39,7 +40,7 @@ function send(file, bar) {
   return new Promise((resolve, reject) => {
     request.open("POST", form.dataset.upload);
     request.responseType = "json";
-    request.setRequestHeader("Accept", "application/json");
+    request.setRequestHeader("Accept", FOR_A_SCRIPT.Accept);
     request.setRequestHeader("X-Proof", form.elements.proof.value);
     request.upload.onprogress = (event) => (bar.value = event.loaded / event.total);
     request.onloadend = () =>
@@ -92,7 +93,8 @@ async function follow(shown) {
   if (!pause) return;
   await new Promise((resume) => setTimeout(resume, pause));
   try {
-    const response = await fetch(delivery.dataset.source);
+    const response = await fetch(delivery.dataset.source, { headers: FOR_A_SCRIPT });
+    if (response.status === 403) return complain((await response.json()).detail);
     if (!response.ok) throw new Error(LOST);
     const fresh = await response.text();
     if (fresh !== shown) delivery.innerHTML = fresh;
@@ -106,6 +108,7 @@ if (form) {
   form.addEventListener("submit", submit);
   form.elements.file.addEventListener("change", showChoice);
   for (const kind of ["dragover", "dragleave", "drop"]) document.addEventListener(kind, drag);
+  showChoice();
   follow("");
 }
 
