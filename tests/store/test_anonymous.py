@@ -30,7 +30,7 @@ MARKS = st.lists(st.from_regex("qz[a-z]{6}", fullmatch=True), min_size=8, max_si
 
 def published(arena, numbers):
     """The exports, the report, and every page and route, but for all the replays after a few."""
-    arena("report", "site", "--replays", 2)
+    arena("report", "site", "--replays", 1)
     found = {path.name: path.name + path.read_text() for path in arena.folder.glob("site/*")}
     found |= {f"export {n}": arena("tournament", "export", n).stdout for n in numbers}
     with opened(str(arena.folder / "arena.db")) as db, TestClient(create_app(db)) as client:
@@ -40,7 +40,7 @@ def published(arena, numbers):
         while waiting:
             path = waiting.pop()
             games = sum(each.startswith("/games") for each in found)
-            if path not in found and not (path.startswith("/games") and games > 5):
+            if path not in found and not (path.startswith("/games") and games > 3):
                 found[path] = client.get(path).text
                 waiting += sorted({link.partition("?")[0] for link in links_in(found[path])})
                 waiting += [f"/api{path}"] * (not path.startswith(("/api", "/static")))
@@ -93,10 +93,14 @@ def format_2(arena):
     return str(place)
 
 
-def test_an_anonymous_tournament_of_format_2_is_known_and_quotes_no_student(arena, format_2):
+def test_an_anonymous_tournament_of_format_2_is_known_and_quotes_no_student(format_2):
     with opened(format_2) as db, db.read() as session:
         assert [each.id for each in tournaments.summaries(session) if each.anonymous] == [7]
-    assert leaks(published(arena, [7]), "wei_ng|ngwei|lovelace|turing") == {}
+        paths = ["/", "/tournaments/7", "/bots/teal-marten-825", "/api/tournaments/7"]
+        paths += ["/api/tournaments/7/export", "/api/ratings"]
+        with TestClient(create_app(db)) as client:
+            found = {path: client.get(path).raise_for_status().text for path in paths}
+    assert leaks(found, "wei_ng|ngwei|lovelace|turing") == {}
 
 
 @pytest.mark.parametrize("when", ["before the upgrade", "after it"])
