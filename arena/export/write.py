@@ -114,8 +114,6 @@ def export_lines(session: Session, tournament: StoredTournament) -> Iterator[str
             f"Tournament {tournament.id} has not finished, and an export would give away deals "
             "that are still in play."
         ).suggest("Finish it", "tournament", "resume", tournament.id)
-    if tournament.anonymous:  # format 2 stored reasons that quote the students
-        tournament = tournament.in_general_words()
     plan = tournament.plan
     schedule = Schedule.of(
         plan,

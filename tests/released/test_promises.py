@@ -18,6 +18,7 @@ from tests.recompute import by_wins, combined, figures
 from tests.released.surface import surface
 
 RELEASES = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
+ANONYMOUS = "tournament show 7"
 LADDERS = ("ratings", "ratings --players 3")
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
@@ -41,6 +42,10 @@ def as_then(now, then):
 
 def test_its_database_reads_as_it_did(arena, expected):
     for words, then in expected["printed"].items():
+        if words == ANONYMOUS:
+            (gone,) = then["withdrawn"]
+            assert gone["reason"] in arena("bot", "logs", gone["bot"]).stdout
+            gone["reason"] = "could not start"  # the rest names the student, so only the log has it
         if words not in LADDERS:
             assert as_then(arena.json(*words.split()), then) == then, words
 

@@ -5,6 +5,8 @@ import re
 import sqlalchemy as sa
 from alembic import op
 
+from arena.model import WithdrawalKind
+
 revision = "3"
 down_revision = "2"
 
@@ -32,6 +34,28 @@ def _mark_anonymous() -> None:
         connection.execute(mark, {"first": first})
 
 
+def _move_anonymous_reasons() -> None:
+    """A withdrawal's reason may quote its student, so it goes to the log, which is private."""
+    connection = op.get_bind()
+    withdrawn = sa.text(
+        "SELECT entrant.id, withdrawn, withdrawn_kind, log.text FROM entrant "
+        "JOIN tournament ON tournament.id = tournament_id LEFT JOIN log ON entrant_id = entrant.id "
+        "WHERE anonymous AND withdrawn IS NOT NULL"
+    )
+    for entrant, reason, kind, printed in connection.execute(withdrawn).all():
+        values = {
+            "id": entrant,
+            "words": WithdrawalKind[kind or "OTHER"].value,
+            "log": f"{printed or ''}\n[arena] It {reason}\n".lstrip(),
+        }
+        for statement in (
+            "UPDATE entrant SET withdrawn = :words WHERE id = :id",
+            "DELETE FROM log WHERE entrant_id = :id",
+            "INSERT INTO log (entrant_id, text) VALUES (:id, :log)",
+        ):
+            connection.execute(sa.text(statement), values)
+
+
 def _add_finals() -> None:
     op.add_column(
         "tournament", sa.Column("final", sa.Boolean(), nullable=False, server_default=sa.false())
@@ -46,5 +70,6 @@ def _add_finals() -> None:
 def upgrade() -> None:
     """Each change of schema since format 2 is a step here."""
     _mark_anonymous()
+    _move_anonymous_reasons()
     _add_finals()
     op.add_column("version", sa.Column("trusted", sa.Boolean()))
