@@ -43,6 +43,16 @@ def key_of(name: str) -> str:
     return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
 
 
+def words_of(name: str) -> list[str]:
+    """The words of a name, without their case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", key_of(name))
+    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def letters_of(name: str) -> str:
+    return "".join(words_of(name))
+
+
 def some(words: Sequence[str], most: int) -> str:
     """`listed`, but only the first few: `a, b and 7 more`."""
     rest = len(words) - most

@@ -1,22 +1,18 @@
-"""The people in a class list: a CSV file, as spreadsheets really save it."""
+"""The people in a class list, and which of its columns names them."""
 
-import csv
-import io
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from arena.classes import canvas, moodle
+from arena.classes.rows import MAX_BYTES, Row, is_workbook, owner_name, plain, readings
 from arena.errors import BadInput, did_you_mean
 from arena.text import key_of, listed, one_line
-from arena.textfiles.decoding import TEXT, Misread, decode
+from arena.textfiles.decoding import Misread
 
 T = TypeVar("T")
-MAX_BYTES = 5 << 20
-_LONGEST_NAME = 100
-_SEPARATORS = ",;\t|"
 _HEADING_ROWS = 30
 _LOGINS = ("username", "user", "login", "loginid", "userid", "netid")
 NAMES = (
@@ -27,6 +23,7 @@ NAMES = (
     *[(word,) for word in ("name", "fullname", "studentname", "student", "entrant", "participant")],
 )
 _SHARED = ("team", "teamname", "group")
+GROUPS = (*_SHARED, "groupname")
 EMAILS = ("email", "emailaddress", "mail")
 _NUMBERS = ("studentid", "studentnumber", "idnumber", "id")
 _SITES_IDS = ("identifier", "sisuserid", "sisloginid", "rosteridentifier", "githubusername")
@@ -40,11 +37,6 @@ _HEADINGS = (
 _REMARK = re.compile(
     r"(?i)# |```|(grand |sub)?totals?(:|$| \d)|(generated|exported|printed) |(source|notes?):"
 )
-# Canvas lists these among the students.
-_POINTS = "points possible"
-_TEST_STUDENT = ("student, test", "test student")
-_SPOILED = re.compile(r"(?i)\d([.,]\d+)?e\+\d+|#(n/a|ref!|name\?|value!|div/0!)|#+")
-_KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([\d=+@-].*)')
 
 
 @dataclass(frozen=True)
@@ -56,59 +48,24 @@ class ClassList:
 
 
 @dataclass(frozen=True)
-class Row:
-    line: int
-    cells: tuple[str, ...]
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
-
-    def cell(self, index: int) -> str:
-        return self.cells[index] if 0 <= index < len(self.cells) else ""
-
-    def name(self, columns: list[int]) -> str:
-        """What stands in `columns`, as one name. Raises `Misread`."""
-        text = " ".join(map(self.cell, columns)).strip()
-        if not text:
-            raise Misread(f"line {self.line} has no name. Fill it in, or remove the line.")
-        if _SPOILED.fullmatch(text):
-            raise Misread(f"line {self.line}: a spreadsheet has turned a name or id into '{text}'.")
-        try:
-            return owner_name(text)
-        except Misread as error:
-            raise Misread(f"line {self.line}: {error}") from None
-
-
-@dataclass(frozen=True)
 class Sheet:
-    """A row for each person, who is `named_in` some columns. `origin` says which, in words.
+    """People are `named_in` some columns, and `origin` says which, in words.
 
-    `points` are the cells of Canvas's row of the most that each assignment gives.
+    Each of the `people` has one row or more. The other rows that matter are Canvas's: those `about`
+    its columns, and its `test_students`.
     """
 
-    headings: tuple[str, ...]
-    rows: list[Row]
+    heading: Row
+    people: list[list[Row]]
     named_in: list[int]
     origin: str
     notes: list[str]
-    points: tuple[str, ...]
+    about: list[Row]
+    test_students: list[Row]
 
-    def columns(self, *words: str) -> list[int]:
-        """Those with these headings, in this order. Case, spaces and plurals do not count."""
-        plain = [_plain(heading) for heading in self.headings]
-        return [plain.index(word) for word in map(_plain, words) if word in plain]
-
-
-def owner_name(text: str) -> str:
-    """`text` with its spacing tidied. Raises `Misread` if it cannot be a name."""
-    name = " ".join(unicodedata.normalize("NFC", text).split())
-    if not key_of(name) or len(name) > _LONGEST_NAME or one_line(name) != name or "\ufffd" in name:
-        raise Misread(
-            f"'{one_line(name, 60)}' cannot be an owner's name, which is 1 to {_LONGEST_NAME} "
-            "printable characters."
-        )
-    return name
+    @property
+    def rows(self) -> list[Row]:
+        return sorted((row for own in self.people for row in own), key=lambda row: row.line)
 
 
 def from_file(read: Callable[[bytes, str | None, str], T], path: Path, column: str | None) -> T:
@@ -125,51 +82,57 @@ def from_file(read: Callable[[bytes, str | None, str], T], path: Path, column: s
 def read_class_list(data: bytes, column: str | None = None, source: str = "") -> ClassList:
     """`column` is a heading, or a number from 1. Raises `Misread`."""
     sheet = read_sheet(data, column, source)
-    shared = bool(set(sheet.named_in) & set(sheet.columns(*_SHARED)))
-    namesakes: dict[str, list[tuple[str, Row]]] = {}
-    for row in sheet.rows:
-        name = row.name(sheet.named_in)
-        namesakes.setdefault(key_of(name), []).append((name, row))
+    shared = bool(set(sheet.named_in) & set(sheet.heading.columns(*GROUPS)))
+    ids = sheet.heading.columns(*IDS)
     owners, notes = [], [f"The owners are from {sheet.origin}.", *sheet.notes]
+    namesakes: dict[str, list[tuple[str, Row]]] = {}
+    for row, *_ in sheet.people:
+        stand_in = [] if column or shared else [index for index in ids if row.cell(index)][:1]
+        if stand_in and not any(map(row.cell, sheet.named_in)):
+            name = row.name(stand_in)
+            notes.append(f"Line {row.line} has no name, so its owner is called {name}.")
+        else:
+            name = row.name(sheet.named_in)
+        namesakes.setdefault(key_of(name), []).append((name, row))
     for same in namesakes.values():
         (name, first), *others = same
         if shared or not others:
             owners.append(name)
             continue
-        ids = [i for i in sheet.columns(*IDS) if _tells_apart([row.cell(i) for _, row in same])]
-        if not ids:
+        telling = [index for index in ids if _tells_apart([row.cell(index) for _, row in same])]
+        if not telling:
             raise Misread(
                 f"has '{name}' on lines {first.line} and {others[0][1].line}, who would share a "
                 "token. Tell them apart, or choose another --column."
             )
-        owners += [owner_name(f"{name} ({row.name(ids[:1])})") for name, row in same]
-        notes.append(f"Those called {name} are told apart by '{sheet.headings[ids[0]]}'.")
+        owners += [owner_name(f"{name} ({row.name(telling[:1])})") for name, row in same]
+        notes.append(f"Those called {name} are told apart by '{sheet.heading.cell(telling[0])}'.")
     return ClassList(tuple(owners), tuple(notes))
 
 
 def read_sheet(data: bytes, column: str | None, source: str) -> Sheet:
     """`column` is a heading, or a number from 1. Raises `Misread`."""
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")):
-        raise Misread("is a workbook or a document. Save it as CSV.")
-    if len(data) > MAX_BYTES:
-        raise Misread("is too large to be a class list. Is it the right file?")
     numbered = column is not None and column.isdecimal() and len(column) < 5
-    wanted = _HEADINGS if column is None or numbered else ((_plain(column),),)
-    rows = _best_reading(decode(data, source, TEXT), wanted)
-    heading = _heading(rows, wanted)
-    if heading:
-        words = [_plain(cell) for cell in heading.cells]
-        rows = [row for row in rows if row.line > heading.line and row.cells != heading.cells]
-    of_columns = _about_columns(rows)
-    people, notes = _people(rows, set(of_columns))
-    if not people:
+    wanted = _HEADINGS if column is None or numbered else ((plain(column),),)
+    rows = _best_reading(data, source, wanted)
+    heading = _heading(rows, wanted) or Row(0, ())
+    rows = [row for row in rows if row.line > heading.line and row.cells != heading.cells]
+    remarks = [row for row in rows if _REMARK.match(next(filter(None, row.cells)))]
+    others = _without(rows, remarks)
+    about = canvas.about_columns(heading, others) if canvas.is_export(heading, others) else []
+    tests = canvas.test_students(heading, others)
+    if not (others := _without(others, [*about, *tests])):
         raise Misread("has no names in it.")
+    worksheet = moodle.layout(heading, others)
     if column and numbered:
         columns, origin = [int(column) - 1], f"column {column}"
-    elif heading:
-        columns = [words.index(word) for word in next(w for w in wanted if set(w) <= set(words))]
+    elif heading.cells:
+        ways = (found for words in wanted if len(found := heading.columns(*words)) == len(words))
+        columns = next(ways, [0])
+        if worksheet and not column and not heading.columns("Identifier"):
+            columns = [worksheet.name or worksheet.identifier]
         origin = listed([f"the column '{heading.cells[index]}'" for index in columns])
-    elif column is None and len(used := _used_columns(people)) == 1:
+    elif column is None and len(used := _used_columns(others)) == 1:
         columns, origin = [*used], "every row, as there is no heading"
     else:
         cells = [cell for cell in max(rows, key=lambda row: row.filled).cells if cell]
@@ -177,84 +140,59 @@ def read_sheet(data: bytes, column: str | None, source: str) -> Sheet:
             f"has no column called '{column or 'owner'}'.{did_you_mean(column or '', cells)} Give "
             f"--column a heading, or a number, from: {one_line(', '.join(cells), 200)}"
         )
-    points = of_columns[0].cells if of_columns else ()
-    return Sheet(heading.cells if heading else (), people, columns, origin, notes, points)
+    notes = [
+        f"Line {row.line} is left out, as nobody's: {one_line(next(filter(None, row.cells)), 60)}"
+        for row in _without(rows, others)
+    ]
+    ids = [worksheet.identifier] if worksheet else heading.columns("ID") if about else []
+    people = _people(others, ids or heading.columns(*IDS, *EMAILS), columns)
+    notes += [
+        f"Line {row.line} is the same person as line {first.line}."
+        for first, *repeats in people
+        for row in repeats
+    ]
+    return Sheet(heading, people, columns, origin, notes, about, tests)
 
 
-def _people(rows: list[Row], of_columns: set[Row]) -> tuple[list[Row], list[str]]:
-    """The rows that are somebody's, and why each other is left out."""
-    found: dict[tuple[str, ...], Row] = {}
-    notes = []
+def _without(rows: list[Row], unwanted: list[Row]) -> list[Row]:
+    lines = {row.line for row in unwanted}
+    return [row for row in rows if row.line not in lines]
+
+
+def _people(rows: list[Row], ids: list[int], names: list[int]) -> list[list[Row]]:
+    """Rows with the same name and ids are one person's, who may be in two sections."""
+    found: dict[tuple[str, ...], list[Row]] = {}
     for row in rows:
-        first = next(filter(None, row.cells))
-        if _REMARK.match(first) or row in of_columns or _is_test_student(row):
-            notes.append(f"Line {row.line} is left out, as nobody's: {one_line(first, 60)}")
-        elif (earlier := found.setdefault(row.cells, row)) is not row:
-            notes.append(f"Line {row.line} is left out, as it repeats line {earlier.line}.")
-    return list(found.values()), notes
-
-
-def _about_columns(rows: list[Row]) -> list[Row]:
-    """Canvas's row of points, and those above it that have no name, as on how grades are posted."""
-    for number, row in enumerate(rows):
-        if _POINTS in (cells := list(map(key_of, row.cells))):
-            return [
-                row,
-                *(above for above in rows[:number] if not above.cell(cells.index(_POINTS))),
-            ]
-    return []
-
-
-def _is_test_student(row: Row) -> bool:
-    names = (*row.cells, ", ".join(row.cells[:2]))  # the family name may have its own column
-    return any(key_of(name) in _TEST_STUDENT for name in names)
+        own = tuple(key_of(row.cell(index)) for index in (*ids, *names))
+        found.setdefault(own if any(map(row.cell, ids)) else row.cells, []).append(row)
+    return list(found.values())
 
 
 def _tells_apart(cells: list[str]) -> bool:
     return all(cells) and len(set(map(key_of, cells))) == len(cells)
 
 
-def _best_reading(text: str, wanted: tuple[tuple[str, ...], ...]) -> list[Row]:
-    if declared := re.match(r'(?i)"?sep=(.)"?\n', text):
-        return _rows("\n" + text[declared.end() :], declared[1])
-
+def _best_reading(data: bytes, source: str, wanted: tuple[tuple[str, ...], ...]) -> list[Row]:
     def merit(rows: list[Row]) -> tuple[int, float]:
         if heading := _heading(rows, wanted):
             # Under a lone heading, the comma in "Lovelace, Ada" separates nothing.
             return len(heading.cells), -sum(len(row.cells) > len(heading.cells) for row in rows)
-        return 0, sum(len(row.cells) > 1 for row in rows)
+        return 0, sum(len(row.cells) > 1 for row in rows) + bool(rows)
 
-    return max((_rows(text, separator) for separator in _SEPARATORS), key=merit)
-
-
-def _rows(text: str, separator: str) -> list[Row]:
-    """Those with something in them."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            rows.append(Row(line, tuple(map(_tidied, cells))))
-            line = reader.line_num + 1
-    except csv.Error:
-        raise Misread(f"line {line} is not CSV. Is a quotation mark left open?") from None
-    # An open quotation mark would swallow the rest of the class.
-    if rows and text.count('"') % 2 and any("\n" in cell for cell in rows[-1].cells):
-        raise Misread(f"line {rows[-1].line}: a quotation mark is left open. Close it.")
-    return [row for row in rows if row.filled]
-
-
-def _tidied(cell: str) -> str:
-    cell = cell.replace("\u200b", "").replace("\ufeff", "").strip()
-    kept = _KEPT_AS_TEXT.fullmatch(cell)
-    return (kept[1] or kept[2] or "") if kept else cell
+    found = readings(data, source)
+    if is_workbook(data) and sum(bool(_heading(rows, wanted)) for rows in found) > 1:
+        raise Misread("has class lists on several sheets. Save the one that you mean as CSV.")
+    return max(found, key=merit)
 
 
 def _heading(rows: list[Row], wanted: tuple[tuple[str, ...], ...]) -> Row | None:
     """A title may look like a heading, but the heading is at least as wide, and comes after it."""
+    if wanted is _HEADINGS and (worksheets := moodle.heading_of(rows)):
+        return worksheets
     found = [
         row
         for row in rows[:_HEADING_ROWS]
-        if any(set(words) <= set(map(_plain, row.cells)) for words in wanted)
+        if any(set(words) <= set(map(plain, row.cells)) for words in wanted)
     ]
     if not found:
         return None
@@ -265,7 +203,3 @@ def _heading(rows: list[Row], wanted: tuple[tuple[str, ...], ...]) -> Row | None
 
 def _used_columns(rows: list[Row]) -> set[int]:
     return {index for row in rows for index, cell in enumerate(row.cells) if cell}
-
-
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]|(?<!s)s$", "", key_of(heading))

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from arena.classes.class_list import from_file, owner_name, read_class_list
+from arena.classes.class_list import from_file, read_class_list
+from arena.classes.rows import owner_name
 from arena.errors import BadInput
 from arena.notes import note
 from arena.shell import command

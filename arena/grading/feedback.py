@@ -1,12 +1,15 @@
 """What one student can learn from their own games. It holds nothing of any other student's."""
 
+import re
+import sys
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 from sqlmodel import Session
 
-from arena.grading.marks import Grade, Part
-from arena.model import FaultKind, StoredGame
+from arena.grading.documents import Grade, Part
+from arena.model import FaultKind, StoredGame, reasons
 from arena.replay.commentary import position_at, retell
 from arena.replay.mistakes import MistakeKind, sure_mistake
 from arena.replay.narration import describe_move, describe_view
@@ -16,6 +19,12 @@ from arena.store.tournaments import StoredTournament
 _GAMES_EXAMINED = 100
 _LOSSES_TO_CHOOSE_FROM = 30
 _FAULTS_SHOWN = 8
+# A student can give none of the teacher's flags.
+CURES = reasons.CURES | {
+    FaultKind.TIMEOUT: "Do less in a move, or stop when time_left is low.",
+    FaultKind.RESOURCE: "Use less of it.",
+}
+_FLAG = re.compile(r" \(--[\w-]+ allows more\)|\. If it is only slow to load, --[\w-]+ allows more")
 
 
 @dataclass(frozen=True)
@@ -30,11 +39,16 @@ class Instance:
 
 @dataclass(frozen=True)
 class Feedback:
-    """`mistakes` are from the first games, of which so many were `examined`."""
+    """`mistakes` are from the first games, of which so many were `examined`.
+
+    `other_faults` counts the games lost to faults too rare to be shown.
+    """
 
     grade: Grade
+    problem: str
     output: str
     faults: list[tuple[FaultKind, Instance]]
+    other_faults: int
     examined: int
     mistakes: list[tuple[MistakeKind, Instance]]
     lost_game: list[str]
@@ -42,33 +56,48 @@ class Feedback:
 
 def feedback(session: Session, tournament: StoredTournament, grade: Grade) -> Feedback:
     if grade.status is Part.MISSING or grade.bot is None:
-        return Feedback(grade, "", [], 0, [], [])
+        return Feedback(grade, grade.problem, "", [], 0, 0, [], [])
     entrant = tournament.entrant_ids[grade.bot]
     _, output = bots.latest_log(session, grade.bot, tournament.id) or (0, "")
     first = games.load_many(session, grading.first_games(session, entrant, _GAMES_EXAMINED))
     lost = grading.first_games(session, entrant, _LOSSES_TO_CHOOSE_FROM, lost=True)
+    faults = grading.faults(session, entrant)
+    shown = _faults(session, faults, grade.bot)
     return Feedback(
         grade,
-        output,
-        _faults(session, entrant, grade.bot),
+        _for_a_student(grade.problem),
+        _for_a_student(output),
+        shown,
+        len(faults) - sum(example.count for _, example in shown),
         len(first),
         _mistakes(first, grade.bot),
         _lost_game(games.load_many(session, lost), grade, grade.bot),
     )
 
 
-def _faults(session: Session, entrant: int, bot: str) -> list[tuple[FaultKind, Instance]]:
-    """One of each kind, and of each exception, the commonest first."""
-    alike: dict[tuple[str, str], list[int]] = {}
-    for game_id, kind, message in grading.faults(session, entrant):
-        alike.setdefault((kind, message if kind == FaultKind.ERROR else ""), []).append(game_id)
+def _for_a_student(text: str) -> str:
+    """Without the teacher's flags and folders, which a build or a warning may have printed."""
+    folders = {*sys.path, sys.prefix, sys.base_prefix, str(Path.home()), str(Path.cwd())}
+    for folder in sorted(folders, key=len, reverse=True):
+        if Path(folder).is_absolute() and Path(folder).name:
+            text = re.sub(rf"(?<![\w/.]){re.escape(folder)}([/\\]|\b)", "", text)
+    return _FLAG.sub("", text)
+
+
+def _faults(
+    session: Session, faults: list[tuple[int, str, str]], bot: str
+) -> list[tuple[FaultKind, Instance]]:
+    """One of each kind, and of each type of exception at each line, the commonest first."""
+    alike: dict[tuple[str, ...], list[int]] = {}
+    for game_id, kind, message in faults:
+        place_and_type = message.split(": ")[:2] if kind == FaultKind.ERROR else []
+        alike.setdefault((kind, *place_and_type), []).append(game_id)
     found = []
     for ids in sorted(alike.values(), key=len, reverse=True)[:_FAULTS_SHOWN]:
         game = games.load(session, ids[0])
         fault = next(each for each in game.faults if game.seats[each.seat] == bot)
-        example = Instance(
-            len(ids), fault.cause.message, position_at(game, fault), fault.cause.detail
-        )
+        words, detail = map(_for_a_student, (fault.cause.message, fault.cause.detail))
+        example = Instance(len(ids), words, position_at(game, fault), detail)
         found.append((fault.cause.kind, example))
     return found
 

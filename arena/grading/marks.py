@@ -1,162 +1,218 @@
-"""An assignment, and the grade that each student's stored games come to."""
+"""The mark that each student's verdicts come to, or why it is left open."""
 
-from collections import Counter
-from collections.abc import Iterable
-from enum import StrEnum
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from pydantic import Field
 from sqlmodel import Session
 
 from arena.classes.roster import Enrolment
-from arena.model import Settings, reasons, short_version
-from arena.ratings import sequential
-from arena.standings.documents import Document, TournamentSummary
+from arena.grading import verdicts
+from arena.grading.documents import Assignment, Attempt, Doubt, Grade, Grades, Part, ReferenceResult
+from arena.model import reasons, short_version
 from arena.standings.warnings import identical
-from arena.store import grading
 from arena.store.tournaments import StoredTournament
-from arena.text import listed
+from arena.text import listed, some
+
+_EXCUSED = ("EX", "N/A")
+_NOTHING = "sent nothing"
 
 
-class Reference(Document):
-    """A teacher's bot, and the share of games that a student must win against it."""
+@dataclass(frozen=True)
+class Evidence:
+    """By bot: the results of those that `played`, and the reasons of those that were `withdrawn`.
 
-    bot: str
-    threshold: float
-
-
-class Assignment(Document):
-    """It is stored with its tournament, so a field may be added only with a default.
-
-    A student has a table for each of the `references`, in their order.
+    `broken` says what is wrong with a reference, if anything is.
     """
 
-    references: list[Reference]
-    headings: tuple[str, ...]
-    students: tuple[Enrolment, ...]
-    points: float
-    feedback: str | None
-
-
-class Part(StrEnum):
-    PLAYED = "played"
-    WITHDRAWN = "withdrawn"
-    MISSING = "missing"
-
-
-class ReferenceResult(Document):
-    """A student's games against one reference."""
-
-    games: int = 0
-    win_rate: float | None = None
-    interval: tuple[float, float] | None = None
-    passed: bool | None = False
-
-
-class Grade(Document):
-    student: str
-    id: str | None
-    status: Part
-    late: bool
-    reason: str | None
-    passed: bool | None
-    against: dict[str, ReferenceResult]
-    on_roster: bool
-    bot: str | None
-    version: str | None
-    file: str | None
-    cells: tuple[str, ...] = Field(exclude=True)
-
-
-class Grades(TournamentSummary):
-    seed: str | None
-    references: list[Reference]
-    students: list[Grade]
-    assignment: Assignment = Field(exclude=True)
-    settings: Settings = Field(exclude=True)
-    identical: list[list[str]] = Field(exclude=True)
-    max_games: int
-
-
-def judge(scores: sequential.Scores, threshold: float, players: int) -> ReferenceResult:
-    """The interval holds at every look, so playing on while it holds the threshold is fair."""
-    if not (deals := sum(scores.values())):
-        return ReferenceResult(passed=None)
-    low, high = sequential.interval(scores)
-    return ReferenceResult(
-        games=deals * players,
-        win_rate=round(sequential.win_rate(scores), 6),
-        interval=(round(low, 6), round(high, 6)),
-        passed=True if low >= threshold else False if high < threshold else None,
-    )
-
-
-def load_assignment(session: Session, tournament: StoredTournament) -> Assignment:
-    return Assignment.model_validate(grading.load_assignment(session, tournament.id))
-
-
-def results(
-    session: Session, tournament: StoredTournament, assignment: Assignment, deals: int
-) -> list[ReferenceResult]:
-    """At each table, over its first `deals`."""
-    plan, references = tournament.plan, assignment.references
-    students = {plan.entrants[table[0]].name for table in plan.tables}
-    scores = grading.deal_scores(session, tournament, students, deals)
-    return [
-        judge(scores[number], references[number % len(references)].threshold, plan.rules.players)
-        for number in range(len(plan.tables))
-    ]
+    played: Mapping[str, dict[str, ReferenceResult]]
+    withdrawn: Mapping[str, str]
+    versions: Mapping[str, str]
+    finished: bool = True
+    broken: str | None = None
 
 
 def grades(session: Session, tournament: StoredTournament) -> Grades:
-    assignment, plan = load_assignment(session, tournament), tournament.plan
+    assignment, plan = verdicts.load_assignment(session, tournament), tournament.plan
     names = [reference.bot for reference in assignment.references]
-    played: dict[str | None, dict[str, ReferenceResult]] = {}
-    for number, result in enumerate(results(session, tournament, assignment, plan.deals)):
+    played: dict[str, dict[str, ReferenceResult]] = {}
+    for number, result in enumerate(verdicts.results(session, tournament, assignment, plan.deals)):
         student = plan.entrants[plan.tables[number][0]].name
         played.setdefault(student, {})[names[number % len(names)]] = result
-    withdrawn = {each.bot: str(each.reason) for each in tournament.withdrawn}
-    versions = {each.name: short_version(each.digest) for each in plan.entrants}
-    students = []
-    for row in assignment.students:
-        against = played.get(row.bot) or {name: ReferenceResult() for name in names}
-        passed: bool | None = False
-        if row.bot in withdrawn:
-            status, reason = Part.WITHDRAWN, withdrawn[row.bot]
-        elif row.bot in played:
-            status, reason = Part.PLAYED, _shortfall(against, tournament.finished)
-            passed = _all_of(result.passed for result in against.values())
-        elif row.maybe:
-            status, passed = Part.MISSING, None
-            reason = f"may have sent {listed(row.maybe)}, but the name alone does not tell"
-        else:
-            status, reason = Part.MISSING, str(reasons.ONLY_TEXT) if row.bot else "sent nothing"
-        if not row.on_roster:
-            reason = "matches nobody on the roster" + f", and {reason}" * bool(reason)
-        version = versions.get(row.bot or "")
-        students.append(
-            Grade.of(
-                row,
-                status=status,
-                reason=reason or None,
-                passed=passed,
-                against=against,
-                version=version,
-            )
-        )
+    evidence = Evidence(
+        played,
+        {each.bot: str(each.reason) for each in tournament.withdrawn},
+        assignment.versions or {each.name: short_version(each.digest) for each in plan.entrants},
+        bool(tournament.finished),
+        verdicts.broken_reference(session, tournament),
+    )
+    sent = played.keys() & {row.bot for row in assignment.students}
+    faults = verdicts.forfeits(session, tournament)
     return Grades.of(
         tournament,
         seed=tournament.seed if tournament.finished else None,
         references=assignment.references,
-        students=students,
+        full_marks=assignment.points and assignment.mark_for(assignment.points),
+        students=mark_all(assignment, evidence),
         assignment=assignment,
-        identical=identical(bot for bot in plan.entrants if bot.name in played),
+        identical=identical(bot for bot in plan.entrants if bot.name in sent),
+        forfeits={name: len(own) for name, own in faults.items() if own},
         max_games=plan.deals * plan.rules.players,
     )
 
 
-def _all_of(verdicts: Iterable[bool | None]) -> bool | None:
-    found = Counter(verdicts)
-    return False if found[False] else None if found[None] else True
+def mark_all(assignment: Assignment, evidence: Evidence) -> list[Grade]:
+    for_the_missing = _why_nobody_is_missing(assignment.students)
+    return [_grade(row, assignment, evidence, for_the_missing) for row in assignment.students]
+
+
+def _grade(
+    row: Enrolment, assignment: Assignment, evidence: Evidence, for_the_missing: Doubt | None
+) -> Grade:
+    sent = [(row.bot, row.file), *row.rivals]
+    attempts = [_attempt(bot, file, assignment, evidence) for bot, file in sent]
+    first, missing = attempts[0], attempts[0].status is Part.MISSING
+    doubt = _whose(row) or ((_absent(row) or for_the_missing) if missing else None)
+    if doubt and missing and row.bot:
+        doubt = Doubt(reason=doubt.reason.replace(_NOTHING, first.problem), cure=doubt.cure)
+    doubt = doubt or _unsure(attempts, assignment, evidence)
+    passed, mark = _all_alike(each.passed for each in attempts), first.mark
+    if doubt:
+        mark = None
+        if missing or row.maybe or evidence.broken:
+            passed = None
+    reason = doubt.reason if doubt else first.problem
+    if row.previous and (missing or row.previous.upper() in _EXCUSED):
+        mark, doubt = None, None
+    if not row.on_roster:
+        reason = "matches nobody on the roster" + f", and {reason}" * bool(reason)
+    return Grade.of(
+        row,
+        status=first.status,
+        reason=reason or None,
+        passed=passed,
+        mark=mark,
+        open=doubt,
+        against=first.against,
+        version=first.version,
+        candidates=attempts if row.rivals else [],
+        problem=first.problem,
+        has_some_points=assignment.has_parts
+        and first.status is Part.PLAYED
+        and any(each.passed for each in first.against.values()),
+    )
+
+
+def _attempt(
+    bot: str | None, file: str | None, assignment: Assignment, evidence: Evidence
+) -> Attempt:
+    name, references = bot or "", assignment.references
+    against = evidence.played.get(name) or {each.bot: ReferenceResult() for each in references}
+    passed: bool | None = False
+    points: float | None = 0
+    if name in evidence.withdrawn:
+        status, problem = Part.WITHDRAWN, evidence.withdrawn[name]
+    elif name in evidence.played:
+        status, problem = Part.PLAYED, _shortfall(against, evidence.finished)
+        found = [against[each.bot].passed for each in references]
+        passed = False if False in found else None if None in found else True
+        if assignment.has_parts:
+            won = (each.points or 0 for each in references if against[each.bot].passed)
+            points = None if None in found else round(sum(won), 2)
+        else:
+            points = None if passed is None else assignment.points if passed else 0
+    else:
+        status, problem = Part.MISSING, str(reasons.ONLY_TEXT) if bot else _NOTHING
+    return Attempt(
+        bot=bot,
+        version=evidence.versions.get(name),
+        file=file,
+        status=status,
+        passed=passed,
+        mark=None if points is None or assignment.points is None else assignment.mark_for(points),
+        against=against,
+        problem=problem,
+    )
+
+
+def _whose(row: Enrolment) -> Doubt | None:
+    if not row.maybe:
+        return None
+    if row.bot:
+        return Doubt(
+            reason=f"may also have sent {listed(row.maybe)}",
+            cure="Take the one that does not count out of the download, and grade again.",
+        )
+    return Doubt(
+        reason=f"may have sent {listed(row.maybe)}, but the name alone does not tell",
+        cure="Use a roster with the site's ids.",
+    )
+
+
+def _absent(row: Enrolment) -> Doubt | None:
+    if row.bot or not row.submitted:
+        return None
+    return Doubt(
+        reason="has a submission on the site, but none in the download",
+        cure="Download all the submissions again, or give the mark on the site.",
+    )
+
+
+def _why_nobody_is_missing(rows: Sequence[Enrolment]) -> Doubt | None:
+    """Why a student with no submission may still have sent one."""
+    if strays := [row.student for row in rows if not row.on_roster]:
+        return Doubt(
+            reason=f"{_NOTHING}, unless as {some(strays, 3)}, whom the roster does not have",
+            cure="Give the mark on the site, or grade again once every submission matches.",
+        )
+    if any(row.members_unknown for row in rows):
+        return Doubt(
+            reason=f"{_NOTHING}, unless in a group, of which Canvas names only one member",
+            cure="Canvas gives that member's mark to the group. Give 0 to whoever then has none.",
+        )
+    return None
+
+
+def _unsure(attempts: list[Attempt], assignment: Assignment, evidence: Evidence) -> Doubt | None:
+    """What the games leave open."""
+    if evidence.broken and any(each.bot in evidence.played for each in attempts):
+        return Doubt(
+            reason=f"met a reference that is at fault: {evidence.broken}",
+            cure="Mend the reference, and grade again.",
+        )
+    outcomes = [each.mark if assignment.points else each.passed for each in attempts]
+    if len(set(outcomes)) > 1 or (len(attempts) > 1 and any(map(_untried, attempts))):
+        told = [f"{each.file} {_outcome(each)}" for each in attempts]
+        return Doubt(
+            reason=f"sent several bots, of which {listed(told)}",
+            cure="Ask which one counts, and give its mark on the site.",
+        )
+    if None not in outcomes:
+        return None
+    close = listed([name for name, each in attempts[0].against.items() if each.passed is None])
+    if not evidence.finished:
+        return Doubt(reason=f"is still to play against {close}", cure="Resume the grading.")
+    return Doubt(
+        reason=f"is too close to call against {close}",
+        cure="Give the mark on the site, or grade again with more --max-games.",
+    )
+
+
+def _untried(attempt: Attempt) -> bool:
+    """Whether it is the arena that could not play it, so that its 0 says nothing."""
+    return attempt.problem in map(str, (reasons.BEHIND_BOT_PY, reasons.TOO_MANY_CANDIDATES))
+
+
+def _outcome(attempt: Attempt) -> str:
+    if _untried(attempt):
+        return attempt.problem
+    if attempt.mark is not None:
+        return f"earns {attempt.mark}"
+    return {True: "passes", False: "does not pass", None: "is undecided"}[attempt.passed]
+
+
+def _all_alike(found: Iterable[bool | None]) -> bool | None:
+    distinct = set(found)
+    return distinct.pop() if len(distinct) == 1 else None
 
 
 def _shortfall(against: dict[str, ReferenceResult], finished: bool) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arena.errors import Failure
-from arena.grading.feedback import Feedback
-from arena.grading.marks import Grade, Grades
+from arena.grading.documents import Grade, Grades
+from arena.grading.feedback import CURES, Feedback
 from arena.intake.names import free_name
-from arena.model.reasons import CURES
 from arena.text import key_of
 from arena.textfiles.private import write_private
 from arena.web.templating import ENVIRONMENT
@@ -22,8 +21,9 @@ def write_pages(folder: Path, grades: Grades, feedback: Callable[[Grade], Feedba
         "title": grades.name,
         "rules": grades.rules,
         "references": grades.references,
+        "full_marks": grades.full_marks,
+        "check_flags": grades.settings.as_flags(for_others=True),
     }
-    shared["check_flags"] = grades.settings.as_flags(for_others=True)
     for grade in grades.students:
         words = re.findall(r"\w+", key_of(f"{grade.student[:40]} {(grade.id or '')[:20]}"))
         taken.add(name := free_name("-".join(words) or "student", taken))

@@ -11,13 +11,23 @@ import pydantic
 from arena.builtins.bots import check_table
 from arena.classes.roster import Roster
 from arena.errors import BadInput
-from arena.grading import marks
-from arena.grading.marks import Assignment, Reference
+from arena.grading import verdicts
+from arena.grading.documents import Assignment, Reference
 from arena.grading.references import ReferenceBot
 from arena.intake.find import Field
-from arena.model import Entrant, Plan, Purpose, Settings, Snapshot, Unit, Withdrawal, schedule
+from arena.model import (
+    Entrant,
+    Plan,
+    Purpose,
+    Settings,
+    Snapshot,
+    Unit,
+    Withdrawal,
+    schedule,
+    short_version,
+)
 from arena.model.settings import Identity, MaybeWhole, Whole
-from arena.store import grading, writer
+from arena.store import grading, tournaments, writer
 from arena.store.database import Database
 from arena.store.tournaments import StoredTournament
 from arena.tournament.player import Progress, UnitPlayer
@@ -29,12 +39,20 @@ Watch = Callable[[StoredTournament, range, int, int], AbstractContextManager[Pro
 
 class Marking(Identity, frozen=True):
     roster: Path | None = pydantic.Field(
-        default=None, title="FILE", description="The class, as a CSV from the gradebook."
+        default=None, title="FILE", description="The class, as CSV or .xlsx from the gradebook."
     )
     column: str | None = pydantic.Field(
         default=None,
         title="HEADING|N",
         description="The roster's column of names.  [default: a likely one]",
+    )
+    assignment: str | None = pydantic.Field(
+        default=None,
+        title="NAME",
+        description="The column of Canvas's export that takes the marks.  [default: its only one]",
+    )
+    upload: Path | None = pydantic.Field(
+        default=None, title="FILE", description="Write the marks there, as the site takes them."
     )
     feedback: Path | None = pydantic.Field(
         default=None, title="FOLDER", description="Write a page for each student there."
@@ -49,7 +67,7 @@ class Marking(Identity, frozen=True):
         default=None,
         ge=1,
         le=10**6,
-        description="A pass, in the CSV's column Grade.  [default: the roster's maximum, or 100]",
+        description="Full marks.  [default: the assignment's maximum; with no gradebook, 100]",
     )
 
 
@@ -60,6 +78,7 @@ def create(
     against: Sequence[ReferenceBot],
     settings: Settings,
     marking: Marking,
+    points: float | None,
     workers: Workers,
 ) -> int:
     """Start each bot once, and store a tournament with room for the most games it may need."""
@@ -84,9 +103,12 @@ def create(
     )
     assignment = Assignment.of(
         roster,
-        references=[Reference(bot=each.seats[0], threshold=each.threshold) for each in against],
-        points=marking.points or roster.points or 100,
+        references=[Reference.of(each, bot=each.seats[0]) for each in against],
+        points=points,
         feedback=marking.feedback and str(marking.feedback.absolute()),
+        upload=marking.upload and str(marking.upload.absolute()),
+        plain_roster=bool(marking.roster) and roster.site is None,
+        versions={name: short_version(bot.digest) for name, bot in field.bots.items()},
     )
     with db.write() as session:
         grading.save_assignment(session, number, assignment.model_dump(mode="json"))
@@ -133,18 +155,20 @@ def play(
     with writer.claim(db, tournament_id, sandbox) as claimed:
         tournament, plan = claimed.tournament, claimed.tournament.plan
         with db.read() as session:
-            assignment = marks.load_assignment(session, tournament)
-        _check_references(plan, tournament.withdrawn)
+            assignment = verdicts.load_assignment(session, tournament)
+        _stop_if_broken(db, tournament_id)
         player = UnitPlayer(db, claimed, workers)
         for deals in stages(tournament.settings.games, plan.deals, plan.rules.players):
             with db.read() as session:
-                so_far = marks.results(session, tournament, assignment, deals.start)
+                so_far = verdicts.results(session, tournament, assignment, deals.start)
             tables = [number for number, result in enumerate(so_far) if result.passed is None]
             students = [plan.entrants[plan.tables[number][0]].name for number in tables]
             if not (playing := sum(name not in player.withdrawn for name in students)):
                 break
             with watch(tournament, deals, playing, len(tables)) as progress:
                 player.play(_units(tournament, tables, deals), partial(_tell, plan, progress))
+            claimed.flush()
+            _stop_if_broken(db, tournament_id)
         claimed.log(workers.last_words(tournament.seed))
         with claimed.write() as session:
             writer.mark_finished(session, tournament_id)
@@ -164,14 +188,20 @@ def _units(tournament: StoredTournament, tables: list[int], deals: range) -> Ite
 
 
 def _tell(plan: Plan, progress: Progress, games: int, withdrawals: Sequence[Withdrawal]) -> None:
-    _check_references(plan, withdrawals)
+    for withdrawal in withdrawals:
+        if any(plan.entrants[bot].name == withdrawal.bot for t in plan.tables for bot in t[1:]):
+            raise _at_fault(f"{withdrawal.bot} {withdrawal.reason}")
     progress(games, withdrawals)
 
 
-def _check_references(plan: Plan, withdrawals: Sequence[Withdrawal]) -> None:
-    for withdrawal in withdrawals:
-        if any(plan.entrants[bot].name == withdrawal.bot for t in plan.tables for bot in t[1:]):
-            raise BadInput(
-                f"The reference {withdrawal.bot} {withdrawal.reason}\n"
-                "Nobody can be graded against it. Mend it, and run `arena grade` again."
-            )
+def _stop_if_broken(db: Database, tournament_id: int) -> None:
+    with db.read() as session:
+        if how := verdicts.broken_reference(session, tournaments.load(session, tournament_id)):
+            raise _at_fault(how)
+
+
+def _at_fault(how: str) -> BadInput:
+    return BadInput(
+        f"The reference {how}\nThe reference is at fault, and would hand out wins. "
+        "Nobody can be graded against it. Mend it, and run `arena grade` again."
+    )

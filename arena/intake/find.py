@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.builtins.bots import BUILT_IN, DEFAULT_FIELD, RESERVED, built_in, is_built_in, is_shipped
 from arena.errors import BadInput, did_you_mean
 from arena.intake import tree, variants
-from arena.intake.course import Student
+from arena.intake.course import Enrolled, Student
 from arena.intake.locate import locate
 from arena.intake.names import bot_name, free_name
 from arena.intake.submissions import Intake, is_one_bot
@@ -86,9 +86,14 @@ def _is_plainly_built_in(bot: Snapshot) -> bool:
     return variants.split(bot.name, ())[0] in BUILT_IN and is_shipped(variants.plain(bot))
 
 
-def find_students(words: Sequence[str], stored: StoredBots, taken: Collection[str]) -> Field:
+def find_students(
+    words: Sequence[str],
+    stored: StoredBots,
+    taken: Collection[str],
+    enrolled: Enrolled | None = None,
+) -> Field:
     """Every bot that `words` name is a student's, under a name that is not `taken`."""
-    intake = Intake(by_student=True, taken=taken)
+    intake = Intake(by_student=True, tries_each=True, taken=taken, enrolled=enrolled or Enrolled())
     for word in words:
         found, before = _look_up(word, stored), len(intake.students)
         if not isinstance(found, Snapshot):
@@ -96,6 +101,8 @@ def find_students(words: Sequence[str], stored: StoredBots, taken: Collection[st
         if intake.refusals:
             raise BadInput(intake.refusals[0])
         if len(intake.students) == before:
+            if not (intake.bots or isinstance(found, Snapshot)):
+                raise BadInput(f"{one_line(word)} holds only the work of Canvas's test student.")
             lone = found if isinstance(found, Snapshot) else intake.bots.pop()
             name = intake.enrol(Student(lone.name))
             intake.bots.append(replace(lone, name=name, trusted=False))

@@ -1,18 +1,28 @@
 """Finds the one bot in a file, a folder or a zip."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import product
 
 from arena.intake import allowance, notebooks, scripts, snapshot
-from arena.intake.contents import Contents, is_notebook, is_wrapping, name_of, some_of, wrong_kind
-from arena.intake.copies import Copies, copies_among, copy_number
+from arena.intake.contents import (
+    Contents,
+    is_notebook,
+    is_wrapping,
+    name_of,
+    some_of,
+    source_of,
+    wrong_kind,
+)
+from arena.intake.copies import copies_among, copy_number
 from arena.intake.manifest import manifest_of
 from arena.intake.tree import Entry, File, Folder, Link
 from arena.intake.unwrapping import holds_bot, notebook_files, unwrap
 from arena.model import CannotStart, Snapshot, reasons
 
 _DEEPEST = 5
+_MOST_CANDIDATES = 8
 
 
 class Doubt(Enum):
@@ -38,11 +48,41 @@ class Located:
         return replace(self, skipped=[*skipped, *self.skipped], guessed=[*guessed, *self.guessed])
 
 
+@dataclass(frozen=True)
+class Unplayable:
+    """A file that could be the bot, and why it cannot be read as one."""
+
+    main: str
+    error: CannotStart
+
+
+def candidates(sent: Contents, doubt: Doubt) -> list[Located | Unplayable]:
+    """Each different bot that could be the one meant, the likeliest first. Raises `CannotStart`."""
+    found: dict[str, Located | Unplayable] = {}
+    room = snapshot.MAX_BYTES
+    try:
+        with allowance.one_submission():
+            for number, each in enumerate(_readings(sent, doubt)):
+                room -= sum(map(len, each.bot.files.values())) if isinstance(each, Located) else 0
+                if number == _MOST_CANDIDATES or room < 0:
+                    raise CannotStart(reasons.TOO_MANY_CANDIDATES)
+                found.setdefault(each.bot.digest if isinstance(each, Located) else each.main, each)
+    except CannotStart:
+        if not found:
+            raise
+        found[""] = Unplayable("the rest", CannotStart(reasons.TOO_MANY_CANDIDATES))
+    return list(found.values())
+
+
 @allowance.one_submission()
 def locate(given: File | Folder | Contents, doubt: Doubt = Doubt.REFUSE) -> Located:
     """Raises `CannotStart`. To guess, give `Contents` with the oldest entry first."""
     if isinstance(given, Contents):
-        return _whole(given.name, given) if doubt is Doubt.REFUSE else _likeliest(given, doubt)
+        if doubt is Doubt.REFUSE:
+            return _whole(given.name, given)
+        if isinstance(likeliest := next(_readings(given, doubt)), Unplayable):
+            raise likeliest.error
+        return likeliest
     if isinstance(given, File) and not is_wrapping(given):
         return Located(_lone_file(given), given.name)
     return _whole(name_of(given), given)
@@ -73,35 +113,65 @@ def _whole(name: str, given: File | Folder | Contents) -> Located:
     return Located(bot, manifest_of(bot.files).script or "bot.toml", skipped + clutter)
 
 
-def _likeliest(sent: Contents, doubt: Doubt, depth: int = 0) -> Located:
+def _readings(sent: Contents, doubt: Doubt, depth: int = 0) -> Iterator[Located | Unplayable]:
+    """With the last copy of each file, and then with the older copies."""
     if depth == _DEEPEST:
         raise CannotStart(reasons.WRAPPED)
     sizes = [entry.size for entry in sent.kept if isinstance(entry, File)]
     snapshot.check_amount(len(sizes), sum(sizes))
-    copies: list[Copies] = copies_among(sent.entries) if doubt is Doubt.GUESS_AMONG_COPIES else []
-    here = Contents(sent.name, (each.renamed for each in copies)) if copies else sent
-    names = {each.name: each.name for each in here.entries} | {c.name: c.last.name for c in copies}
+    copies = copies_among(sent.entries) if doubt is Doubt.GUESS_AMONG_COPIES else []
     skipped = [old.name for each in copies for old in each.older]
-    guessed = [_guess(each.last.name, each.differing) for each in copies if each.differing]
+    guessed = [_guess(c.last.name, [e.name for e in c.differing]) for c in copies if c.differing]
+    for taken in product(*([each.last, *each.differing] for each in copies)):
+        pairs = list(zip(copies, taken, strict=True))
+        here = Contents(sent.name, (replace(e, name=c.name) for c, e in pairs)) if copies else sent
+        names = {each.name: each.name for each in here.entries} | {c.name: e.name for c, e in pairs}
+        for found in _each_rival(here, names, doubt, depth):
+            older = [
+                e.name for c, e in pairs if e is not c.last and not found.main.startswith(e.name)
+            ]
+            main = f"{found.main} with {some_of(older)}" if older else found.main
+            named = replace(found, main=main)
+            yield named.after(skipped, guessed) if isinstance(named, Located) else named
 
-    rivals = _rivals(here)
-    best = max(reversed(rivals), key=_merit, default=None)
-    others = [each for each in rivals if each is not best]
-    if best is None:
-        found = _unrivalled(here, outermost=not depth)
-        return replace(found, main=names.get(found.main, found.main)).after(skipped, guessed)
-    guessed += [_guess(names[best.name], [names[each.name] for each in others])] if others else []
-    if not isinstance(best, Link) and is_wrapping(best):
-        inside, further = unwrap(best)
-        found = _likeliest(Contents(sent.name, inside.entries), doubt, depth + 1)
-        skipped += [*map(names.__getitem__, here.names_beside(best)), *further]
-        return replace(found, main=f"{names[best.name]}/{found.main}").after(skipped, guessed)
-    left_out = (
-        [] if best.name.lower() == "bot.py" else others
-    )  # bot.py plays, whatever is beside it
-    found = _whole(sent.name, Contents(sent.name, (e for e in here.entries if e not in left_out)))
-    skipped += [names[each.name] for each in left_out]
-    return replace(found, main=names[best.name]).after(skipped, guessed)
+
+def _each_rival(
+    here: Contents, names: dict[str, str], doubt: Doubt, depth: int
+) -> Iterator[Located | Unplayable]:
+    """`names` give each entry's name as it was sent."""
+    rivals = sorted(_rivals(here), key=_merit)[::-1]  # of equals, the last to be sent is first
+    if not rivals:
+        try:
+            found = _unrivalled(here, outermost=not depth)
+            yield replace(found, main=names.get(found.main, found.main))
+        except CannotStart as error:
+            yield Unplayable(some_of(names.values()), error)
+    for chosen in rivals:
+        main, others = names[chosen.name], [each for each in rivals if each is not chosen]
+        guessed = [_guess(main, sorted(names[each.name] for each in others))] if others else []
+        try:
+            if isinstance(chosen, Link) or not is_wrapping(chosen):
+                found, left_out = _without_rivals(here, chosen, others)
+                yield replace(found, main=main).after([names[e.name] for e in left_out], guessed)
+                continue
+            inside, further = unwrap(chosen)
+            skipped = [*map(names.__getitem__, here.names_beside(chosen)), *further]
+            for each in _readings(Contents(here.name, inside.entries), doubt, depth + 1):
+                named = replace(each, main=f"{main}/{each.main}")
+                yield named.after(skipped, guessed) if isinstance(named, Located) else named
+        except CannotStart as error:
+            yield Unplayable(main, error)
+
+
+def _without_rivals(
+    here: Contents, chosen: Entry, others: list[Entry]
+) -> tuple[Located, list[Entry]]:
+    """The bot, and what had to be left out of it. `bot.py` plays whatever is beside it."""
+    left_out = [] if chosen.name.lower() == "bot.py" else others
+    if here.has("bot.py") and left_out and "bot" in scripts.imports(source_of(chosen)):
+        raise CannotStart(reasons.BEHIND_BOT_PY)
+    rest = Contents(here.name, (each for each in here.entries if each not in left_out))
+    return _whole(here.name, rest), left_out
 
 
 def _unrivalled(here: Contents, outermost: bool) -> Located:

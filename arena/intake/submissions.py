@@ -16,8 +16,8 @@ from arena.intake.contents import (
     name_of,
     some_of,
 )
-from arena.intake.course import Sent, Student
-from arena.intake.locate import Doubt, Located, locate
+from arena.intake.course import Enrolled, Sent, Student
+from arena.intake.locate import Doubt, Located, Unplayable, candidates, locate
 from arena.intake.manifest import spelled
 from arena.intake.names import bot_name, free_name
 from arena.intake.tree import Entry, File, Folder, Link
@@ -36,11 +36,14 @@ class Intake:
 
     A download is read by student, and so is any folder of bots if `by_student`. `students` are
     then keyed by their bots' names, which are made up if `anonymous`, and never among `taken`.
+    If it `tries_each`, every bot that a student could have meant is read.
     """
 
     by_student: bool = False
+    tries_each: bool = False
     anonymous: bool = False
     taken: Collection[str] = ()
+    enrolled: Enrolled = field(default_factory=Enrolled)
     bots: list[Snapshot] = field(default_factory=list)
     unreadable: list[Withdrawal] = field(default_factory=list)
     students: dict[str, Student] = field(default_factory=dict)
@@ -74,9 +77,11 @@ class Intake:
     def _add_folder(self, given: File | Folder, alone: bool) -> tuple[str, list[str]]:
         """Returns what it was read as, and what was skipped."""
         here, skipped = unwrap(given)
-        if download := course.read_download(here):
+        if download := course.read_download(here, self.enrolled):
             skipped += [entry.name for entry in download.others if not is_meant(entry)]
-            sent = download.sent + _by_name(here, list(filter(is_meant, download.others)))
+            sent = [each for each in download.sent if not self.enrolled.is_test(each[0])]
+            skipped += ["the test student"] * (len(sent) < len(download.sent))
+            sent += _by_name(here, list(filter(is_meant, download.others)))
             skipped += self._add_students(sent, Doubt.GUESS_AMONG_COPIES)
             return f"a {download.site} download of {counted(len(sent), 'student')}", skipped
         if _is_one_bot(here, alone=alone, zipped=is_zip(given) and not self.by_student):
@@ -134,7 +139,8 @@ class Intake:
                 if (entries := files()) is None:
                     self.notes.append(f"{name} {reasons.ONLY_TEXT}.")
                     continue
-                found = locate(Contents(name, entries), doubt)
+                contents = Contents(name, entries)
+                found = self._each(contents, doubt) if self.tries_each else locate(contents, doubt)
             except CannotStart as error:
                 self.unreadable.append(Withdrawal(name, error.reason))
                 continue
@@ -145,6 +151,30 @@ class Intake:
             skipped += [f"{name}/{path}" for path in found.skipped]
             self._warn(name, found)
         return skipped
+
+    def _each(self, sent: Contents, doubt: Doubt) -> Located:
+        """The student's likeliest bot. Any others are added, to play as its rivals."""
+        first, *others = candidates(sent, doubt)
+        rivals = []
+        for each in others:
+            name = free_name(
+                f"{sent.name[:60]} ({one_line(each.main, 30)})", {*self.taken, *self.students}
+            )
+            self.taken = {*self.taken, name}
+            rivals.append((name, each.main))
+            if isinstance(each, Unplayable):
+                self.unreadable.append(Withdrawal(name, each.error.reason))
+            else:
+                self.bots.append(self._counted(replace(each.bot, name=name)))
+        if rivals:
+            self.students[sent.name] = replace(
+                self.students[sent.name], file=first.main, rivals=tuple(rivals)
+            )
+            also = some_of(file for _, file in rivals)
+            self.notes.append(f"{sent.name} sent several bots, so these are tried too: {also}.")
+        if isinstance(first, Unplayable):
+            raise first.error
+        return replace(first, guessed=(), skipped=() if rivals else first.skipped)
 
     def enrol(self, student: Student, namesakes: int = 1) -> str:
         """Returns the name that the student plays under."""

@@ -61,7 +61,9 @@ class FaultKind(StrEnum):
 
 CURES = {
     FaultKind.TIMEOUT: "Do less in a move, stop when time_left is low, or raise --move-time.",
-    FaultKind.CRASH: "Keep the process running until the referee ends the stream.",
+    FaultKind.CRASH: "Do not exit in the middle of a game. A segmentation fault comes from a bad "
+    "pointer, an index out of range or endless recursion: to find the line, build with "
+    "-g -fsanitize=address, or in Python call faulthandler.enable().",
     FaultKind.ERROR: "Mend the line that the traceback ends at.",
     FaultKind.ILLEGAL: "Answer each turn, in order, with one of its legal moves.",
     FaultKind.RESOURCE: "Use less, or raise the cap: --memory sets the one on memory.",
@@ -224,6 +226,8 @@ SEVERAL_FOLDERS = Reason(
 SEVERAL_SCRIPTS = Reason(
     _W.SEVERAL_BOTS, "holds several bots ({names:200}). Call the one that is to play bot.py"
 )
+BEHIND_BOT_PY = Reason(_W.SEVERAL_BOTS, "cannot be tried, as it needs bot.py, which always plays")
+TOO_MANY_CANDIDATES = Reason(_W.SEVERAL_BOTS, "cannot be tried, as there are too many")
 MISNAMED = Reason(_W.MISNAMED, "holds {path}. Rename it to {wanted}")
 IN_THE_WAY = Reason(_W.NOT_BUILT, "has a file called {path}, where its packages go. Remove it")
 MANY_REQUIREMENTS = Reason(_W.NOT_BUILT, "has more than {limit:,} lines in requirements.txt")

@@ -203,7 +203,7 @@ IS_PUBLIC = col(TournamentRow.purpose) == Purpose.TOURNAMENT.value
 
 
 class AssignmentRow(SQLModel, table=True):
-    """What a tournament that grades needs besides: an `arena.grading.marks.Assignment`."""
+    """What a tournament that grades needs besides: an `arena.grading.documents.Assignment`."""
 
     __tablename__ = "assignment"
 

@@ -41,6 +41,8 @@ def test_a_class_reads_the_same_however_it_was_saved(data):
         ('Student ID\n="007"\n\'008\n', None, ("007", "008")),
         ("Name,Team\nAda,Red\nWei,red\nZoë,Blue\n", "team", ("Red", "Blue")),
         ("Nr;Équipe\n1;Rouge\n", "équipe", ("Rouge",)),
+        ("identifier,github_username,name\ns1,al,Ada\ns2,wn,\ns3,,\n", None, ("Ada", "s2", "s3")),
+        ("Name,ID,Section\nAda,7,A\nAda,7,B\n", None, ("Ada",)),
         ("1,ada\n2,wei\n", "2", ("ada", "wei")),
     ],
 )

@@ -40,7 +40,7 @@ def test_a_canvas_download_gives_an_upload_and_a_page_for_each_student(arena, gr
     upload = list(csv.reader(done.stdout.removeprefix("\ufeff").splitlines()))
     roster = list(csv.reader(GRADEBOOK.splitlines()))
     assert [row[:5] for row in upload[:-1]] == [row[:5] for row in [roster[0], *roster[3:-1]]]
-    assert [row[5] for row in upload] == ["Grade", "10", "10", "0", "10", "0", "0", "0", "0"]
+    assert [row[5] for row in upload] == ["Grade", "10", "10", "0", "10", "", "0", "", "0"]
     pages = {page.stem: page.read_text() for page in (arena.folder / "out").iterdir()}
     assert {page.stat().st_mode & 0o777 for page in (arena.folder / "out").iterdir()} == {0o600}
     assert len(pages) == 8 and "SyntaxError" in pages["okafor-chi-340942"]
@@ -60,11 +60,12 @@ def test_a_moodle_download_gives_one_true_row_a_student(arena, grade):
         ("Zoë Müller", "657719", "played", True, True, "mybot (1).py"),
         ("Wei Ng", "657721", "played", False, False, "project.zip/mine.py"),
         ("Wei Ng", "657720", "played", False, True, "bot.ipynb"),
-        ("Sam O'Brien", "657723", "missing", False, False, None),
+        ("Sam O'Brien", "657723", "missing", False, None, None),
         ("Chi Okafor", "657722", "withdrawn", False, False, None),
-        ("Max Rossi", "657724", "missing", False, False, None),
+        ("Max Rossi", "657724", "missing", False, None, None),
         ("Val Visitor", "657799", "played", False, False, "bot.py"),
     ]
+    assert [each["file"] for each in shown["students"][0]["candidates"]] == ["bot-1.py", "bot.py"]
     assert arena.json("tournament", "resume", 1) == shown
 
 

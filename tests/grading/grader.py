@@ -21,7 +21,7 @@ class Grader:
         references = references_of(against, partial(find_bot, stored={}), settings.rules.players)
         taken = [name for each in references for name in each.seats]
         field = find_students(list(map(str, students)), {}, taken)
-        how = (settings, Marking(max_games=max_games, seed="a class"), self.workers)
+        how = (settings, Marking(max_games=max_games, seed="a class"), 100, self.workers)
         return grading.create(self.db, field, roster_of(field.students), references, *how)
 
     def __call__(self, *what, **flags):

@@ -2,6 +2,7 @@ import pytest
 
 from arena.classes.roster import read_roster
 from arena.grading.matching import match
+from arena.grading.worth import full_marks
 from arena.intake.course import Student
 from arena.textfiles.decoding import Misread
 from tests.intake.classes import GRADEBOOK
@@ -30,13 +31,15 @@ def test_a_roster_keeps_the_columns_that_say_who_a_student_is():
     ("text", "points"),
     [
         (GRADEBOOK, 10),
-        (GRADEBOOK.replace("(read only)", "25.00"), None),
+        (GRADEBOOK.replace("(read only)", "25.00"), 10),
+        (GRADEBOOK.replace("Current Score", "Quiz (812)"), None),
+        (GRADEBOOK.replace("10.00", '"1,000.00"'), 1000),
         ("Full name;Maximum Grade\nAda;7,50\nWei;7,50\n", 7.5),
-        (CLASSROOM, None),
+        (CLASSROOM, 100),
     ],
 )
 def test_a_pass_is_worth_the_rosters_maximum_if_it_gives_just_one(text, points):
-    assert read_roster(text.encode()).points == points
+    assert full_marks(read_roster(text.encode()), [], None) == points
 
 
 @pytest.mark.parametrize(
@@ -79,6 +82,16 @@ def test_a_classroom_folder_is_found_by_its_whole_user_name():
         "s02",
         "s03",
     ]
+
+
+def test_a_student_in_two_sections_is_one_student():
+    roster = "Name,ID,Section\nAda King,1,A\nWei Ng,2,A\nAda King,1,B\n"
+    assert whose(roster, ("kingada", "1")) == ["0", None]
+
+
+def test_a_classroom_group_is_found_by_its_name():
+    roster = "identifier,github_username,group_name\ns1,ann,Red Team\ns2,bo,Red Team\ns3,cy,Blue\n"
+    assert whose(roster, ("hw-1-red-team",)) == ["0", "0", None]
 
 
 def test_an_id_that_a_spreadsheet_has_spoiled_is_refused():

@@ -47,12 +47,12 @@ MOODLE = {
     "Sam O'Brien_657723_assignsubmission_onlinetext/onlinetext.html": b"<p>Sorry</p>",
     "Val Visitor_657799_assignsubmission_file/bot.py": WEAK,
 }
-WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Last modified (grade)"
-"Participant 657718","Ada Lovelace",ada@example.org,"Submitted for grading",,-
-"Participant 657719","Zoë Müller",zoe@example.org,"Submitted - 2 hours late - Graded",,-
-"Participant 657721","Wei Ng",wei2@example.org,"Submitted for grading",,-
-"Participant 657720","Wei Ng",wei1@example.org,"Submitted for grading",,-
-"Participant 657723","Sam O'Brien",sam@example.org,"Submitted for grading",,-
-"Participant 657722","Chi Okafor",chi@example.org,"Submitted for grading",,-
-"Participant 657724","Max Rossi",max@example.org,"No submission - Assignment is overdue",,-
+WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum grade","Last modified (grade)"
+"Participant 657718","Ada Lovelace",ada@example.org,"Submitted for grading",,20.00,-
+"Participant 657719","Zoë Müller",zoe@example.org,"Submitted - 2 hours late - Graded",,20.00,-
+"Participant 657721","Wei Ng",wei2@example.org,"Submitted for grading",,20.00,-
+"Participant 657720","Wei Ng",wei1@example.org,"Submitted for grading",,20.00,-
+"Participant 657723","Sam O'Brien",sam@example.org,"Submitted for grading",,20.00,-
+"Participant 657722","Chi Okafor",chi@example.org,"Submitted for grading",,20.00,-
+"Participant 657724","Max Rossi",max@example.org,"No submission - Assignment is overdue",,20.00,-
 """

@@ -98,6 +98,31 @@ def test_a_file_gets_the_name_that_the_code_calls_it_by(read):
     assert list(bot.files) == ["bot.py", "level-1.txt", "net.json", "x-1.py"]
 
 
+@pytest.mark.parametrize(
+    ("sent", "own"),
+    [
+        ("arena-1.h", "arena.h"),
+        ("strategy-1.c", "strategy.c"),
+        ("Strategy-2.java", "Strategy.java"),
+        ("Makefile-1", "Makefile"),
+        ("client-1.test.js", "client.test.js"),
+        ("go-1.mod", "go.mod"),
+        ("main-3f2a9c1e-0b7d-4e55-9a10-6c1d2e3f4a5b.rs", "main.rs"),
+    ],
+)
+def test_canvass_renaming_is_undone_for_every_language(read, sent, own):
+    (bot,) = read({f"{ADA}1_bot-1.toml": TERMINATOR, f"{ADA}2_{sent}": ""}).bots.values()
+    assert set(bot.files) == {"bot.toml", own}
+
+
+@pytest.mark.parametrize("top", [b"", b"import bot\n"])
+def test_a_solution_beside_bot_py_is_tried_too_unless_it_needs_bot_py(read, top):
+    field = read({f"{ADA}1_bot.py": OLD, f"{ADA}2_mine.py": top + BOT}, tries_each=True)
+    ((rival, file),) = field.students["lovelaceada"].rivals
+    assert (file, mains(field).get(rival)) == ("mine.py", None if top else BOT)
+    assert [each.bot for each in field.unreadable] == [rival] * bool(top)
+
+
 def test_a_file_added_to_a_download_plays_too(read):
     field = read(CANVAS | {"by email.py": WEAK})
     assert (field.students["by email"], len(field.students)) == (Student("by email"), 8)

@@ -24,12 +24,15 @@ def grade(
     ],
     against: Annotated[
         list[str],
-        Option(metavar="BOT=SHARE", help="A reference, and the share of games to win. Repeat it."),
+        Option(
+            metavar="BOT=SHARE[:POINTS]",
+            help="A reference, the share of games to win, and any points for that. Repeat it.",
+        ),
     ],
     db: Db = DEFAULT_DB,
     style: Format = Style.TABLE,
 ) -> None:
-    """Each student plays each reference on the same deals, and must pass against all of them.
+    """Each student plays each reference on the same deals, and must pass all for full marks.
 
     The grades are stored as a private tournament: `arena tournament show ID` prints them again.
     """

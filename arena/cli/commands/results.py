@@ -16,8 +16,7 @@ from arena.errors import BadInput, Failure
 from arena.export.verify import Findings
 from arena.export.verify import verify as verify_export
 from arena.export.write import export_lines
-from arena.grading.marks import grades
-from arena.model import Action
+from arena.grading import assignments
 from arena.model.settings import RuleChoices
 from arena.notes import note
 from arena.shell import command
@@ -52,14 +51,17 @@ def list_(db: Db = DEFAULT_DB, style: Format = Style.TABLE) -> None:
 
 def show(
     tournament: TournamentId,
+    upload: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a grading's marks there, for the site.")
+    ] = None,
     db: Db = DEFAULT_DB,
     style: Format = Style.TABLE,
 ) -> None:
+    if upload or assignments.is_grading(db, tournament):
+        print_grades(assignments.stored_grades(db, tournament, upload), style, db)
+        return
     with reading(db) as session:
-        if (stored := tournaments.load(session, tournament)).purpose.permits(Action.GRADE):
-            print_grades(grades(session, stored), style, db)
-        else:
-            print_tournament(results_of(session, tournament), style, db, matrix=True)
+        print_tournament(results_of(session, tournament), style, db, matrix=True)
 
 
 def export(tournament: TournamentId, db: Db = DEFAULT_DB) -> None:
