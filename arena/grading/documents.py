@@ -113,7 +113,7 @@ class Grade(Document):
         if self.status is not Part.PLAYED and not (self.open and self.candidates):
             return self.status.value
         verdicts = [each.passed for each in self.against.values()]
-        if self.passed is None:
+        if self.passed is None or self.open:
             return "too close" if None in verdicts and not self.candidates else "open"
         return "passed" if self.passed else "partly" if self.has_some_points else "failed"
 

@@ -65,8 +65,8 @@ def feedback(session: Session, tournament: StoredTournament, grade: Grade) -> Fe
     shown = _faults(session, faults, grade.bot)
     return Feedback(
         grade,
-        _for_a_student(grade.problem),
-        _for_a_student(output),
+        for_a_student(grade.problem),
+        for_a_student(output),
         shown,
         len(faults) - sum(example.count for _, example in shown),
         len(first),
@@ -75,7 +75,7 @@ def feedback(session: Session, tournament: StoredTournament, grade: Grade) -> Fe
     )
 
 
-def _for_a_student(text: str) -> str:
+def for_a_student(text: str) -> str:
     """Without the teacher's flags and folders, which a build or a warning may have printed."""
     folders = {*sys.path, sys.prefix, sys.base_prefix, str(Path.home()), str(Path.cwd())}
     for folder in sorted(folders, key=len, reverse=True):
@@ -96,7 +96,7 @@ def _faults(
     for ids in sorted(alike.values(), key=len, reverse=True)[:_FAULTS_SHOWN]:
         game = games.load(session, ids[0])
         fault = next(each for each in game.faults if game.seats[each.seat] == bot)
-        words, detail = map(_for_a_student, (fault.cause.message, fault.cause.detail))
+        words, detail = map(for_a_student, (fault.cause.message, fault.cause.detail))
         example = Instance(len(ids), words, position_at(game, fault), detail)
         found.append((fault.cause.kind, example))
     return found

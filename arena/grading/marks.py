@@ -181,7 +181,7 @@ def _unsure(attempts: list[Attempt], assignment: Assignment, evidence: Evidence)
         )
     outcomes = [each.mark if assignment.points else each.passed for each in attempts]
     if len(set(outcomes)) > 1 or (len(attempts) > 1 and any(map(_untried, attempts))):
-        told = [f"{each.file} {_outcome(each)}" for each in attempts]
+        told = [f"{each.file} {_outcome(each, assignment)}" for each in attempts]
         return Doubt(
             reason=f"sent several bots, of which {listed(told)}",
             cure="Ask which one counts, and give its mark on the site.",
@@ -202,11 +202,11 @@ def _untried(attempt: Attempt) -> bool:
     return attempt.problem in map(str, (reasons.BEHIND_BOT_PY, reasons.TOO_MANY_CANDIDATES))
 
 
-def _outcome(attempt: Attempt) -> str:
+def _outcome(attempt: Attempt, assignment: Assignment) -> str:
     if _untried(attempt):
         return attempt.problem
-    if attempt.mark is not None:
-        return f"earns {attempt.mark}"
+    if assignment.points:
+        return "is undecided" if attempt.mark is None else f"earns {attempt.mark}"
     return {True: "passes", False: "does not pass", None: "is undecided"}[attempt.passed]
 
 

@@ -98,6 +98,20 @@ def test_a_broken_reference_grades_nobody(grade, tmp_path):
         grade(["random"], [f"{fails}=0.5"])
 
 
+def test_a_deal_in_which_the_reference_forfeits_is_no_win(grade, tmp_path):
+    rarely = "return view.legal_moves[0] if self.rng.random() > 0.002 else 1 / 0"
+    reference = write_bot(tmp_path / "shaky.py", rarely)
+    found = grade(["random"], [f"{reference}=0"], games=400)["random"]
+    spoiled = {(game.id - grade.games[0].id) // 2 for game in grade.games if game.faults}
+    assert spoiled and found.against["shaky"].games == 400 - 2 * len(spoiled)
+
+
+@pytest.mark.parametrize("word", ["greedy=0.5:", "greedy=0.5:-1", "greedy=0.5:1,000"])
+def test_a_references_points_are_a_plain_number(word):
+    with pytest.raises(BadInput, match=r"like greedy=0\.5:8"):
+        references_of([word], None, 2)
+
+
 @pytest.mark.parametrize("word", ["greedy", "0.5", "greedy=", "greedy=50", "greedy=nan", "a,b=c"])
 def test_a_reference_needs_a_share(word):
     with pytest.raises(BadInput, match=r"like greedy=0\.5"):
