@@ -51,6 +51,11 @@ def test_students(heading: Row, rows: Sequence[Row]) -> list[Row]:
     return named or (hashed if len(rows) > 1 and hashed == rows[-1:] else [])
 
 
+def id_in(cell: str) -> str:
+    """A script that has read the ids as numbers writes `340938.0`."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
+
+
 def assignments(heading: Row, about: Sequence[Row]) -> list[int]:
     points, own = _points(heading, about), heading.columns("ID", *_SIS, "Section")
     return [
@@ -102,14 +107,13 @@ def gradebook(heading: Row, rows: Sequence[Row], column: int) -> Gradebook:
     names = [*_names(heading), "ID", *sis, "Section"]
     places = [next(iter(heading.columns(name)), len(heading.cells)) for name in names] + [column]
     (ids,) = heading.columns("ID")
-
-    def cells(row: Row) -> tuple[str, ...]:
+    own: dict[str, tuple[str, ...]] = {}
+    for row in rows:
         # Canvas wraps a name that starts with "=", and only that wrapping keeps it text.
-        return tuple(row.saved[i] if row.cell(i)[:1] == "=" else row.cell(i) for i in places)
-
-    own = {row.cell(ids): cells(row) for row in reversed(rows)}
-    ordered = tuple((id_, own[id_]) for id_ in dict.fromkeys(row.cell(ids) for row in rows))
-    return Gradebook(Site.CANVAS, (*names, heading.cells[column]), ordered, len(names))
+        cells = [row.saved[i] if row.cell(i)[:1] == "=" else row.cell(i) for i in places]
+        cells[names.index("ID")] = id_ = id_in(row.cell(ids))
+        own.setdefault(id_, tuple(cells))
+    return Gradebook(Site.CANVAS, (*names, heading.cells[column]), tuple(own.items()), len(names))
 
 
 def _names(heading: Row) -> tuple[str, ...]:

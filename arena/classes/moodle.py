@@ -72,6 +72,15 @@ def layout(heading: Row, rows: Sequence[Row]) -> Worksheet | None:
     return Worksheet(0, 1 if has_names else None, groups, grade, most, sent, later[-1])
 
 
+def is_rearranged(heading: Row, rows: Sequence[Row]) -> bool:
+    """Whether a list that has no worksheet's layout has a worksheet's identifiers and times."""
+    columns = [{row.cell(index) for row in rows} for index in range(len(heading.cells))]
+    times = [cells for cells in columns if all(map(_is_time, cells))]
+    words = [set(map(_word, cells)) for cells in columns]
+    has_identifiers = any(len(own) == 1 and "" not in own for own in words)
+    return has_identifiers and len(times) > 1 and any(_NEVER in cells for cells in times)
+
+
 def id_in(cell: str) -> str:
     """The number that follows the site's word for a participant."""
     return found["id"] if (found := _IDENTIFIER.fullmatch(cell)) else cell

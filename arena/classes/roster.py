@@ -73,6 +73,8 @@ def read_roster(
         raise Misread("is not Canvas's export of grades, so leave out --assignment.")
     if worksheet := moodle.layout(sheet.heading, sheet.rows):
         return _from_moodle(sheet, bool(column), worksheet)
+    if moodle.is_rearranged(sheet.heading, sheet.rows):
+        raise Misread("is a Moodle worksheet whose columns have been moved. Download it again.")
     roster = _roster(sheet, bool(column), sheet.heading.columns(*IDS))
     most = sheet.heading.columns("Maximum grade")
     return replace(roster, maximum=lambda: _one_number(sheet, most[0])) if most else roster
@@ -82,9 +84,9 @@ def _from_canvas(sheet: Sheet, chosen: bool, assignment: str | None) -> Roster:
     heading, among = sheet.heading, canvas.assignments(sheet.heading, sheet.about)
     (ids,) = heading.columns("ID")
     roster = replace(
-        _with_site_ids(_roster(sheet, chosen, [ids]), sheet, ids, str),
+        _with_site_ids(_roster(sheet, chosen, [ids]), sheet, ids, canvas.id_in),
         site=Site.CANVAS,
-        test_ids=tuple(row.cell(ids) for row in sheet.test_students),
+        test_ids=tuple(canvas.id_in(row.cell(ids)) for row in sheet.test_students),
     )
     if assignment is None and len(among) != 1:
         return replace(roster, assignments=tuple(heading.cells[index] for index in among))

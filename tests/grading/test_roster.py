@@ -5,6 +5,7 @@ from arena.grading.matching import match
 from arena.grading.worth import full_marks
 from arena.intake.course import Student
 from arena.textfiles.decoding import Misread
+from tests.grading.sites import Moodle, Person, as_csv
 from tests.intake.classes import GRADEBOOK
 
 CLASSROOM = """identifier,github_username,github_id,name
@@ -92,6 +93,17 @@ def test_a_student_in_two_sections_is_one_student():
 def test_a_classroom_group_is_found_by_its_name():
     roster = "identifier,github_username,group_name\ns1,ann,Red Team\ns2,bo,Red Team\ns3,cy,Blue\n"
     assert whose(roster, ("hw-1-red-team",)) == ["0", "0", None]
+
+
+def test_a_translated_worksheet_whose_columns_were_moved_is_refused():
+    rows = Moodle([Person(7, "Ada", "King")], "de").rows()
+    with pytest.raises(Misread, match="columns have been moved"):
+        read_roster(as_csv(row[::-1] for row in rows).encode())
+
+
+def test_canvass_ids_may_have_been_saved_as_numbers():
+    roster = read_roster(GRADEBOOK.replace("340938", "340938.0").encode())
+    assert 'Ada",340938,0071' in roster.gradebook.filled_in({roster.students[0].id: 1})
 
 
 def test_an_id_that_a_spreadsheet_has_spoiled_is_refused():

@@ -47,7 +47,8 @@ MOODLE = {
     "Sam O'Brien_657723_assignsubmission_onlinetext/onlinetext.html": b"<p>Sorry</p>",
     "Val Visitor_657799_assignsubmission_file/bot.py": WEAK,
 }
-WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum grade","Last modified (grade)"
+WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,\
+"Maximum grade","Last modified (grade)"
 "Participant 657718","Ada Lovelace",ada@example.org,"Submitted for grading",,20.00,-
 "Participant 657719","Zoë Müller",zoe@example.org,"Submitted - 2 hours late - Graded",,20.00,-
 "Participant 657721","Wei Ng",wei2@example.org,"Submitted for grading",,20.00,-
