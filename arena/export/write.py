@@ -20,7 +20,7 @@ from arena_sdk.rules import Card, Move, Round, Rules
 
 FORMAT = 2
 """The newest. Only games that are rated in pairs need it."""
-CARD_NAMES = {card: card.name.lower() for card in Card}
+CARD_NAMES: dict[int, str] = {card: card.name.lower() for card in Card}
 
 
 class Schedule(Document):
@@ -85,7 +85,7 @@ def checksum(rounds: list[WrittenRound]) -> str:
 
 
 def written_round(
-    ended: Round, starter: int, deck: Sequence[Card], moves: list[WrittenMove]
+    ended: Round, starter: int, deck: Sequence[int], moves: list[WrittenMove]
 ) -> WrittenRound:
     cards = [CARD_NAMES[card] for card in deck]
     written = WrittenRound(starter=starter, deck=cards, moves=moves, winners=list(ended.winners))

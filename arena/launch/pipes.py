@@ -14,10 +14,10 @@ from arena.model import CannotStart, Cause, Reason, reasons
 from arena.model.bots import Notice
 from arena.referee.stdio_transport import StdioTransport
 from arena.referee.transport import GameOver, News, Transport, Turn
-from arena_sdk.rules import GameResult, Round, Rules
+from arena_sdk.rules import Round, Rules
 
 _TRIAL_RULES = Rules(tokens=1)
-_TRIAL_END = GameOver(0, 0, GameResult(0, (1, 2), (1, 0)), ())
+_TRIAL_END = GameOver(0, 0, 0, (1, 2), (1, 0), ())
 
 
 class Pipes:

@@ -8,15 +8,15 @@ moves, or 255 for a forfeit.
 from collections.abc import Iterator
 from itertools import islice
 
-from arena_sdk.rules import Card, Move, Rules, View
+from arena_sdk.rules import Move, Rules, View
 from arena_sdk.rules.engine import FORFEIT, Game
 
-_CARDS = tuple(Card)
 _DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
+_CARDS = bytes.maketrans(b"0123456789", bytes(range(10)))
 
 
 def pack(game: Game) -> bytes:
-    digits = b"".join(map(bytes, game.decks)).translate(_DIGITS).decode()
+    digits = b"".join(game.decks).translate(_DIGITS).decode()
     decks = bytes.fromhex(digits + "0" * (len(digits) % 2))
     return len(game.decks).to_bytes(2) + decks + game.choices
 
@@ -31,7 +31,7 @@ class Replay:
         size = len(rules.deck)
         count = int.from_bytes(transcript[:2]) * size
         end = 2 + (count + 1) // 2
-        cards = [_CARDS[int(digit)] for digit in transcript[2:end].hex()]
+        cards = transcript[2:end].hex().encode().translate(_CARDS)
         self.game = Game(rules, (cards[start : start + size] for start in range(0, count, size)))
         self._choices = transcript[end:]
 

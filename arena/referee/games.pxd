@@ -1,6 +1,7 @@
 cimport cython
 
 from arena.referee.session cimport Seat, Session
+from arena_sdk._wire.turns cimport GameOver, Turn
 from arena_sdk.rules.game cimport Game as CompiledGame
 
 cdef class Games:
@@ -14,7 +15,6 @@ cdef class _Seat(Seat):
     cdef public int bot
     cdef int rounds
     cdef Session session
-    cdef object seed
     cdef _OpenGame playing
 
     cpdef rule(self, result)
@@ -23,7 +23,7 @@ cdef class _OpenGame:
     cdef Games _table
     cdef CompiledGame _game
     cdef double _move_time
-    cdef object _deal, _handle
+    cdef object _deal
     cdef tuple _faults
     cdef list _seats
 

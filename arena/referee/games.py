@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from arena.model import Cause, Fault, GameRecord, Unit, Withdrawal, reasons, transcript
 from arena.referee.conduct import Conduct
 from arena.referee.session import Seat, Session
-from arena.referee.transport import GameOver, Turn
-from arena_sdk.rules import GameResult, Round
+from arena_sdk._wire.messages import ID_MASK
+from arena_sdk._wire.turns import GameOver, Turn
+from arena_sdk.rules import Round
 from arena_sdk.rules.engine import Dealer, Game
 
 _numbers = itertools.count(1)
@@ -73,7 +74,6 @@ class _Seat(Seat):
 
     bot: int
     session: Session
-    seed: int
     rounds: int
     playing: "_OpenGame"
 
@@ -88,19 +88,19 @@ class _OpenGame:
     def __init__(self, table: Games, deal: int) -> None:
         unit, dealer = table.unit, table.dealer
         rules, limits = unit.settings.rules, unit.settings.limits
-        cards, number, wanted = unit.cards_of(deal), next(_numbers), False
-        self._table, self._deal, self._handle = table, deal, number & 0xFFFFFFFF
-        self._move_time = limits.move_time
+        cards, number = unit.cards_of(deal), next(_numbers)
+        wanted = any(session.wants_round_results for session in table.sessions)
+        self._game = Game(rules, dealer.decks(cards), keep_rounds=wanted)
+        self._table, self._deal, self._move_time = table, deal, limits.move_time
         self._faults: tuple[Fault, ...] = ()
         self._seats: list[_Seat] = []
         for place, bot in enumerate(dealer.seating(range(rules.players), deal, unit.rotation)):
             seat = _Seat(number, limits.time_bank)
             seat.playing, seat.bot, seat.session, seat.rounds = self, bot, table.sessions[bot], 0
-            seat.seed = dealer.bot_seed(cards, place)
+            seed = dealer.bot_seed(cards, place)
+            seat.turn = Turn(number & ID_MASK, seed, 0, self._game.round, ())
             seat.session.open_games += 1
-            wanted |= seat.session.wants_round_results
             self._seats.append(seat)
-        self._game = Game(rules, dealer.decks(cards), keep_rounds=wanted)
         self._ask()
 
     def break_off(self) -> None:
@@ -112,9 +112,10 @@ class _OpenGame:
         return self._seats[self._game.round.turn]
 
     def _ask(self) -> None:
-        seat, current = self._mover(), self._game.round
-        limit = self._move_time + seat.bank
-        seat.session.ask(seat, (self._handle, seat.seed, limit, current, self._untold(seat)))
+        seat = self._mover()
+        seat.turn.time_limit = self._move_time + seat.bank
+        seat.turn.round, seat.turn.rounds_ended = self._game.round, self._untold(seat)
+        seat.session.ask(seat)
 
     def rule(self, seat: _Seat, result: int | Cause) -> None:
         game, table = self._game, self._table
@@ -144,10 +145,10 @@ class _OpenGame:
 
     def _close(self) -> tuple[int, ...]:
         """Tell the bots, and return the ranks."""
-        ranks = self._game.ranks
+        ranks, tokens = self._game.ranks, self._game.tokens
         for place, seat in enumerate(self._seats):
-            result = GameResult(place, ranks, self._game.tokens)
-            seat.session.tell(GameOver(self._handle, seat.seed, result, self._untold(seat)))
+            turn, news = seat.turn, self._untold(seat)
+            seat.session.tell(GameOver(turn.game, turn.seed, place, ranks, tokens, news))
         self._seats.clear()  # frees the game now, without waiting for the cycle collector
         return ranks
 
@@ -167,5 +168,5 @@ class _OpenGame:
             current, ended = replay.game.round, replay.game.ended
             if current.turn == self._game.round.turn:
                 news, told = ended[told:] if wanted else [], len(ended)
-                turns.append(Turn(self._handle, seat.seed, limit, current.copy(), news))
+                turns.append(Turn(seat.turn.game, seat.turn.seed, limit, current.copy(), news))
         return turns

@@ -12,17 +12,17 @@ from grpc_reflection.v1alpha import reflection
 
 from arena.model import Cause, FaultKind, Reason, Refused, reasons
 from arena.model.reasons import RefusalKind
-from arena.referee.transport import Answers, GameOver, Transport
+from arena.referee.transport import Answers, GameOver, Transport, Turn
 from arena.text import one_line, printable, shortened
 from arena_sdk import __version__
-from arena_sdk._wire import codec
-from arena_sdk._wire.messages import PROTOCOL_VERSION
+from arena_sdk._wire import packed, whole
+from arena_sdk._wire.messages import ID_MASK, PROTOCOL_VERSION
 from arena_sdk.v1 import referee_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
 MAX_MESSAGE_BYTES = 1 << 20
 _HELLO_SECONDS = 30
-_ID_MASK = 0xFFFFFFFF
+_WRITER = packed.Writer()  # every transport is on the referee's thread
 _FAILURE_KINDS = {
     pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL,
     pb.FAILURE_KIND_TIMEOUT: FaultKind.TIMEOUT,
@@ -42,18 +42,21 @@ class GrpcTransport(Transport):
         self.outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
         self.outbox.put_nowait(_WELCOME)
         self.sent = self.answered = 0
+        self._packs = hello.packed_format == packed.FORMAT
 
-    prepare = staticmethod(codec.pack_turn)
-
-    def send(self, turns: Sequence[bytes], ended: Sequence[GameOver]) -> None:
-        pieces = [codec.pack_game_over(*each) for each in ended]
-        pieces += codec.number_turns(turns, self.sent)
-        self.sent += len(turns)
-        for message in codec.pack_batches(pieces):
+    def send(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> None:
+        message = self._encode(turns, ended)
+        if len(message) <= MAX_MESSAGE_BYTES or len(turns) + len(ended) == 1:
+            self.sent += len(turns)
             self.outbox.put_nowait(message)
+            return
+        half = (len(ended) + len(turns)) // 2
+        first_turns = max(half - len(ended), 0)
+        self.send(turns[:first_turns], ended[:half])
+        self.send(turns[first_turns:], ended[half:])
 
     def time_up(self) -> None:
-        self._put(pb.PlayResponse(time_up=pb.TimeUp(turn=self.answered & _ID_MASK)))
+        self._put(pb.PlayResponse(time_up=pb.TimeUp(turn=self.answered & ID_MASK)))
 
     def tell(self, text: str, final: bool = False) -> None:
         self._put(pb.PlayResponse(notice=pb.Notice(text=text, final=final)))
@@ -66,23 +69,33 @@ class GrpcTransport(Transport):
         """A message that breaks the protocol counts for nothing."""
         if len(data) > MAX_MESSAGE_BYTES:
             return Cause(reasons.OVERSIZE(bytes=len(data)))
-        if moves := codec.plain_moves(data, self.answered, self.sent):
-            self.answered += len(moves)
-            return Answers(moves)
         try:
             message = pb.PlayRequest.FromString(data).answers
         except DecodeError:
             return Cause(reasons.GARBAGE)
+        if moves := message.packed_moves:
+            if self.answered + len(moves) > self.sent:
+                return Cause(reasons.NO_OPEN_TURN(turn=self.sent & ID_MASK))
+            self.answered += len(moves)
+            return Answers(moves, message.held_up)
         results: list[int | Cause] = []
         for due, answer in enumerate(message.answers, self.answered):
             if due == self.sent:
                 return Cause(reasons.NO_OPEN_TURN(turn=answer.turn))
-            if answer.turn != due & _ID_MASK:
-                return Cause(reasons.WRONG_TURN(turn=answer.turn, due=due & _ID_MASK))
+            if answer.turn != due & ID_MASK:
+                return Cause(reasons.WRONG_TURN(turn=answer.turn, due=due & ID_MASK))
             move = answer.move
             results.append(move if move or answer.HasField("move") else _why_no_move(answer))
         self.answered += len(results)
         return Answers(results, message.held_up) if results else Cause(reasons.NO_ANSWERS)
+
+    def _encode(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> bytes:
+        if not self._packs:
+            return whole.response(turns, ended, self.sent)
+        response = pb.PlayResponse()
+        response.batch.packed_turns = _WRITER.turns(turns)
+        response.batch.packed_games_ended = _WRITER.games_over(ended)
+        return response.SerializeToString()
 
     def _put(self, response: pb.PlayResponse) -> None:
         self.outbox.put_nowait(response.SerializeToString())

@@ -1,7 +1,10 @@
 cimport cython
 
+from arena_sdk._wire.turns cimport Turn
+
 cdef class Seat:
-    cdef public object turn, game, sent_on
+    cdef public Turn turn
+    cdef public object game, sent_on
     cdef public double bank
     cdef public bint open
 
@@ -13,10 +16,10 @@ cdef class Session:
     cdef public double seconds, sent_at
     cdef public int capacity, open_games
     cdef public bint wants_round_results
-    cdef object _limits, _prepare, _flight, _clock
+    cdef object _limits, _flight, _clock
     cdef list _waiting, _notices
 
-    cpdef ask(self, Seat seat, turn)
+    cpdef ask(self, Seat seat)
     cpdef tell(self, notice)
     @cython.locals(seat=Seat)
     cpdef flush(self, double now)

@@ -4,17 +4,16 @@ It does no input or output of its own. Answers and time go in; turns and rulings
 """
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import starmap
 from operator import attrgetter
 
 from arena.model import Cause, Limits, reasons
 from arena.referee.blame import Blame
 from arena.referee.clock import Usage
-from arena.referee.transport import Answers, GameOver, Transport, Turn
+from arena.referee.transport import Answers, Transport
 from arena.referee.turn_clock import TurnClock
-from arena_sdk.rules import Round
+from arena_sdk._wire.turns import GameOver, Turn
 
 
 class Seat:
@@ -23,7 +22,7 @@ class Seat:
     Games are numbered as they are dealt. A seat is no longer `open` once its game is broken off.
     """
 
-    turn: object  # its open turn, as the transport prepared it
+    turn: Turn
 
     def __init__(self, game: int, bank: float) -> None:
         self.game, self.bank = game, bank
@@ -79,11 +78,10 @@ class Session:
 
     def connect(self, transport: Transport) -> None:
         self.transport, self.capacity = transport, transport.concurrency
-        self.wants_round_results, self._prepare = transport.wants_round_results, transport.prepare
+        self.wants_round_results = transport.wants_round_results
 
-    def ask(self, seat: Seat, turn: tuple[int, int, float, Round, Sequence[Round]]) -> None:
-        """`turn` has the fields of a `Turn`, in a plain tuple, which is quicker to make."""
-        seat.turn = self._prepare(*turn)
+    def ask(self, seat: Seat) -> None:
+        """Its `turn` needs an answer."""
         self._waiting.append(seat)
 
     def take_back(self, seat: Seat) -> None:
@@ -107,11 +105,11 @@ class Session:
         if flight or transport is None or self.breach:
             return
         self.sent_at = now
-        turns: list[object] = []
+        turns: list[Turn] = []
         for seat in self._next_seats():
             if seat.sent_on is not transport:
                 earlier = seat.earlier_turns() if seat.sent_on else []
-                turns += starmap(self._prepare, earlier)
+                turns += earlier
                 flight += [None] * len(earlier)
                 seat.sent_on = transport
             turns.append(seat.turn)

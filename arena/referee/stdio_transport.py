@@ -8,8 +8,8 @@ from arena.model import Cause, reasons
 from arena.model.bots import Notice
 from arena.referee.transport import Answers, GameOver, Transport, Turn
 from arena_sdk._wire import lines
+from arena_sdk._wire.messages import ID_MASK
 
-_ID_MASK = 0xFFFFFFFF
 _LONGEST_LINE = 200
 _MOST_CHATTER = 4000
 _MOST_UNREAD = 16 << 20
@@ -37,7 +37,7 @@ class StdioTransport(Transport, asyncio.Protocol):
 
     def time_up(self) -> None:
         if Notice.TIME_UP in self._notices:
-            self._write(lines.time_up_line(self._answered & _ID_MASK))
+            self._write(lines.time_up_line(self._answered & ID_MASK))
 
     def close(self) -> None:
         super().close()
@@ -91,8 +91,8 @@ def encode(
     turns: Sequence[Turn], ended: Sequence[GameOver], notices: Collection[Notice], first: int
 ) -> str:
     """The lines for a bot that asks for `notices`. Its turns are numbered from `first`."""
-    told = [lines.game_over_line(*each) for each in ended if Notice.GAMES_ENDED in notices]
-    asked = [lines.turn_line(n & _ID_MASK, *turn) for n, turn in enumerate(turns, first)]
+    told = [lines.game_over_line(each) for each in ended if Notice.GAMES_ENDED in notices]
+    asked = [lines.turn_line(turn, n & ID_MASK) for n, turn in enumerate(turns, first)]
     return "".join(told + asked)
 
 

@@ -6,28 +6,13 @@ referee's thread.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.model import CannotStart, Cause, reasons
 from arena.referee.clock import Usage
-from arena_sdk.rules import GameResult, Round
+from arena_sdk._wire.turns import GameOver, Turn
 
-
-class Turn(NamedTuple):
-    """The seat to move in `round` must be shown its own view of it, and no more."""
-
-    game: int
-    seed: int
-    time_limit: float
-    round: Round
-    rounds_ended: Sequence[Round]
-
-
-class GameOver(NamedTuple):
-    game: int
-    seed: int
-    result: GameResult
-    rounds_ended: Sequence[Round]
+__all__ = ["Answers", "Contestant", "GameOver", "News", "Transport", "Turn"]
 
 
 class Answers(NamedTuple):
@@ -52,12 +37,13 @@ class Transport(ABC):
     timed = True
     open = True
     listener: Callable[[News], None] | None = None
-    prepare: Callable[[int, int, float, Round, Sequence[Round]], Any] = Turn
-    """Makes what `send` is given from a turn's fields. Encoding is quickest just after the move."""
 
     @abstractmethod
-    def send(self, turns: Sequence[Any], ended: Sequence[GameOver]) -> None:
-        """Never blocks: a bot that does not read runs out of time like any other."""
+    def send(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> None:
+        """Never blocks: a bot that does not read runs out of time like any other.
+
+        A turn holds its game's own round, and changes once it is answered.
+        """
 
     def time_up(self) -> None:  # noqa: B027
         """Say that the oldest open turn has run out of time."""

@@ -148,7 +148,7 @@ class _Frames:
             "text": [],
             "mistake": None,
         }
-        face_down = [self._game.decks[number - 1][0] if seat is None else None]
+        face_down = [Card(self._game.decks[number - 1][0]) if seat is None else None]
         unseen = None if seat is None else dict(views[0].unseen)
         return Frame.of(
             views[0], **blank, round=number, players=players, face_down=face_down, unseen=unseen

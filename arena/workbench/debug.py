@@ -112,7 +112,7 @@ def _print_turns(bot: Snapshot, case: Case, seat: int, until: int | None) -> Non
         if number == until:
             break
     else:
-        over = GameOver(_HANDLE, seed, state.result(seat), untold())
+        over = GameOver(_HANDLE, seed, seat, state.ranks, state.tokens, untold())
         print(encode((), [over], notices, first=0), end="", flush=True)
     settings = [f"{name}={shlex.quote(value)}" for name, value in variants.variables(bot.files)]
     how = " ".join([*settings, shlex.join(manifest_of(bot.files).command), "< turns.jsonl"])

@@ -49,7 +49,8 @@ class Peer:
     def ask(self, deal):
         seat = self.seats[deal]
         self.asked[deal].append(Turn(deal, 0, 1, None, ()))
-        self.session.ask(seat, self.asked[deal][-1])
+        seat.turn = self.asked[deal][-1]
+        self.session.ask(seat)
 
     def read(self):
         self.session.flush(0)

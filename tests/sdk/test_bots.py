@@ -8,7 +8,7 @@ import pytest
 
 from arena_sdk import Bot
 from arena_sdk._runtime.runner import Runner
-from arena_sdk._wire.reading import parser
+from arena_sdk.testing import make_view
 from arena_sdk.v1 import referee_pb2 as pb
 from tests.support import write_bot
 
@@ -74,14 +74,13 @@ def test_the_sdk_owns_up_to_computing_past_the_limit_when_the_referee_did_not_se
                 pass
             return view.legal_moves[0]
 
-    runner, view = Runner(Slow), {"legal": {"moves": [{"card": "CARD_HANDMAID"}]}}
-    turns = [pb.Turn(game=ms, time_limit_ms=ms, view=view) for ms in (10, 1000)]
-    late, timely = (runner.answer(parser(pb.Turn)(turn.SerializeToString())) for turn in turns)
+    runner, view = Runner(Slow), make_view("handmaid guard")
+    late, timely = (runner.answer(n, n, 0, ms, (), view) for n, ms in enumerate((10, 1000)))
     assert (late.kind, timely) == (pb.FAILURE_KIND_TIMEOUT, 0)
 
     # Nor is a turn that only waits charged for what the last one computed.
     Slow.play = lambda _, view: time.sleep(0.02) or view.legal_moves[0]
-    assert runner.answer(parser(pb.Turn)(turns[0].SerializeToString())) == 0
+    assert runner.answer(2, 2, 0, 10, (), view) == 0
 
 
 @pytest.mark.parametrize(

@@ -9,20 +9,17 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from arena_sdk import _core
-from arena_sdk._wire import codec
 from arena_sdk.rules import Round, Rules
-from arena_sdk.v1 import referee_pb2 as pb
 from tests.support import ROOT, random_play
 
 compiled = pytest.mark.skipif(not _core.MODULES, reason="the core is not compiled here")
 EVERY_VIEW = """
 import hashlib, pickle, sys
 from arena_sdk import _core
-from arena_sdk._wire import codec
+from arena_sdk._wire import packed, whole
+from arena_sdk._wire.turns import Turn
 from arena_sdk.rules import Rules
 from tests.support import random_play
 seen = hashlib.sha256()
@@ -30,7 +27,8 @@ for seed in range(200):
     rules = Rules(2 + seed % 5, ["classic", "2019"][seed % 2])
     for current in random_play(rules, seed, forfeits=0.03):
         seen.update(repr([current.view(seat) for seat in range(rules.players)]).encode())
-        seen.update(codec.pack_view(current))
+        turns = [] if current.over else [Turn(1, 2, 3, current, ())]
+        seen.update(packed.Writer().turns(turns) + whole.response(turns, (), 0))
 pickle.dump((bool(_core.MODULES), seen.digest(), current), sys.stdout.buffer)
 """
 
@@ -77,18 +75,3 @@ def test_a_round_takes_a_deck_and_seats_from_numpy():
     assert repr(numbers.hands) == repr(plain.hands)
     with pytest.raises(ValueError, match="must hold cards, or their numbers, not 'guard'"):
         Round(rules, ["guard"] * 16)
-
-
-@given(
-    st.lists(st.integers(0, 127), min_size=1, max_size=40),
-    st.integers(0, 400),
-    st.binary(max_size=1),
-)
-def test_answers_are_read_without_protobuf_only_as_protobuf_would_read_them(moves, place, damage):
-    request = codec.pack_answers(b"".join(map(codec.pack_answer, range(7, 99), moves)))
-    assert list(codec.plain_moves(request, 7, 7 + len(moves))) == moves
-    assert not codec.plain_moves(request, 7, 6 + len(moves))
-    request = request[:place] + damage + request[place + 1 :]
-    if found := codec.plain_moves(request, 7, 99):
-        answers = pb.PlayRequest.FromString(request).answers.answers
-        assert [(each.turn, each.move) for each in answers] == list(enumerate(found, 7))

@@ -6,7 +6,8 @@ import random
 import pytest
 from google.protobuf import json_format
 
-from arena_sdk._wire import codec, lines
+from arena_sdk._wire import lines, whole
+from arena_sdk._wire.turns import GameOver, Turn
 from arena_sdk.rules import Rules
 from arena_sdk.rules.engine import Dealer, Game
 from arena_sdk.v1 import referee_pb2 as pb
@@ -22,17 +23,15 @@ def test_a_line_is_what_protobuf_makes_of_the_same_message(edition, players):
     rules, rng = Rules(players, edition, 2), random.Random(players)
     game, told = Game(rules, Dealer("lines", rules, "ab").decks(0), keep_rounds=True), 0
     while not game.over:
-        turn = (2**32 - 1, 7, 2**64 - 1, 0.25, game.round, game.ended[told:])
-        (message,) = pb.Batch.FromString(
-            *codec.number_turns([codec.pack_turn(*turn[1:])], turn[0])
-        ).turns
-        assert json.loads(lines.turn_line(*turn)) == own_form(message)
+        turn = Turn(7, 2**64 - 1, 0.25, game.round, game.ended[told:])
+        (message,) = pb.PlayResponse.FromString(whole.response([turn], (), 2**32 - 1)).batch.turns
+        assert json.loads(lines.turn_line(turn, 2**32 - 1)) == own_form(message)
         told = len(game.ended)
         if rng.random() < 0.02:
             game.forfeit()
         else:
             game.choose(rng.randrange(len(game.round.legal_moves)))
-    over = (7, 0, game.result(0), game.ended)
-    batch = pb.Batch.FromString(codec.pack_game_over(*over))
-    assert {**json.loads(lines.game_over_line(*over)), "turns": []} == own_form(batch)
+    over = GameOver(7, 0, 0, game.ranks, game.tokens, game.ended)
+    batch = own_form(pb.PlayResponse.FromString(whole.response((), [over], 0)).batch)
+    assert json.loads(lines.game_over_line(over)) == {"gamesEnded": batch["gamesEnded"]}
     assert lines.time_up_line(0) == '{"timeUp":{"turn":0}}\n'

@@ -1,3 +1,8 @@
+cimport cython
+
+cdef object monotonic, set_deadline
+cdef double _READING_SECONDS
+
 cdef class Runner:
     cdef public bint wants_round_results
     cdef object _bot_class, _running, _expired
@@ -5,3 +10,6 @@ cdef class Runner:
     cdef double _read_at, _cpu
     cdef dict _bots
     cdef set _forfeited
+
+    @cython.locals(limit=double, started=double, deadline=double)
+    cpdef answer(self, turn, game, seed, double milliseconds, rounds_ended, view)

@@ -5,14 +5,12 @@ import math
 import signal
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Sequence
 from time import monotonic, thread_time
 
 from arena_sdk._runtime import failures
-from arena_sdk._wire import reading
 from arena_sdk.bot import Bot, seated, set_deadline
-from arena_sdk.rules import GameResult
-from arena_sdk.v1 import game_pb2
+from arena_sdk.rules import GameResult, RoundResult, View
 from arena_sdk.v1 import referee_pb2 as pb
 
 _INTERRUPT = getattr(signal, "SIGUSR2", signal.SIGTERM)
@@ -36,26 +34,32 @@ class Runner:
         if self._interruptible:
             signal.signal(_INTERRUPT, self._on_signal)
 
-    def answer(self, turn: pb.Turn) -> int | pb.Failure:
+    def answer(
+        self,
+        turn: int,
+        game: int,
+        seed: int,
+        milliseconds: int,
+        rounds_ended: Sequence[RoundResult],
+        view: View,
+    ) -> int | pb.Failure:
         """The index of the bot's move, or why it has none."""
-        game = turn.game
-        view = reading.read_view(turn.view)
         try:
             try:
-                self._running = turn.id
+                self._running = turn
                 if self._running == self._expired:
                     raise failures.TimeUp
-                limit = turn.time_limit_ms / 1000
+                limit = milliseconds / 1000
                 started = monotonic()
                 if started > self._read_at + _READING_SECONDS:
                     self._read_at, self._cpu = started, thread_time()
                 deadline = started + limit
                 bot = self._bots.get(game)
                 if bot is None:
-                    bot = self._bots[game] = seated(self._bot_class, turn.seed)
+                    bot = self._bots[game] = seated(self._bot_class, seed)
                 set_deadline(bot, deadline)
-                if self.wants_round_results:
-                    _tell_rounds(bot, turn.rounds_ended, view.seat)
+                for ended in rounds_ended:
+                    bot.round_over(ended)
                 move = bot.play(view)
             finally:
                 self._running = None
@@ -73,20 +77,27 @@ class Runner:
             self._forfeited.add(game)
             return failures.illegal(move, view)
 
-    def end_game(self, notice: pb.GameOver, next_turn: int | None) -> None:
+    def end_game(
+        self,
+        next_turn: int | None,
+        game: int,
+        seed: int,
+        rounds_ended: Sequence[RoundResult],
+        result: GameResult,
+    ) -> None:
         """Tell a game's bot how it ended, on the clock of `next_turn`, and drop it."""
-        bot = self._bots.pop(notice.game, None)
-        if notice.game in self._forfeited:
-            self._forfeited.remove(notice.game)
+        bot = self._bots.pop(game, None)
+        if game in self._forfeited:
+            self._forfeited.remove(game)
         elif self._wants_game_results or self.wants_round_results:
             try:
                 try:
                     self._running = next_turn
                     if bot is None:
-                        bot = seated(self._bot_class, notice.seed)
-                    _tell_rounds(bot, notice.rounds_ended, notice.seat)
-                    ranks, tokens = tuple(notice.ranks), tuple(notice.tokens)
-                    bot.game_over(GameResult(notice.seat, ranks, tokens))
+                        bot = seated(self._bot_class, seed)
+                    for ended in rounds_ended:
+                        bot.round_over(ended)
+                    bot.game_over(result)
                 finally:
                     self._running = None
             except (Exception, failures.TimeUp) as error:
@@ -110,8 +121,3 @@ class Runner:
     def _on_signal(self, *_: object) -> None:
         if self._running is not None and self._running == self._expired:
             raise failures.TimeUp
-
-
-def _tell_rounds(bot: Bot, results: Iterable[game_pb2.RoundResult], seat: int) -> None:
-    for result in results:
-        bot.round_over(reading.read_round_result(result, seat))

@@ -14,11 +14,12 @@ from time import monotonic
 import grpc
 
 from arena_sdk._runtime.runner import Runner
-from arena_sdk._wire import codec, messages, reading
+from arena_sdk._wire import messages, packed, reading
+from arena_sdk._wire.messages import ID_MASK
 from arena_sdk.bot import Bot
 from arena_sdk.v1 import referee_pb2 as pb
 
-_MESSAGE_BYTES = 1 << 19  # half of what the referee takes
+_MOST_ANSWERS = 25  # so that a message of the longest failures stays within 1 MiB
 _HELD_UP_SECONDS = 0.03
 
 
@@ -35,16 +36,18 @@ class Stream:
             wants_round_results=self._runner.wants_round_results,
             name=name,
             version=version,
+            packed_format=packed.FORMAT,
         )
         self._batches: SimpleQueue[pb.Batch | grpc.RpcError | None] = SimpleQueue()
-        self._answers: deque[bytes] = deque()
+        self._answers: deque[int | pb.Failure] = deque()
         self._wake_writer: SimpleQueue[float | None] = SimpleQueue()
-        self._writer_is_awake = False
+        self._writer_is_awake = self._packed = False
+        self._asked = self._answered = 0
 
     def play(self, channel: grpc.Channel) -> None:
         """Raises `grpc.RpcError` if the stream is refused or breaks."""
         start: grpc.StreamStreamMultiCallable[bytes, pb.PlayResponse]
-        start = channel.stream_stream(messages.PLAY_METHOD, None, reading.parser(pb.PlayResponse))
+        start = channel.stream_stream(messages.PLAY_METHOD, None, pb.PlayResponse.FromString)
         responses = start(self._write())
         threading.Thread(target=self._read, args=(responses,), daemon=True).start()
         try:
@@ -56,12 +59,22 @@ class Stream:
             self._wake_writer.put(None)
 
     def _answer(self, batch: pb.Batch) -> None:
-        runner, turns = self._runner, batch.turns
-        next_turn = turns[0].id if turns else None
-        for notice in batch.games_ended:
-            runner.end_game(notice, next_turn)
-        for turn in turns[:]:
-            self._answers.append(codec.pack_answer(turn.id, runner.answer(turn)))
+        packed_turns, packed_ends = batch.packed_turns, batch.packed_games_ended
+        if packed_turns or packed_ends:
+            self._packed = True
+            turns, ends = (
+                packed.Reader(packed_turns).turns(),
+                packed.Reader(packed_ends).games_over(),
+            )
+        else:
+            turns, ends = reading.turns(batch), reading.games_over(batch)
+        next_turn = self._asked if packed_turns or batch.turns else None
+        for end in ends:
+            self._runner.end_game(next_turn, *end)
+        for game, seed, milliseconds, rounds_ended, view in turns:
+            answer = self._runner.answer(self._asked, game, seed, milliseconds, rounds_ended, view)
+            self._answers.append(answer)
+            self._asked = (self._asked + 1) & ID_MASK
             if not self._writer_is_awake:
                 self._writer_is_awake = True
                 self._wake_writer.put(monotonic())
@@ -90,12 +103,24 @@ class Stream:
         while (ready_since := self._wake_writer.get()) is not None:
             self._writer_is_awake = False
             while self._answers:
-                message = bytearray()
-                while self._answers and len(message) < _MESSAGE_BYTES:
-                    message += self._answers.popleft()
-                if monotonic() - ready_since > _HELD_UP_SECONDS:
-                    message += codec.HELD_UP
-                yield codec.pack_answers(bytes(message))
+                message = self._take_answers()
+                message.held_up = monotonic() - ready_since > _HELD_UP_SECONDS
+                yield pb.PlayRequest(answers=message).SerializeToString()
+
+    def _take_answers(self) -> pb.Answers:
+        """The oldest answers: a run of moves, or else a few of any kind."""
+        waiting, first, moves = self._answers, self._answered, bytearray()
+        while self._packed and waiting and isinstance(move := waiting[0], int):
+            moves.append(move)
+            waiting.popleft()
+        message = pb.Answers(packed_moves=bytes(moves))
+        for number in range(first, first + (0 if moves else min(len(waiting), _MOST_ANSWERS))):
+            if isinstance(answer := waiting.popleft(), int):
+                message.answers.add(turn=number & ID_MASK, move=answer)
+            else:
+                message.answers.add(turn=number & ID_MASK, failure=answer)
+        self._answered = (first + len(moves) + len(message.answers)) & ID_MASK
+        return message
 
 
 def print_notice(text: str) -> None:

@@ -11,8 +11,10 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from arena_sdk._wire import codec, messages
-from arena_sdk.rules import Card, GameResult, Move, Player, Round, Rules, View
+from arena_sdk._wire import messages
+from arena_sdk._wire.turns import GameOver, Turn
+from arena_sdk.rules import Card, Move, Player, Round, Rules, View
+from arena_sdk.rules.engine import round_result
 from arena_sdk.rules.events import Event
 from arena_sdk.v1 import game_pb2 as game
 from arena_sdk.v1 import referee_pb2 as pb
@@ -20,23 +22,22 @@ from arena_sdk.v1 import referee_pb2 as pb
 _CARDS = {card: f'"{game.Card.Name(messages.card_number(card))}"' for card in Card}
 
 
-def turn_line(
-    number: int, handle: int, seed: int, time_limit: float, current: Round, ended: Sequence[Round]
-) -> str:
-    """A `Turn`, of the seat to move."""
-    view = current.view(current.turn)
+def turn_line(turn: Turn, number: int) -> str:
+    """A `Turn`."""
+    view = turn.round.view(turn.round.turn)
     return (
-        f'{{"id":{number},"game":{handle},"seed":"{seed}","timeLimitMs":{round(1000 * time_limit)},'
-        f'"view":{_view(view)},"roundsEnded":[{_results(ended, view.seat)}]}}\n'
+        f'{{"id":{number},"game":{turn.game},"seed":"{turn.seed}",'
+        f'"timeLimitMs":{turn.milliseconds()},"view":{_view(view)},'
+        f'"roundsEnded":[{_results(turn.rounds_ended, view.seat)}]}}\n'
     )
 
 
-def game_over_line(handle: int, seed: int, result: GameResult, ended: Sequence[Round]) -> str:
+def game_over_line(over: GameOver) -> str:
     """A `Batch` of one `GameOver`."""
     return (
-        f'{{"gamesEnded":[{{"game":{handle},"seed":"{seed}","seat":{result.seat},'
-        f'"ranks":{_text(result.ranks)},"tokens":{_text(result.tokens)},'
-        f'"roundsEnded":[{_results(ended, result.seat)}]}}]}}\n'
+        f'{{"gamesEnded":[{{"game":{over.game},"seed":"{over.seed}","seat":{over.seat},'
+        f'"ranks":{_text(over.ranks)},"tokens":{_text(over.tokens)},'
+        f'"roundsEnded":[{_results(over.rounds_ended, over.seat)}]}}]}}\n'
     )
 
 
@@ -60,11 +61,11 @@ def _results(rounds: Sequence[Round], seat: int) -> str:
 
 
 def _result(ended: Round, seat: int) -> str:
-    result = game.RoundResult.FromString(codec.pack_result(ended, seat))
-    bonus = f'"spyBonus":{result.spy_bonus},' if result.HasField("spy_bonus") else ""
+    result = round_result(ended, seat)
+    bonus = "" if result.spy_bonus is None else f'"spyBonus":{result.spy_bonus},'
     return (
-        f'{{"winners":{_text(list(result.winners))},{bonus}"tokens":{_text(list(result.tokens))},'
-        f'"events":[{_events(ended.view(seat).events)}]}}'
+        f'{{"winners":{_text(result.winners)},{bonus}"tokens":{_text(result.tokens)},'
+        f'"events":[{_events(result.events)}]}}'
     )
 
 

@@ -7,10 +7,13 @@ from typing import Any
 from arena_sdk.rules.cards import Card, Rules
 from arena_sdk.rules.events import Event
 from arena_sdk.rules.moves import Move
+from arena_sdk.rules.view import Player
 from arena_sdk.v1 import game_pb2 as pb
 
 PROTOCOL_VERSION = 1
 PLAY_METHOD = "/arena_sdk.v1.RefereeService/Play"
+ID_MASK = 0xFFFFFFFF
+"""The numbers of turns and games wrap round."""
 
 EDITIONS = {"classic": pb.EDITION_CLASSIC, "2019": pb.EDITION_2019}
 # An event's message has the name and the fields of its record.
@@ -37,6 +40,17 @@ def move_message(move: Move) -> pb.Move:
         guess=card_number(move.guess),
         keep=card_number(move.keep),
         bottom=card_numbers(move.bottom),
+    )
+
+
+def player_message(player: Player) -> pb.Player:
+    return pb.Player(
+        seat=player.seat,
+        discards=card_numbers(player.discards),
+        protected=player.protected,
+        out=player.out,
+        tokens=player.tokens,
+        known_card=card_number(player.known_card),
     )
 
 

@@ -120,9 +120,6 @@ class CardCounts(Mapping[Card, int]):
         return repr(self._counts)
 
 
-BYTE = tuple(bytes([card + 1]) for card in CARDS)
-"""Discards are kept as strings of these, which is also how the protocol numbers cards."""
-
 # A tally is a multiset of cards in one integer, four bits a kind: adding or removing a card is
 # one addition, and the result is a cheap key for caches.
 TALLY = tuple(1 << 4 * card for card in CARDS)

@@ -11,7 +11,7 @@ from hashlib import sha256, shake_256
 from itertools import count
 from typing import TypeVar
 
-from arena_sdk.rules.cards import Card, Rules
+from arena_sdk.rules.cards import Rules
 
 T = TypeVar("T")
 
@@ -28,31 +28,30 @@ class Dealer:
     """
 
     def __init__(self, seed: str, rules: Rules, names: Iterable[str]) -> None:
-        self._rules = rules
+        self._cards = bytes(rules.deck)
         self._key = sha256(json.dumps([seed, rules.edition, sorted(names)]).encode()).digest()
 
-    def decks(self, deal: int) -> Iterator[list[Card]]:
-        """The deck of each round of a deal."""
-        cards = self._rules.deck
+    def decks(self, deal: int) -> Iterator[bytes]:
+        """The deck of each round of a deal, with a byte for each `Card`."""
         for number in count():
-            yield self._shuffled(cards, b"deck %d %d" % (deal, number))
+            yield self._shuffled(self._cards, b"deck %d %d" % (deal, number))
 
     def seating(self, bots: Sequence[T], deal: int, rotation: int) -> list[T]:
         """Who sits where, given the table's `bots` in order of name."""
-        order = self._shuffled(tuple(bots), b"order %d" % deal) if len(bots) > 2 else list(bots)
-        return order[rotation:] + order[:rotation]
+        order = bytes(range(len(bots)))
+        if len(bots) > 2:
+            order = self._shuffled(order, b"order %d" % deal)
+        return [bots[place] for place in order[rotation:] + order[:rotation]]
 
     def bot_seed(self, deal: int, seat: int) -> int:
         """64 bits for the `rng` of whoever plays a deal from `seat`."""
         return int.from_bytes(shake_256(self._key + b"rng %d %d" % (deal, seat)).digest(8))
 
-    def _shuffled(self, items: tuple[T, ...], label: bytes) -> list[T]:
+    def _shuffled(self, items: bytes, label: bytes) -> bytes:
         # Each item draws a 32-bit lot, in turn. Two are equal less than once in 20 million decks.
         lots = _LOTS[len(items)](shake_256(self._key + label).digest(4 * len(items)))
-        # A ticket is a lot and a place. Python sorts floats quickest, and these are exact.
-        drawn = [lot * 32.0 + place for place, lot in enumerate(lots)]
-        drawn.sort()
-        return [items[int(ticket) & 31] for ticket in drawn]
+        places = sorted(range(len(items)), key=lots.__getitem__)
+        return bytes(places).translate(items.ljust(256))
 
 
 _LOTS = [struct.Struct(f">{size}I").unpack for size in range(22)]

@@ -1,4 +1,7 @@
-from arena_sdk.rules.state cimport State
+from arena_sdk.rules.sight cimport tokens_won
+from arena_sdk.rules.state cimport State, apply, deal
+
+cdef object Round
 
 cdef class Game:
     cdef public object rules

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena_sdk.rules.cards import Card, Rules
+from arena_sdk.rules.cards import Rules
 from arena_sdk.rules.round import Round
-from arena_sdk.rules.state import apply, deal, history, tokens_won
+from arena_sdk.rules.sight import round_result, tokens_won
+from arena_sdk.rules.state import apply, deal
 from arena_sdk.rules.view import GameResult, RoundResult
 
 FORFEIT = 255
@@ -14,19 +15,20 @@ FORFEIT = 255
 class Game:
     """Plays rounds from `decks`, which are trusted to be shuffles of the edition's cards.
 
-    The decks used and the `choices` made, each an index into the legal moves, are all that it
-    takes to play the game again. Without `keep_rounds`, `ended` stays empty.
+    The `decks` used, with a byte for each `Card`, and the `choices` made, each an index into the
+    legal moves, are all that it takes to play the game again. Without `keep_rounds`, `ended`
+    stays empty.
     """
 
     def __init__(
-        self, rules: Rules, decks: Iterator[Sequence[Card]], *, keep_rounds: bool = True
+        self, rules: Rules, decks: Iterator[Sequence[int]], *, keep_rounds: bool = True
     ) -> None:
         self.rules = rules
         self.tokens = (0,) * rules.players
         self.forfeited: tuple[int, ...] = ()
         self.over = False
         self.starter = 0
-        self.decks: list[Sequence[Card]] = []
+        self.decks: list[bytes] = []
         self.choices = bytearray()
         self.ended: list[Round] = []
         self._decks, self._keep_rounds = decks, keep_rounds
@@ -59,15 +61,13 @@ class Game:
         return tuple([best_first.index(score) + 1 for score in scores])
 
     def round_result(self, number: int, seat: int) -> RoundResult:
-        ended = self.ended[number]
-        seen = tuple([fact.seen[seat] for fact in history(ended)])
-        return RoundResult(seat, ended.winners, ended.spy_bonus, tokens_won(ended), seen)
+        return round_result(self.ended[number], seat)
 
     def result(self, seat: int) -> GameResult:
         return GameResult(seat, self.ranks, self.tokens)
 
     def _deal(self) -> None:
-        deck = next(self._decks)
+        deck = bytes(next(self._decks))
         self.decks.append(deck)
         self.round = deal(
             Round.__new__(Round), self.rules, deck, self.starter, self.tokens, self.forfeited

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Any
 
-from arena_sdk.rules import state
+from arena_sdk.rules import sight, state
 from arena_sdk.rules.beliefs import Beliefs, chosen_cards
 from arena_sdk.rules.cards import Card, Rules
 from arena_sdk.rules.events import Dealt, Drew, Event, Forfeited, Played, Returned
@@ -77,12 +77,12 @@ class Round(state.State):
     @property
     def hands(self) -> tuple[tuple[Card, ...], ...]:
         """Each seat's cards, and none for a seat that is out."""
-        return tuple(self._hands)
+        return sight.hands(self)
 
     @property
     def events(self) -> tuple[Event, ...]:
         """The round so far, with nothing hidden."""
-        return tuple([each.happened for each in self._facts])
+        return tuple(sight.history(self, 0))
 
     def play(self, move: Move) -> None:
         """Make the move of the seat whose turn it is, or raise `IllegalMove`."""
@@ -96,7 +96,7 @@ class Round(state.State):
 
     def view(self, seat: int) -> View:
         """What `seat` knows now."""
-        return state.view(self, seat)
+        return sight.view(self, seat)
 
     def history(self) -> Iterator[tuple[View, Move]]:
         """Each move so far, oldest first, with the view that its player had.
@@ -141,7 +141,7 @@ def deal(
 def _as_dealt(current: Round) -> Round:
     """`current` as it was before the first move."""
     rules, happened, view = current.rules, current.events, current.view(0)
-    aside, pile = state.undrawn(current)
+    aside, pile = sight.undrawn(current)
     taken = [each.card for each in happened if isinstance(each, Dealt | Drew) and each.card]
     # What a Chancellor returned comes after the last card of the deck.
     deck = [aside, *view.face_up, *taken, *pile][: len(rules.deck)]

@@ -3,7 +3,7 @@ cimport cython
 from arena_sdk.opponents cimport Clues, Trail
 from arena_sdk.training.actions cimport action_number
 
-cdef object compact_view, history, tokens_won, Compared, Played, Saw, Swapped
+cdef object cards_of, compact_view, events_seen, history, tokens_won, Compared, Played, Saw, Swapped
 cdef int _HAND, _HELD, _UNSEEN, _FACE_UP, _PILE, _FIRST_SEAT, _DISCARDS, _KNOWN, _SHOWN
 cdef int _PLAYED, _GUESSED, _TARGET, _PROTECTED, _OUT, _TOKENS
 cdef int _ODDS, _LATEST, _EARLIER, _KNOWN_BY, _CLUES_A_SEAT
@@ -17,7 +17,7 @@ cdef class LiveGame:
     cdef int[36] shown
 
     cpdef let_bots_play(self)
-    @cython.locals(seat=int, other=int, place=Py_ssize_t, read=Py_ssize_t)
+    @cython.locals(seat=int, other=int, place=Py_ssize_t)
     cdef catch_up(self)
 
 cdef class ClueWriter:
@@ -56,7 +56,7 @@ cdef class Stepper:
     @cython.locals(card=int)
     cdef _write_cards(self, Py_ssize_t start, tuple hand, tuple face_up, int pile, long long unseen)
     @cython.locals(
-        count=int, gone=int, player=tuple, other=int, discards=bytes, protected=int, out=int,
-        tokens=int, start=Py_ssize_t, byte=cython.uchar, card=int,
+        count=int, gone=int, player=tuple, other=int, discards=cython.longlong, protected=int, out=int,
+        tokens=int, start=Py_ssize_t, known=int, card=int,
     )
     cdef int _write_seats(self, Py_ssize_t first, LiveGame table, int seat, list players) except -1

@@ -11,7 +11,8 @@ from arena_sdk._seats import LocalSeat
 from arena_sdk.opponents import Clues
 from arena_sdk.rules import Card, Rules
 from arena_sdk.rules.cards import TALLY
-from arena_sdk.rules.engine import Game, compact_view, history, tokens_won
+from arena_sdk.rules.codes import cards_of
+from arena_sdk.rules.engine import Game, compact_view, events_seen, history, tokens_won
 from arena_sdk.rules.events import Compared, Played, Saw, Swapped
 from arena_sdk.training import observations
 from arena_sdk.training.actions import action_count, action_number
@@ -56,10 +57,9 @@ class LiveGame:
                 self.played[seat] = -1
             for place in range(36):
                 self.shown[place] = -1
-        facts, read = history(current), self.facts_read
-        self.facts_read = len(facts)
-        for place in range(read, self.facts_read):
-            event: Any = facts[place].happened
+        news: list[Any] = history(current, self.facts_read)
+        self.facts_read += len(news)
+        for event in news:
             kind = type(event)
             if kind is Played:
                 seat, target, guess = event.seat, event.target, event.guess
@@ -169,12 +169,13 @@ class Stepper:
             for place in range(len(moves)):
                 number = action_number(moves[place], seat, self._players)
                 choices[row * self._actions + number] = place + 1
-            hand, face_up, deck_size, unseen, players = compact_view(current, seat)
+            held, face_up, deck_size, unseen, players = compact_view(current, seat)
+            hand = cards_of(held)
             table.catch_up()
-            self._write_cards(row * self._width, hand, face_up, deck_size, unseen)
+            self._write_cards(row * self._width, hand, cards_of(face_up), deck_size, unseen)
             out = self._write_seats(row * self._width + _FIRST_SEAT, table, seat, players)
             if clues is not None:
-                events = [fact.seen[seat] for fact in history(current)]
+                events = events_seen(current, seat)
                 self._clue_writer.write(row, seat, hand, unseen, out, events)
 
     def held_cards(self, cards: Any) -> None:
@@ -207,11 +208,11 @@ class Stepper:
         for player in players:
             other, discards, protected, out, tokens, known = player
             start = first + (other - seat) % count * (_TARGET + count)
-            for byte in discards:
-                self._values[start + _DISCARDS + byte - 1] += self._shares[byte - 1]
-            if known is not None:
-                card = known
-                self._values[start + _KNOWN + card] = 1.0
+            while discards:
+                card, discards = (discards & 15) - 1, discards >> 4
+                self._values[start + _DISCARDS + card] += self._shares[card]
+            if known:
+                self._values[start + _KNOWN + known - 1] = 1.0
             self._values[start + _PROTECTED] = protected
             self._values[start + _OUT] = out
             self._values[start + _TOKENS] = tokens / self._to_win

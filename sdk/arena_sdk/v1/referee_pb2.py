@@ -25,39 +25,39 @@ _sym_db = _symbol_database.Default()
 from arena_sdk.v1 import game_pb2 as arena__sdk_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61rena_sdk/v1/referee.proto\x12\x0c\x61rena_sdk.v1\x1a\x17\x61rena_sdk/v1/game.proto\"h\n\x0bPlayRequest\x12$\n\x05hello\x18\x01 \x01(\x0b\x32\x13.arena_sdk.v1.HelloH\x00\x12(\n\x07\x61nswers\x18\x02 \x01(\x0b\x32\x15.arena_sdk.v1.AnswersH\x00\x42\t\n\x07message\"\xba\x01\n\x0cPlayResponse\x12(\n\x07welcome\x18\x01 \x01(\x0b\x32\x15.arena_sdk.v1.WelcomeH\x00\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x13.arena_sdk.v1.BatchH\x00\x12\'\n\x07time_up\x18\x03 \x01(\x0b\x32\x14.arena_sdk.v1.TimeUpH\x00\x12&\n\x06notice\x18\x04 \x01(\x0b\x32\x14.arena_sdk.v1.NoticeH\x00\x42\t\n\x07message\"\x81\x01\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x18\n\x10protocol_version\x18\x02 \x01(\r\x12\x13\n\x0b\x63oncurrency\x18\x03 \x01(\r\x12\x1b\n\x13wants_round_results\x18\x04 \x01(\x08\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\t\" \n\x07Welcome\x12\x15\n\rarena_version\x18\x01 \x01(\t\"%\n\x06Notice\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05\x66inal\x18\x02 \x01(\x08\"W\n\x05\x42\x61tch\x12!\n\x05turns\x18\x01 \x03(\x0b\x32\x12.arena_sdk.v1.Turn\x12+\n\x0bgames_ended\x18\x02 \x03(\x0b\x32\x16.arena_sdk.v1.GameOver\"\x98\x01\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x07\x12\x0c\n\x04game\x18\x02 \x01(\x07\x12\x0c\n\x04seed\x18\x03 \x01(\x06\x12\x15\n\rtime_limit_ms\x18\x04 \x01(\r\x12 \n\x04view\x18\x05 \x01(\x0b\x32\x12.arena_sdk.v1.View\x12/\n\x0crounds_ended\x18\x06 \x03(\x0b\x32\x19.arena_sdk.v1.RoundResult\"\x84\x01\n\x08GameOver\x12\x0c\n\x04game\x18\x01 \x01(\x07\x12\x0c\n\x04seed\x18\x02 \x01(\x06\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\r\n\x05ranks\x18\x04 \x03(\r\x12\x0e\n\x06tokens\x18\x05 \x03(\r\x12/\n\x0crounds_ended\x18\x06 \x03(\x0b\x32\x19.arena_sdk.v1.RoundResult\"\x16\n\x06TimeUp\x12\x0c\n\x04turn\x18\x01 \x01(\x07\"A\n\x07\x41nswers\x12%\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x14.arena_sdk.v1.Answer\x12\x0f\n\x07held_up\x18\x02 \x01(\x08\"Z\n\x06\x41nswer\x12\x0c\n\x04turn\x18\x01 \x01(\x07\x12\x0e\n\x04move\x18\x02 \x01(\rH\x00\x12(\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x15.arena_sdk.v1.FailureH\x00\x42\x08\n\x06result\"S\n\x07\x46\x61ilure\x12\'\n\x04kind\x18\x01 \x01(\x0e\x32\x19.arena_sdk.v1.FailureKind\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t*\x92\x01\n\x0b\x46\x61ilureKind\x12\x1c\n\x18\x46\x41ILURE_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46\x41ILURE_KIND_ERROR\x10\x01\x12\x18\n\x14\x46\x41ILURE_KIND_ILLEGAL\x10\x02\x12\x18\n\x14\x46\x41ILURE_KIND_TIMEOUT\x10\x03\x12\x19\n\x15\x46\x41ILURE_KIND_RESOURCE\x10\x04\x32S\n\x0eRefereeService\x12\x41\n\x04Play\x12\x19.arena_sdk.v1.PlayRequest\x1a\x1a.arena_sdk.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61rena_sdk/v1/referee.proto\x12\x0c\x61rena_sdk.v1\x1a\x17\x61rena_sdk/v1/game.proto\"h\n\x0bPlayRequest\x12$\n\x05hello\x18\x01 \x01(\x0b\x32\x13.arena_sdk.v1.HelloH\x00\x12(\n\x07\x61nswers\x18\x02 \x01(\x0b\x32\x15.arena_sdk.v1.AnswersH\x00\x42\t\n\x07message\"\xba\x01\n\x0cPlayResponse\x12(\n\x07welcome\x18\x01 \x01(\x0b\x32\x15.arena_sdk.v1.WelcomeH\x00\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x13.arena_sdk.v1.BatchH\x00\x12\'\n\x07time_up\x18\x03 \x01(\x0b\x32\x14.arena_sdk.v1.TimeUpH\x00\x12&\n\x06notice\x18\x04 \x01(\x0b\x32\x14.arena_sdk.v1.NoticeH\x00\x42\t\n\x07message\"\x98\x01\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x18\n\x10protocol_version\x18\x02 \x01(\r\x12\x13\n\x0b\x63oncurrency\x18\x03 \x01(\r\x12\x1b\n\x13wants_round_results\x18\x04 \x01(\x08\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\t\x12\x15\n\rpacked_format\x18\x07 \x01(\r\" \n\x07Welcome\x12\x15\n\rarena_version\x18\x01 \x01(\t\"%\n\x06Notice\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05\x66inal\x18\x02 \x01(\x08\"\x89\x01\n\x05\x42\x61tch\x12!\n\x05turns\x18\x01 \x03(\x0b\x32\x12.arena_sdk.v1.Turn\x12+\n\x0bgames_ended\x18\x02 \x03(\x0b\x32\x16.arena_sdk.v1.GameOver\x12\x14\n\x0cpacked_turns\x18\x03 \x01(\x0c\x12\x1a\n\x12packed_games_ended\x18\x04 \x01(\x0c\"\x98\x01\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x07\x12\x0c\n\x04game\x18\x02 \x01(\x07\x12\x0c\n\x04seed\x18\x03 \x01(\x06\x12\x15\n\rtime_limit_ms\x18\x04 \x01(\r\x12 \n\x04view\x18\x05 \x01(\x0b\x32\x12.arena_sdk.v1.View\x12/\n\x0crounds_ended\x18\x06 \x03(\x0b\x32\x19.arena_sdk.v1.RoundResult\"\x84\x01\n\x08GameOver\x12\x0c\n\x04game\x18\x01 \x01(\x07\x12\x0c\n\x04seed\x18\x02 \x01(\x06\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\r\n\x05ranks\x18\x04 \x03(\r\x12\x0e\n\x06tokens\x18\x05 \x03(\r\x12/\n\x0crounds_ended\x18\x06 \x03(\x0b\x32\x19.arena_sdk.v1.RoundResult\"\x16\n\x06TimeUp\x12\x0c\n\x04turn\x18\x01 \x01(\x07\"W\n\x07\x41nswers\x12%\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x14.arena_sdk.v1.Answer\x12\x0f\n\x07held_up\x18\x02 \x01(\x08\x12\x14\n\x0cpacked_moves\x18\x03 \x01(\x0c\"Z\n\x06\x41nswer\x12\x0c\n\x04turn\x18\x01 \x01(\x07\x12\x0e\n\x04move\x18\x02 \x01(\rH\x00\x12(\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x15.arena_sdk.v1.FailureH\x00\x42\x08\n\x06result\"S\n\x07\x46\x61ilure\x12\'\n\x04kind\x18\x01 \x01(\x0e\x32\x19.arena_sdk.v1.FailureKind\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t*\x92\x01\n\x0b\x46\x61ilureKind\x12\x1c\n\x18\x46\x41ILURE_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46\x41ILURE_KIND_ERROR\x10\x01\x12\x18\n\x14\x46\x41ILURE_KIND_ILLEGAL\x10\x02\x12\x18\n\x14\x46\x41ILURE_KIND_TIMEOUT\x10\x03\x12\x19\n\x15\x46\x41ILURE_KIND_RESOURCE\x10\x04\x32S\n\x0eRefereeService\x12\x41\n\x04Play\x12\x19.arena_sdk.v1.PlayRequest\x1a\x1a.arena_sdk.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena_sdk.v1.referee_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FAILUREKIND']._serialized_start=1217
-  _globals['_FAILUREKIND']._serialized_end=1363
+  _globals['_FAILUREKIND']._serialized_start=1313
+  _globals['_FAILUREKIND']._serialized_end=1459
   _globals['_PLAYREQUEST']._serialized_start=69
   _globals['_PLAYREQUEST']._serialized_end=173
   _globals['_PLAYRESPONSE']._serialized_start=176
   _globals['_PLAYRESPONSE']._serialized_end=362
   _globals['_HELLO']._serialized_start=365
-  _globals['_HELLO']._serialized_end=494
-  _globals['_WELCOME']._serialized_start=496
-  _globals['_WELCOME']._serialized_end=528
-  _globals['_NOTICE']._serialized_start=530
-  _globals['_NOTICE']._serialized_end=567
-  _globals['_BATCH']._serialized_start=569
-  _globals['_BATCH']._serialized_end=656
-  _globals['_TURN']._serialized_start=659
-  _globals['_TURN']._serialized_end=811
-  _globals['_GAMEOVER']._serialized_start=814
-  _globals['_GAMEOVER']._serialized_end=946
-  _globals['_TIMEUP']._serialized_start=948
-  _globals['_TIMEUP']._serialized_end=970
-  _globals['_ANSWERS']._serialized_start=972
-  _globals['_ANSWERS']._serialized_end=1037
-  _globals['_ANSWER']._serialized_start=1039
-  _globals['_ANSWER']._serialized_end=1129
-  _globals['_FAILURE']._serialized_start=1131
-  _globals['_FAILURE']._serialized_end=1214
-  _globals['_REFEREESERVICE']._serialized_start=1365
-  _globals['_REFEREESERVICE']._serialized_end=1448
+  _globals['_HELLO']._serialized_end=517
+  _globals['_WELCOME']._serialized_start=519
+  _globals['_WELCOME']._serialized_end=551
+  _globals['_NOTICE']._serialized_start=553
+  _globals['_NOTICE']._serialized_end=590
+  _globals['_BATCH']._serialized_start=593
+  _globals['_BATCH']._serialized_end=730
+  _globals['_TURN']._serialized_start=733
+  _globals['_TURN']._serialized_end=885
+  _globals['_GAMEOVER']._serialized_start=888
+  _globals['_GAMEOVER']._serialized_end=1020
+  _globals['_TIMEUP']._serialized_start=1022
+  _globals['_TIMEUP']._serialized_end=1044
+  _globals['_ANSWERS']._serialized_start=1046
+  _globals['_ANSWERS']._serialized_end=1133
+  _globals['_ANSWER']._serialized_start=1135
+  _globals['_ANSWER']._serialized_end=1225
+  _globals['_FAILURE']._serialized_start=1227
+  _globals['_FAILURE']._serialized_end=1310
+  _globals['_REFEREESERVICE']._serialized_start=1461
+  _globals['_REFEREESERVICE']._serialized_end=1544
 # @@protoc_insertion_point(module_scope)

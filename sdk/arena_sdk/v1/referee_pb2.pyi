@@ -136,6 +136,7 @@ class Hello(google.protobuf.message.Message):
     WANTS_ROUND_RESULTS_FIELD_NUMBER: builtins.int
     NAME_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    PACKED_FORMAT_FIELD_NUMBER: builtins.int
     token: builtins.str
     """From ARENA_TOKEN. A launched bot's token opens one stream, once."""
     protocol_version: builtins.int
@@ -152,6 +153,10 @@ class Hello(google.protobuf.message.Message):
     """A remote bot's version: any text of up to 200 characters. Each has a rating of its own, so
     change it whenever the bot's play changes.
     """
+    packed_format: builtins.int
+    """Leave it 0. The Python SDK names a form of its own here, in which the referee may then send it
+    the very same turns: see Batch.packed_turns.
+    """
     def __init__(
         self,
         *,
@@ -161,8 +166,9 @@ class Hello(google.protobuf.message.Message):
         wants_round_results: builtins.bool = ...,
         name: builtins.str = ...,
         version: builtins.str = ...,
+        packed_format: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["concurrency", b"concurrency", "name", b"name", "protocol_version", b"protocol_version", "token", b"token", "version", b"version", "wants_round_results", b"wants_round_results"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["concurrency", b"concurrency", "name", b"name", "packed_format", b"packed_format", "protocol_version", b"protocol_version", "token", b"token", "version", b"version", "wants_round_results", b"wants_round_results"]) -> None: ...
 
 global___Hello = Hello
 
@@ -214,6 +220,14 @@ class Batch(google.protobuf.message.Message):
 
     TURNS_FIELD_NUMBER: builtins.int
     GAMES_ENDED_FIELD_NUMBER: builtins.int
+    PACKED_TURNS_FIELD_NUMBER: builtins.int
+    PACKED_GAMES_ENDED_FIELD_NUMBER: builtins.int
+    packed_turns: builtins.bytes
+    """In the place of `turns`, if the referee knows Hello.packed_format. The layout is in the SDK's
+    _wire/packed.py. It may change in any release, and its number with it.
+    """
+    packed_games_ended: builtins.bytes
+    """In the place of `games_ended`, likewise."""
     @property
     def turns(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Turn]: ...
     @property
@@ -223,8 +237,10 @@ class Batch(google.protobuf.message.Message):
         *,
         turns: collections.abc.Iterable[global___Turn] | None = ...,
         games_ended: collections.abc.Iterable[global___GameOver] | None = ...,
+        packed_turns: builtins.bytes = ...,
+        packed_games_ended: builtins.bytes = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["games_ended", b"games_ended", "turns", b"turns"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["games_ended", b"games_ended", "packed_games_ended", b"packed_games_ended", "packed_turns", b"packed_turns", "turns", b"turns"]) -> None: ...
 
 global___Batch = Batch
 
@@ -351,11 +367,14 @@ class Answers(google.protobuf.message.Message):
 
     ANSWERS_FIELD_NUMBER: builtins.int
     HELD_UP_FIELD_NUMBER: builtins.int
+    PACKED_MOVES_FIELD_NUMBER: builtins.int
     held_up: builtins.bool
     """Set this if these answers were ready earlier, but work on a later turn kept you from sending
     them. If one is late, the referee then restarts you to find the slow turn, instead of
     forfeiting this one. Most bots never need it.
     """
+    packed_moves: builtins.bytes
+    """In the place of `answers`, for turns that came packed: a byte for each move's index."""
     @property
     def answers(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Answer]: ...
     def __init__(
@@ -363,8 +382,9 @@ class Answers(google.protobuf.message.Message):
         *,
         answers: collections.abc.Iterable[global___Answer] | None = ...,
         held_up: builtins.bool = ...,
+        packed_moves: builtins.bytes = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["answers", b"answers", "held_up", b"held_up"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["answers", b"answers", "held_up", b"held_up", "packed_moves", b"packed_moves"]) -> None: ...
 
 global___Answers = Answers
 

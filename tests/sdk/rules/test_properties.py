@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena_sdk._wire import codec, reading
-from arena_sdk.rules import IllegalMove, Round, RoundResult, Rules, engine
-from arena_sdk.v1 import game_pb2 as pb
+from arena_sdk._wire import packed, reading, whole
+from arena_sdk._wire.turns import GameOver, Turn
+from arena_sdk.rules import GameResult, IllegalMove, Round, RoundResult, Rules, engine
+from arena_sdk.v1 import referee_pb2 as pb
 from tests.support import random_play
 
 any_rules = st.builds(Rules, st.integers(2, 6), st.sampled_from(["classic", "2019"]))
@@ -20,7 +21,13 @@ seeds = st.integers(0, 2**32)
 
 
 def sent(current):
-    return codec.pack_view(current)
+    """The turn of the seat to move, packed and whole."""
+    turns = [Turn(2**32 - 1, 2**64 - 1, 0.25, current, ())]
+    return packed.Writer().turns(turns), whole.response(turns, (), 0)
+
+
+def batch(response):
+    return pb.PlayResponse.FromString(response).batch
 
 
 @settings(max_examples=300)
@@ -53,14 +60,19 @@ def shown(current):
 def test_the_bytes_sent_decode_to_the_seats_view(rules, seed):
     for current in random_play(rules, seed, forfeits=0.03):
         if not current.over:
-            view = reading.read_view(reading.parser(pb.View)(sent(current)))
-            assert view == current.view(current.turn)
+            words, message = sent(current)
+            expected = [(2**32 - 1, 2**64 - 1, 250, [], current.view(current.turn))]
+            assert list(packed.Reader(words).turns()) == expected
+            assert list(reading.turns(batch(message))) == expected
     for seat in range(rules.players):
-        message = reading.parser(pb.RoundResult)(codec.pack_result(current, seat))
         view, ending = current.view(seat), (current.winners, current.spy_bonus)
         tokens = tuple(player.tokens for player in view.players)
-        expected = RoundResult(seat, *ending, tokens, view.events)
-        assert reading.read_round_result(message, seat) == expected
+        ranks = tuple(range(1, rules.players + 1))
+        results = [RoundResult(seat, *ending, tokens, view.events)] * 2
+        expected = [(7, 9, results, GameResult(seat, ranks, tokens))]
+        ended = [GameOver(7, 9, seat, ranks, tokens, [current] * 2)]
+        assert list(packed.Reader(packed.Writer().games_over(ended)).games_over()) == expected
+        assert list(reading.games_over(batch(whole.response((), ended, 0)))) == expected
 
 
 @pytest.mark.parametrize("rules", [Rules(2), Rules(4), Rules(3, "2019"), Rules(6, "2019")], ids=str)
@@ -108,7 +120,7 @@ def test_a_view_from_the_wire_is_an_ordinary_immutable_value():
     current = next(random_play(Rules(), 1))
     plain, lazy = (
         current.view(current.turn),
-        reading.read_view(reading.parser(pb.View)(sent(current))),
+        next(packed.Reader(sent(current)[0]).turns())[-1],
     )
     assert {plain, lazy, pickle.loads(pickle.dumps(lazy)), copy.deepcopy(lazy)} == {plain}
     assert repr(lazy) == repr(plain)

@@ -8,10 +8,10 @@ from itertools import permutations
 
 import pytest
 
-from arena_sdk._wire import codec, reading
+from arena_sdk._wire import packed
+from arena_sdk._wire.turns import Turn
 from arena_sdk.rules import Card, IllegalMove, Move, Round, Rules, engine, events
 from arena_sdk.testing import make_view
-from arena_sdk.v1 import game_pb2 as pb
 from tests.support import random_play
 
 EVERY_TABLE = [
@@ -58,7 +58,7 @@ def test_absent_seats_and_tokens_are_kept_to_the_rounds_end():
 def test_a_view_from_the_wire_gives_the_same_samples_cached_or_not():
     current = stacked(Rules(3), "king guard priest baron")
     current.play(Move(Card.GUARD, 1, Card.PRINCE))
-    sent = reading.read_view(reading.parser(pb.View)(codec.pack_view(current)))
+    *_, sent = next(packed.Reader(packed.Writer().turns([Turn(0, 0, 1, current, ())])).turns())
     one, other = random.Random(5), random.Random(5)
     samples = [Round.sample(sent, one).events for _ in range(20)]
     assert samples == [Round.sample(current.view(1), other).events for _ in range(20)]
