@@ -38,6 +38,11 @@ def built_in(name: str) -> Snapshot:
     return Snapshot(name, files, trusted=True)
 
 
+def module_of(name: str) -> str:
+    path = next(iter(_FILES[name].values()))
+    return f"example_bots.{path.removesuffix('.py').replace('/', '.')}"
+
+
 def is_shipped(bot: Snapshot) -> bool:
     """Whether `bot` is one of ours byte for byte, whoever sent it."""
     alike = (name for name in BUILT_IN if bot.files.keys() == _FILES[name].keys())

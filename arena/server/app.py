@@ -12,6 +12,7 @@ from functools import partial
 
 import grpc
 
+from arena.builtins.sparring import Sparring
 from arena.competition.admissions import Admissions
 from arena.competition.hosting import Hosting, Quotas, hosting_for
 from arena.competition.ladder import LadderKeeper, OpenWorkers
@@ -36,6 +37,7 @@ from arena.tournament.workers.interface import open_workers
 from arena.web.app import create_app
 from arena.web.entry.venue import Introduction, Venue, read_about
 from arena.web.links import ServerLinks
+from arena.web.play.games import PracticeGames
 from arena.web.rationing import Rations
 
 _DESCRIPTORS = 8192
@@ -138,8 +140,10 @@ def serving(
         if has_owners and hosting.unsafe:
             log.warning("Uploads are refused, and uploaded bots sit out. %s", hosting.unsafe)
         grpc_port = None if listening.proxied else port or listening.grpc_port
+        sparring = stack.enter_context(contextlib.closing(Sparring()))
+        practice, title = PracticeGames(hosting.settings.rules, sparring.choose), introduction.title
         venue = Venue(
-            hosting, admissions, uploads, introduction.title, about, listening.site_url, grpc_port
+            hosting, admissions, uploads, practice, title, about, listening.site_url, grpc_port
         )
         stack.enter_context(running_site(create_app(db, venue, rations), listening, listener))
         ladder = LadderKeeper(db, hosting, remotes.online, workers, lag)

@@ -15,7 +15,7 @@ from arena.ratings.intervals import Contrast, Evidence, rank_ranges, weigh, win_
 from arena.standings import documents, scoring
 from arena.standings.documents import Meeting, Standing, TableWarning, WarningKind
 from arena.standings.warnings import warnings_of
-from arena.store import boards, corrections, servers
+from arena.store import boards, corrections, owners, servers
 from arena.store.tournaments import StoredTournament
 from arena.text import some
 from arena_sdk.rules import Rules
@@ -163,13 +163,8 @@ def ladder_standings(
     if ladders and not ladder:
         choices = "; ".join(rules_flags(each.rules) for each in ladders)
         raise Missing(f"No ladder has those rules. There are: {choices}")
-    in_force = corrections.on_ladder(session, ladder.rules if ladder else None)
-    corrected = [documents.CorrectionDocument.of(each) for each in in_force]
     if ladder is None:
-        nobody = Standings(Board(), {}, Contrast.SHARED_OPPONENTS)
-        return documents.LadderDocument.of(
-            nobody, standings=[], rules=None, other_ladders=[], corrections=corrected
-        ), nobody
+        return empty_ladder(session, None)
     rows, board = (
         boards.ladder_rows(session, ladder.id),
         boards.ladder_board(session, ladder.id, also),
@@ -182,16 +177,32 @@ def ladder_standings(
         standings=standings.rows,
         rules=ladder.rules,
         other_ladders=[each.rules for each in ladders if each is not ladder],
-        corrections=corrected,
+        corrections=_corrections(session, ladder.rules),
     )
     return document, standings
 
 
+def empty_ladder(
+    session: Session, rules: Rules | None
+) -> tuple[documents.LadderDocument, Standings]:
+    """One for which no tournament counts yet."""
+    nobody = Standings(Board(), {}, Contrast.SHARED_OPPONENTS)
+    corrected = _corrections(session, rules)
+    return documents.LadderDocument.of(
+        nobody, standings=[], rules=rules, other_ladders=[], corrections=corrected
+    ), nobody
+
+
+def _corrections(session: Session, rules: Rules | None) -> list[documents.CorrectionDocument]:
+    return [documents.CorrectionDocument.of(each) for each in corrections.on_ladder(session, rules)]
+
+
 def front_ladder(session: Session) -> Rules | None:
-    """The rules of the server's own ladder, once it has games. A site opens on that one."""
+    """The rules of the server's own ladder, once it has entrants or games. A site opens on it."""
     rules = servers.rules(session)
     own = (each for each in boards.ladders(session) if each.rules == rules)
-    return rules if any(boards.ladder_rows(session, each.id).versions for each in own) else None
+    has_games = any(boards.ladder_rows(session, each.id).versions for each in own)
+    return rules if has_games or owners.everyone(session) else None
 
 
 def describe_rules(rules: Rules) -> str:

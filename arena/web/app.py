@@ -19,7 +19,7 @@ from arena.model import Refused
 from arena.store.database import Database
 from arena.text import one_line
 from arena.web import api, routes
-from arena.web.entry import guards, mine, signing_in, start, submitting
+from arena.web.entry import guards, mine, playing, signing_in, start, submitting
 from arena.web.entry.guards import SignedOut
 from arena.web.entry.refusals import sentence, status_of, wants_json
 from arena.web.entry.venue import Venue
@@ -50,7 +50,7 @@ def create_app(db: Database, venue: Venue | None = None, rations: Rations | None
     app.state.db, app.state.live, app.state.venue = db, LiveStandings(), venue
     app.state.rations = rations or Rations()
     app.state.wrong_tokens = RateLimit(guards.WRONG_TOKENS, "wrong tokens from this address")
-    for module in (api, routes, start, signing_in, submitting, mine):
+    for module in (api, routes, start, signing_in, submitting, mine, playing):
         app.include_router(module.router)
     if venue:
         app.add_middleware(guards.sessions(venue))

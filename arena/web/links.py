@@ -44,7 +44,7 @@ class ServerLinks:
             opponent_version=wanted.opponent_version,
             result={True: "won", False: "lost", None: None}[wanted.won],
             faults="true" if wanted.faults else None,
-            rated="true" if wanted.rated and not wanted.ladder else None,
+            rated="true" if wanted.rated else None,
             before=before,
         )
 
@@ -53,6 +53,12 @@ class ServerLinks:
 
     def api(self, path: str = "") -> str:
         return self._url(f"/api{path}")
+
+    def screen(self, rules: Rules | None = None) -> str:
+        return self._url("/screen", ladder=rules)
+
+    def play(self, game: str = "") -> str:
+        return self._url(f"/play/{game}" if game else "/play")
 
     def start(self) -> str:
         return self._url("/start")

@@ -1,7 +1,8 @@
 """Each page of the site as HTML, for the server and for the static report alike."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,16 +11,18 @@ from sqlmodel import Session
 from arena.errors import Missing
 from arena.model import Correction, StoredGame
 from arena.replay.frames import frames
-from arena.standings.ranking import front_ladder, ladder_standings, verdict
+from arena.standings.ranking import front_ladder, verdict
 from arena.standings.series import CombinedResults
-from arena.store import boards, browsing, competition, corrections, servers, tournaments
+from arena.store import boards, browsing, competition, corrections, servers, tournaments, uploads
 from arena.store.bots import StoredVersion
 from arena.store.tournaments import StoredTournament
 from arena.web.links import Links
 from arena.web.queries import profiles, public
+from arena.web.queries.ladders import FEW_GAMES, ladder_for, ladder_ids
 from arena.web.queries.progress import progress
 from arena.web.queries.public import GameFilter, LiveStandings, Scope
 from arena.web.queries.statuses import BotStatus, Stage, statuses
+from arena.web.scoreboard import scoreboard
 from arena.web.templating import ENVIRONMENT
 from arena_sdk.rules import Rules
 
@@ -65,8 +68,8 @@ class Pages:
 
     def leaderboard(self, asked: Rules | None = None) -> str:
         rules = asked or self._front
-        ladder, standings = ladder_standings(self.session, **asdict(rules) if rules else {})
-        hosted = asked is None or servers.rules(self.session) in (None, asked)
+        ladder, standings = ladder_for(self.session, rules)
+        found = self._statuses(rules)
         return self._render(
             "leaderboard",
             rules,
@@ -79,7 +82,36 @@ class Pages:
             },
             verdict=verdict(standings, final=False),
             latest=tournaments.summaries(self.session, 3, public=True, rules=self._carried(rules)),
-            statuses=self._statuses() if hosted else [],
+            statuses=found,
+            news=[each for each in found if each.is_news and self._takes_uploads(rules)],
+            **self._closing(),
+        )
+
+    def screen(self, asked: Rules | None, title: str, address: str) -> str:
+        """The table that leads the front page. Teams enter at `address`, if there is one."""
+        featured, rules = self._featured(asked), asked or self._front
+        if featured:
+            rules, rows = featured.parts[0].rules, featured.results.standings.rows
+            remarks = {each.bot: "withdrawn" for each in featured.results.document.withdrawn}
+        else:
+            rows = ladder_for(self.session, rules)[1].rows
+            remarks = {row.bot: "provisional" for row in rows if row.games < FEW_GAMES}
+            ranked = {row.bot for row in rows}
+            for each in self._statuses(rules):
+                waiting = each.submitted and each.bot not in ranked
+                if each.version and (waiting or each.stage is Stage.WITHDRAWN):
+                    remarks[each.bot] = each.stage
+        # A series may be anonymous, so only its own rows may name an owner.
+        owners = {} if featured else uploads.owners_by_bot(self.session)
+        return self._render(
+            "screen",
+            rules,
+            rules=rules,
+            featured=featured,
+            board=scoreboard(rows, remarks, owners),
+            title=title,
+            address=address,
+            now=time.time(),
             **self._closing(),
         )
 
@@ -111,7 +143,7 @@ class Pages:
 
     def bots(self, rules: Rules | None = None) -> str:
         rules = rules or self._front
-        _, standings = ladder_standings(self.session, **asdict(rules) if rules else {})
+        _, standings = ladder_for(self.session, rules)
         ranked = [each for each in self._versions if standings.keys.get(each.name) == each.id]
         return self._render(
             "bots",
@@ -125,9 +157,10 @@ class Pages:
 
     def bot(self, name: str, asked: Scope) -> str:
         own = {each.version: each for each in reversed(self._versions) if each.name == name}
-        told = {"name": name, "statuses": self._statuses(name), **self._closing()}
+        successor = uploads.successors(self.session).get(name)
+        told = {"name": name, "successor": successor, **self._closing()}
         if not own:
-            return self._render("newcomer", None, **told)
+            return self._render("newcomer", None, statuses=self._statuses(None, name), **told)
         profile = profiles.profile(self.session, self.live, name, asked)
         scope, version = profile.scope, own[profile.version]
         tournament = (
@@ -144,10 +177,13 @@ class Pages:
         entry = competition.find(self.session, name)
         sealed = tournament and public.is_sealed(self.session, tournament.id)
         wanted = GameFilter.within(scope, name, rated=profile.record is not None)
+        found = self._statuses(tournament.rules if tournament else scope.ladder, name)
         return self._render(
             "bot",
             rules,
             **told,
+            # A count of the ladder's games would be at odds with a tournament's figures.
+            statuses=[each for each in found if not (tournament and each.stage is Stage.RATED)],
             profile=profile,
             rules=rules,
             tournament=tournament,
@@ -179,6 +215,7 @@ class Pages:
             "games",
             rules,
             games=found,
+            replays=len(self.replays or ()),
             total=self._total(wanted) if before or next_before else len(found),
             next_before=next_before,
             wanted=wanted,
@@ -215,8 +252,7 @@ class Pages:
 
     @cached_property
     def _ladders(self) -> dict[Rules, int]:
-        """Their ids, the latest first."""
-        return {each.rules: each.id for each in boards.ladders(self.session)}
+        return ladder_ids(self.session)
 
     @cached_property
     def _front(self) -> Rules | None:
@@ -230,9 +266,12 @@ class Pages:
         ladders = sorted(self._ladders, key=lambda each: (each.players, each.edition, each.tokens))
         return render(template, self.links, self._carried(about), ladders=ladders, **values)
 
-    def _statuses(self, name: str | None = None) -> list[BotStatus]:
+    def _takes_uploads(self, rules: Rules | None) -> bool:
+        return rules is None or servers.rules(self.session) in (None, rules)
+
+    def _statuses(self, rules: Rules | None, name: str | None = None) -> list[BotStatus]:
         """A report keeps only what stays true."""
-        found = statuses(self.session, self._versions, name)
+        found = statuses(self.session, self._versions, name, rules)
         return [each for each in found if self.links.live or each.stage is Stage.WITHDRAWN]
 
     def _closing(self) -> dict[str, object]:

@@ -20,6 +20,7 @@ from arena.web.folder import own_files, write_folder
 from arena.web.links import FileLinks, record_file
 from arena.web.pages import PAGE_SIZE, Pages
 from arena.web.queries import public
+from arena.web.queries.ladders import ladder_ids
 from arena.web.queries.public import GameFilter, LiveStandings, Scope
 from arena.web.templating import ASSETS
 
@@ -70,7 +71,7 @@ def write_report(session: Session, folder: Path, most_replays: int) -> Written:
         files.setdefault(file, partial(pages.bot, name, scope))
     for number in numbers:
         files[links.tournament(number)] = partial(pages.tournament, number)
-    for rules in (*(ladder.rules for ladder in boards.ladders(session)), None):
+    for rules in (*ladder_ids(session), None):
         count = len(browsing.game_ranges(session, rules))
         for page in range(1, max(1, math.ceil(count / PAGE_SIZE)) + 1):
             files[links.tournaments(page, rules)] = partial(pages.tournaments, page, rules)
@@ -179,6 +180,6 @@ def choose_replays(session: Session, subjects: Sequence[GameFilter], most: int) 
 
 def _subjects(records: Collection[tuple[str, Scope]]) -> list[GameFilter]:
     """Each record on a ladder, and then each bot that has none."""
-    rated = [GameFilter.within(scope, name) for name, scope in records if scope.ladder]
+    rated = [GameFilter.within(scope, name, rated=True) for name, scope in records if scope.ladder]
     others = {name for name, _ in records} - {each.bot for each in rated}
     return [*rated, *(GameFilter(bot=name) for name in sorted(others))]

@@ -7,9 +7,10 @@ from fastapi import Depends, Query, Request
 from sqlmodel import Session
 
 from arena.errors import BadInput, Missing
-from arena.store import boards, browsing, competition
+from arena.store import browsing, competition
 from arena.text import slug
 from arena.web.links import ladder_key
+from arena.web.queries.ladders import ladder_ids
 from arena.web.queries.public import GameFilter, Scope
 from arena_sdk.rules import Rules
 
@@ -40,11 +41,13 @@ def _filters(
     ] = "",
     faults: Annotated[bool, Query(description="Only forfeits; with `bot`, its own.")] = False,
     ladder: Annotated[
-        str, Query(description="Only the games behind this ladder's figures, as `classic-2-7`.")
+        str, Query(description="Only games by this ladder's rules, as `classic-2-7`.")
     ] = "",
     version: Annotated[str, Query(description="Needs `bot`.")] = "",
     opponent_version: Annotated[str, Query(description="Needs `opponent`.")] = "",
-    rated: Annotated[bool, Query(description="Only those rated in their tournament.")] = False,
+    rated: Annotated[
+        bool, Query(description="Only those that count: on the `ladder`, or in their tournament.")
+    ] = False,
 ) -> GameFilter:
     """A form sends an empty value for a filter that is left out."""
     own, other = (bot_named(session, word) if word else None for word in (bot, opponent))
@@ -88,7 +91,7 @@ def bot_named(session: Session, word: str, also: Iterable[str] = ()) -> str:
 def ladder_named(session: Session, key: str | None) -> Rules | None:
     if key is None:
         return None
-    ladders = {ladder_key(ladder.rules): ladder.rules for ladder in boards.ladders(session)}
+    ladders = {ladder_key(rules): rules for rules in ladder_ids(session)}
     if key not in ladders:
         raise Missing(f"There is no ladder '{key}'. There are: {', '.join(ladders) or 'none'}.")
     return ladders[key]

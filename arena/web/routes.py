@@ -29,6 +29,13 @@ def leaderboard(pages: Site, ladder: asked.Ladder = None) -> str:
     return pages.leaderboard(asked.ladder_named(pages.session, ladder))
 
 
+@router.get("/screen")
+def screen(request: Request, pages: Site, ladder: asked.Ladder = None) -> str:
+    venue = request.app.state.venue
+    title, address = (venue.title, f"{venue.site(request)}/start") if venue else ("", "")
+    return pages.screen(asked.ladder_named(pages.session, ladder), title, address)
+
+
 @router.get("/tournaments")
 def tournaments(pages: Site, page: asked.PageNumber = 1, ladder: asked.Ladder = None) -> str:
     return pages.tournaments(page, asked.ladder_named(pages.session, ladder))
@@ -47,6 +54,7 @@ def bots(pages: Site, ladder: asked.Ladder = None) -> str:
 @router.get("/bots/{name:path}")
 def bot(pages: Site, name: str, scope: asked.RecordScope) -> str:
     newcomers = [each.name for each in uploads.unaccepted(pages.session)]
+    newcomers += uploads.successors(pages.session)
     return pages.bot(asked.bot_named(pages.session, name, newcomers), scope)
 
 

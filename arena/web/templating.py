@@ -18,6 +18,7 @@ from arena.store.ladders import ENOUGH_GAMES
 from arena.text import counted, printable, slug
 from arena.web import charts
 from arena.web.links import ladder_key
+from arena.web.queries.ladders import FEW_GAMES
 from arena.web.queries.public import GameFilter, Scope
 from arena.web.queries.statuses import Stage
 
@@ -91,5 +92,6 @@ ENVIRONMENT.globals.update(
     replace=replace,
     reasons=reasons,
     ENOUGH_GAMES=ENOUGH_GAMES,
+    FEW_GAMES=FEW_GAMES,
     MistakeKind=MistakeKind,
 )

@@ -20,8 +20,10 @@ from arena.launch.threads import in_background
 from arena.model import Snapshot
 from arena.model.reasons import Rejection
 from arena.server import client
-from arena.store import competition, owners
+from arena.store import competition, owners, servers
 from arena.web.app import create_app
+from arena.web.queries.ladders import FEW_GAMES
+from arena_sdk.rules import Rules
 from tests.direct import DirectWorkers
 from tests.server.support import fetch, hosted, issue, keep_built_ins, put_in_play, quick_hosting
 from tests.support import write_bot
@@ -180,3 +182,45 @@ def test_the_closing_time_is_shown_in_the_organisers_time_zone(db, words):
 )
 def test_the_link_that_submit_prints_works_from_the_entrants_machine(given, server, shown):
     assert client.page_from_here(given, server) == (given if shown is None else shown)
+
+
+def test_a_status_and_a_list_of_games_keep_to_their_own_ladder(db, words, tmp_path):
+    issue(db, "Ada")
+    play = f"view.rules.players == 2 or os.stat({str(tmp_path / 'bot.py')!r})\n"
+    source = write_bot(tmp_path / "bot.py", play + "return view.legal_moves[0]").read_bytes()
+    put_in_play(db, "Ada", bot := Snapshot("mine", {"bot.py": source}))
+    own = Competition(db, tmp_path, DirectWorkers())
+    field = [bot, built_in("random"), built_in("greedy")]
+    two, three = "ladder=classic-2-1", "ladder=classic-3-1"
+    with servers.claim(db, "http://here/", Rules(tokens=1)):
+        own.finish(own.create(field, "a", games=6, tokens=1, players=3))
+        assert "2 players, first to 1" in words("/").partition("Queued")[0].partition("other:")[2]
+        assert "Queued" not in words(f"/?{three}") and "None yet" in words(f"/games?{two}")
+        assert "No game matches" in words(f"/games?{two}&bot=mine&rated=true")
+
+        own.finish(own.create(field[:2], "b", games=FEW_GAMES, tokens=1))
+        assert f"with {FEW_GAMES} rated games" in words(f"/bots/mine?{two}")
+        assert "with 6 rated games. Its rating is provisional" in words(f"/bots/mine?{three}")
+        assert "rated games" not in words("/bots/mine?tournament=1").partition("Rank")[0]
+        for path in ("/", "/bots", "/bots/mine", "/screen"):
+            assert "provisional" in words(f"{path}?{three}")
+            assert "provisional" not in words(f"{path}?{two}").lower()
+
+        (tmp_path / "bot.py").unlink()
+        own.finish(own.create(field, "c", games=60, tokens=1, players=3))
+        assert "withdrawn" in words(f"/?{three}") and "withdrawn" not in words(f"/?{two}")
+        forfeits = f"/games?{three}&bot=mine&faults=true"
+        assert "mine : error" in words(forfeits)
+        assert "Look among the unrated games" in words(forfeits + "&rated=true")
+
+
+@pytest.mark.parametrize("was_accepted", [True, False])
+def test_the_page_of_a_name_that_was_given_up_leads_to_the_new_bot(db, words, was_accepted):
+    issue(db, "Ada")
+    if was_accepted:
+        put_in_play(db, "Ada", Snapshot("ada_bot", {"bot.py": b"# first"}))
+    refuse(db, "Ada", "ada_bot")
+    assert "Refused" in words("/bots/ada_bot")
+    put_in_play(db, "Ada", Snapshot("ada_bot_v3", {"bot.py": b"# third"}))
+    assert "Its owner now plays ada_bot_v3" in words("/bots/ada_bot")
+    assert "Refused" not in words("/bots/ada_bot") + words("/")

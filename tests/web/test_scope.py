@@ -139,7 +139,7 @@ def test_every_count_that_is_a_link_opens_that_many_games(site, crawled):
 def test_a_bots_latest_games_are_those_of_its_scope(site, query, tournaments):
     query = query.format(TWO=TWO, THREE=THREE, old=site.old)
     shown = re.findall(r">Game (\d+)<", site.get(f"/bots/mine?{query}").text)
-    listed = site.get(f"/api/games?bot=mine&{query}&limit=500").json()["games"]
+    listed = site.get(f"/api/games?bot=mine&{query}&rated=true&limit=500").json()["games"]
     assert list(map(int, shown)) == [game["id"] for game in listed[:8]]
     assert {game["tournament"] for game in listed} == tournaments
 
@@ -192,4 +192,5 @@ def test_the_report_keeps_to_its_scopes_too(site):
         for name in [*rows, f"games.{ladder}.html"]:
             numbers = re.findall(r'class="quiet" href="tournament-(\d+)', pages[name])
             assert {LADDERS[int(each)] for each in numbers} == {ladder}, name
+        assert "holds 12 replays" in pages[f"games.{ladder}.html"]
     assert not any("bot-mine" in each for each in links_in(pages["tournament-1.html"]))

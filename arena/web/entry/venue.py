@@ -20,6 +20,7 @@ from arena.quantities import size
 from arena.text import printable
 from arena.textfiles.decoding import TEXT, decode
 from arena.web.pages import render
+from arena.web.play.games import PracticeGames
 from arena.web.routes import links_for
 
 _LONGEST_ABOUT = 256 << 10
@@ -41,6 +42,7 @@ class Venue:
     hosting: Hosting
     admissions: Admissions
     uploads: Uploads
+    practice: PracticeGames
     title: str
     about: Markup
     site_url: str | None

@@ -128,8 +128,8 @@ def ladder_ratings(
 
 def count_games(session: Session, live: LiveStandings, wanted: GameFilter) -> int | None:
     """How many there are, if they are the games behind a figure of a record."""
-    place = wanted.rated and not wanted.ladder if wanted.tournament else wanted.ladder
-    if not (wanted.bot and wanted.version and place):
+    one_place = bool(wanted.tournament) != bool(wanted.ladder)
+    if not (wanted.bot and wanted.version and wanted.rated and one_place):
         return None
     try:
         record = profile(session, live, wanted.bot, wanted.scope).record

@@ -28,6 +28,7 @@ from arena.standings.series import CombinedResults, results_from, series_results
 from arena.store import boards, browsing, games, ladders, tournaments
 from arena.store.bots import StoredVersion
 from arena.store.tournaments import StoredTournament
+from arena.web.queries.ladders import ladder_ids
 from arena_sdk.rules import Rules
 
 # Rating afresh takes at most a tenth of the server's time, however many are watching.
@@ -47,7 +48,7 @@ class Scope:
 class GameFilter:
     """`opponent`, `won` and `version` need a `bot`. With one, `faults` means its own.
 
-    With a `ladder`, they are the games behind that ladder's figures.
+    A `ladder` keeps to the games by its rules, and with `rated`, to those behind its figures.
     """
 
     tournament: int | None = None
@@ -171,16 +172,16 @@ def _sources(session: Session, wanted: GameFilter) -> list[browsing.Source]:
         raise BadInput("A filter by the opponent's version needs an opponent: choose one.")
     if wanted.tournament is not None:
         check_open(session, wanted.tournament)
-    ranges = browsing.game_ranges(session)
+    ranges = browsing.game_ranges(session, wanted.ladder)
     numbers = set(ranges) - browsing.sealed_tournaments(session)
     if wanted.tournament is not None:
         numbers &= {wanted.tournament}
     version, decks = wanted.version, None
-    if wanted.ladder:
+    if wanted.ladder and wanted.rated:
         version, decks = _on_ladder(session, wanted.ladder, wanted.bot, version)
         numbers &= decks.keys()
     # A tournament's record of a version that it has twice is that of the first.
-    first = wanted.tournament is not None and not wanted.ladder
+    first = wanted.tournament is not None and decks is None
     own = _entrants(session, wanted.bot, version, first)
     theirs = _entrants(session, wanted.opponent, wanted.opponent_version, first)
 
@@ -218,7 +219,7 @@ def _on_ladder(
 
     Unless one is given, it is that with the bot's row, or else the newest.
     """
-    ladder = next(each.id for each in boards.ladders(session) if each.rules == rules)
+    ladder = ladder_ids(session)[rules]
     rows = boards.ladder_rows(session, ladder).versions.keys()
     if name is None:
         return None, ladders.counted_decks(session, ladder, rows, None)

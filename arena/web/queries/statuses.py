@@ -12,6 +12,7 @@ from arena.model import Limits, Settings, WithdrawalKind
 from arena.model.reasons import Rejection
 from arena.store import boards, competition, servers, uploads
 from arena.store.bots import StoredVersion
+from arena.web.queries.ladders import FEW_GAMES, ladder_ids
 from arena_sdk.rules import Rules
 
 _NEWS_SECONDS = 3600
@@ -44,6 +45,14 @@ class BotStatus:
     check_flags: Sequence[str] = ()
 
     @property
+    def provisional(self) -> bool:
+        return self.stage is Stage.RATED and self.games < FEW_GAMES
+
+    @property
+    def label(self) -> str:
+        return "Provisional" if self.provisional else self.stage.capitalize()
+
+    @property
     def is_news(self) -> bool:
         """A submission is news while it is under way or in trouble, and for a while after."""
         settled = self.stage in (Stage.RATED, Stage.REFUSED)
@@ -52,11 +61,18 @@ class BotStatus:
 
 
 def statuses(
-    session: Session, versions: Sequence[StoredVersion], name: str | None = None
+    session: Session,
+    versions: Sequence[StoredVersion],
+    name: str | None = None,
+    rules: Rules | None = None,
 ) -> list[BotStatus]:
-    """Of every bot, or of one, with the latest first. A bot's upload comes before its version."""
-    rules, limits = servers.rules(session) or Rules(), servers.limits(session) or Limits()
-    flags = Settings(rules=rules, limits=limits).as_flags(for_others=True)
+    """Of every bot, or of one, with the latest first. A bot's upload comes before its version.
+
+    They speak only of games by `rules`. With none, they speak of the server's ladder, and of any
+    tournament that a bot is playing in or was withdrawn from.
+    """
+    served, limits = servers.rules(session) or Rules(), servers.limits(session) or Limits()
+    flags = Settings(rules=served, limits=limits).as_flags(for_others=True)
     checks = [
         BotStatus(each.name, stage, _moment(each.created), reason=each.rejection, check_flags=flags)
         for each in uploads.unaccepted(session)
@@ -64,23 +80,28 @@ def statuses(
         if name in (None, each.name)
     ]
     current = [each for each in versions if each.current and name in (None, each.name)]
-    found = [*checks, *_of_versions(session, [each for each in current if not each.retired])]
+    in_play = [each for each in current if not each.retired]
+    found = [*checks, *_of_versions(session, in_play, rules)]
     return sorted(found, key=lambda each: each.since, reverse=True)
 
 
-def _of_versions(session: Session, versions: Sequence[StoredVersion]) -> Iterator[BotStatus]:
+def _of_versions(
+    session: Session, versions: Sequence[StoredVersion], rules: Rules | None
+) -> Iterator[BotStatus]:
     """An organiser's own bot has one only while it is withdrawn, or plays for its first rating."""
-    ids, rules = [each.id for each in versions], servers.rules(session)
+    ids, served = [each.id for each in versions], servers.rules(session)
     entered = {each.id: each.entered for each in competition.on_ladder(session)}
-    ladder = next((each for each in boards.ladders(session) if rules in (None, each.rules)), None)
-    ranked = boards.ladder_rows(session, ladder.id).versions if ladder else {}
+    ladders = ladder_ids(session).items()
+    ladder = next((key for own, key in ladders if (rules or served) in (None, own)), 0)
+    ranked = boards.ladder_rows(session, ladder).versions
     unranked = [each for each in ids if each not in ranked]
     scores = boards.ladder_scores(session, ids)
-    withdrawn, playing = uploads.last_withdrawn(session, ids), uploads.playing(session, unranked)
+    withdrawn = uploads.last_withdrawn(session, ids, rules)
+    playing = uploads.playing(session, unranked, rules)
     for version in versions:
         submitted, out = version.id in entered, withdrawn.get(version.id)
         since = _moment(entered[version.id]) if submitted else version.created
-        score = scores.get((version.id, ladder.id)) if ladder else None
+        score = scores.get((version.id, ladder))
         games = score.games if score else 0
         status = BotStatus(version.name, Stage.QUEUED, since, version, submitted, games)
         # To submit the same files again is to ask for another try.
@@ -89,8 +110,10 @@ def _of_versions(session: Session, versions: Sequence[StoredVersion]) -> Iterato
         elif version.id in playing:
             number, more = playing[version.id]
             yield replace(status, stage=Stage.PLAYING, tournament=number, games=games + more)
-        elif submitted:
-            yield replace(status, stage=Stage.RATED if version.id in ranked else Stage.QUEUED)
+        elif submitted and version.id in ranked:
+            yield replace(status, stage=Stage.RATED)
+        elif submitted and (rules is None or served in (None, rules)):  # no other has a queue
+            yield status
 
 
 def _moment(seconds: float) -> datetime:

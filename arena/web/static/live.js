@@ -33,15 +33,27 @@ async function update() {
   const text = await response.text();
   if (text !== shown) {
     const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("main");
-    mend(document.querySelector("main"), fresh);
+    const [main, freshFolds] = [document.querySelector("main"), foldsIn(fresh)];
+    for (const [key, fold] of foldsIn(main)) freshFolds.get(key)?.toggleAttribute("open", fold.open);
+    mend(main, fresh);
   }
   [shown, asOf] = [text, new Date()];
   tell("This page keeps itself up to date.");
 }
 
-// Only what changed is replaced, so that the rest keeps its focus, its scrolling and its folds.
+// Each fold stays open or shut as the visitor left it, whatever comes or goes around it.
+function foldsIn(main) {
+  const folds = new Map();
+  for (const fold of main.querySelectorAll("details")) {
+    let key = `${fold.parentElement.className}/${fold.className}`;
+    while (folds.has(key)) key += "+";
+    folds.set(key, fold);
+  }
+  return folds;
+}
+
+// Only what changed is replaced, so that the rest keeps its focus and its scrolling.
 function mend(node, fresh) {
-  if (node.open) fresh.open = true;
   if (node.isEqualNode(fresh)) return;
   const [parts, freshParts] = [[...node.childNodes], [...fresh.childNodes]];
   if (!node.cloneNode().isEqualNode(fresh.cloneNode())) node.replaceWith(fresh);
