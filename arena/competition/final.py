@@ -32,7 +32,7 @@ def play_final(request: Request, chosen: RuleChoices, workers: Workers, watch: W
     with opened(request.db) as db:
         field = submitted_field(db, [find_bot(word, stored) for word in request.words], request.db)
         with db.read() as session:
-            settings = _as_served(session, request.settings, chosen)
+            settings = as_served(session, request.settings, chosen)
     field = replace(field, notes=(*field.notes, _described(settings)))
     return play_field(field, replace(request, settings=settings), workers, watch)
 
@@ -77,7 +77,7 @@ def _check_nothing_is_due(session: Session, place: str) -> None:
         raise BadInput(f"An extension is still running for {who}. Wait for it, or end it: {end}")
 
 
-def _as_served(session: Session, asked: Settings, chosen: RuleChoices) -> Settings:
+def as_served(session: Session, asked: Settings, chosen: RuleChoices) -> Settings:
     """The last server's rules and limits, but for those that the user gave.
 
     Its sandbox is not taken over, since a server with none may only have been showing the site.

@@ -60,6 +60,9 @@ class Unit:
 
     `references` names those of `entrants` that are a teacher's own. Every student meets the same
     decks against them, so their processes alone may see a deal again.
+
+    A unit with `positions` has one entrant, and plays no games: each deal asks it for its move in
+    one of so many positions.
     """
 
     seed: str = field(repr=False)
@@ -69,6 +72,7 @@ class Unit:
     rotation: int
     deals: range
     references: tuple[str, ...] = ()
+    positions: int = 0
 
     @property
     def deck_names(self) -> tuple[str, ...]:

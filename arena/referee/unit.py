@@ -17,6 +17,7 @@ from arena.model import Activity, CannotStart, Cause, Unit, UnitResult, Withdraw
 from arena.referee.clock import tick_length
 from arena.referee.conduct import PATIENCE
 from arena.referee.games import Games
+from arena.referee.quiz import Quiz
 from arena.referee.session import Session, apply
 from arena.referee.transport import Contestant, News, Transport
 
@@ -40,7 +41,7 @@ class _Side:
 
 @dataclass(eq=False)
 class _Table:
-    games: Games
+    games: Games | Quiz
     sides: list[_Side]
     begun: bool = False
     result: asyncio.Future[UnitResult] = field(default_factory=asyncio.Future)
@@ -90,7 +91,9 @@ class Referee:
             sides.append(self._sides.setdefault(contestant, new))
             sides[-1].tables += 1
         show = watch and partial(_show, watch, contestants)
-        table = _Table(Games(unit, [side.session for side in sides], show), sides)
+        sessions = [side.session for side in sides]
+        games = Quiz(unit, sessions) if unit.positions else Games(unit, sessions, show)
+        table = _Table(games, sides)
         self._tables.append(table)
         if self._timer is None:
             self._ticked = monotonic()

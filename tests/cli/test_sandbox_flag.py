@@ -76,6 +76,7 @@ def is_refused(arena, bare, words):
         "tournament run download random --anonymous",
         "grade bots --against random=0.5",
         "grade bots/eve.py --against random=0.5",
+        "bot similar bots",
         "bot check download",
         "play one",
     ],

@@ -59,4 +59,5 @@ def test_a_final_waits_for_every_check_and_extension_and_names_the_owner(arena, 
     refusal = arena(*FINAL, code=2).stderr
     assert "still running for far" in refusal
     arena(*refusal.partition("end it: arena")[2].split())
-    assert "no upload in play: far and slow" in arena(*FINAL).stderr
+    said = arena(*FINAL).stderr
+    assert "no upload in play: far and slow" in said and "arena bot similar --submitted" in said

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tests.competition.copies import COPIES, STARTER
 from tests.intake.classes import CANVAS, GRADEBOOK, STRONG, WEAK
 from tests.intake.parcels import BOT, write, zipped
 from tests.launch.boxes import need_sandbox
@@ -37,6 +38,12 @@ def submissions(reader):
     need_sandbox()
     sent = {"team-7.py": WEAK, "team-8/bot.py": STRONG, "team-9.py": "class Mine(Bot:"}
     write(reader.arena.folder / "submissions", sent)
+
+
+def copies(reader):
+    need_sandbox()
+    sent = zip(["ada.py", "bo.py", "cy.py"], [*COPIES["own"], STARTER], strict=True)
+    write(reader.arena.folder / "class", dict(sent))
 
 
 def canvas(reader):

@@ -11,6 +11,8 @@ from arena.cli.render.progress import watching_stages
 from arena.grading import assignments
 from arena.grading.stages import Marking
 from arena.model.settings import Machines, Settings
+from arena.notes import note
+from arena.shell import command
 
 
 @with_flags(without=["max_tables"])
@@ -38,3 +40,5 @@ def grade(
     """
     work = assignments.Coursework(submissions, against, marking, settings)
     print_grades(assignments.grade(db, work, machines, watching_stages(db)), style, db)
+    similar = command("bot", "similar", *submissions, *settings.as_flags(), db=db)
+    note(f"To look for copies in the class: {similar}")

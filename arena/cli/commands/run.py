@@ -10,6 +10,7 @@ from arena.cli.options import DEFAULT_DB, Db, Format, Style
 from arena.importing import importing
 from arena.model import Settings
 from arena.model.settings import Machines, RuleChoices
+from arena.notes import note
 from arena.tournament.config import Request, RunOptions
 from arena.tournament.workers.interface import head_start
 
@@ -40,6 +41,7 @@ def run(
             from arena.cli.render.progress import watching
             from arena.cli.render.standings import print_played
             from arena.competition.final import play_final
+            from arena.shell import command
             from arena.tournament.start import start
         request = Request(bots or [], settings, options, machines, db)
         if options.submitted:
@@ -47,3 +49,6 @@ def run(
         else:
             played = start(request, workers, watching(db))
     print_played(played, Style(style), db)
+    if options.submitted:
+        similar = command("bot", "similar", "--submitted", *settings.as_flags(), db=db)
+        note(f"To look for copies among the entries: {similar}")

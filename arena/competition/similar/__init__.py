@@ -1,0 +1,1 @@
+"""Finds the bots that may be copies of each other, by how they play."""
