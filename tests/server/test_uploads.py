@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from arena.errors import Failure
+from arena.launch.threads import in_background
 from arena.model import Snapshot
 from arena.server import client
 from arena.store import competition
@@ -72,6 +74,20 @@ def test_a_zip_is_unpacked_and_a_name_replaces_its_own(visitor, token):
     answer = visitor.curl(token, "Mine.ZIP", packed, name="Zoë <b>").json()
     assert (answer["accepted"], answer["bot"]) == (True, "Zoë <b>")
     assert Snapshot("", {"bot.py": BOT}).digest.startswith(answer["version"])
+
+
+def test_the_form_shows_each_step_of_the_check_as_it_ends(visitor, token, quick_checks):  # noqa: F811
+    play, released = quick_checks.play, threading.Event()
+    quick_checks.play = lambda unit: in_background(lambda: released.wait() and play(unit).result())
+    visitor.sign_in(token)
+    try:
+        headers = {"X-Proof": visitor.proof()}
+        visitor.post("/submit", headers=headers, files={"file": ("bot.py", BOT)})
+        until(lambda: "It said Hello" in visitor.get("/submit/latest").text, "the second step")
+        assert "Legal moves" not in visitor.get("/submit/latest").text
+    finally:
+        released.set()
+    assert "Legal moves" in visitor.outcome()
 
 
 def test_a_notebook_that_fails_is_shown_by_its_cell(visitor, token):

@@ -23,7 +23,7 @@ from arena.web.queries.statuses import statuses
 from arena.web.requests import Reading
 from arena.web.routes import links_for
 
-_MOST_FAULTS, _IN_A_MENU = 10, 20
+_MOST_FAULTS, _IN_A_MENU = 5, 20
 _SHOWN_FILES, _SHOWN_BYTES = 100, 200 << 10
 router = APIRouter(include_in_schema=False)
 
@@ -66,6 +66,7 @@ def mine(
         played=played[:_IN_A_MENU],
         version_in={each.tournament: stored[each.version] for each in played},
         faults=[(each, position_at(each.game, each.fault)) for each in faults],
+        more_faults=len(faults) >= _MOST_FAULTS,
         output=output,
         server=venue.services(request),
         closed=competition.is_closed(session, owner),
