@@ -177,6 +177,21 @@ def test_an_owner_fetches_their_own_source_and_enters_it_again(site):
     assert "Name the bot to send" in as_owner(site, "wei", "submit", code=2).stderr
 
 
+def test_ratings_and_exports_from_a_server_are_those_of_its_site(site):
+    def printed(*words, **options):
+        return as_owner(site, "wei", *words, **options)
+
+    for flags, path in (((), "ratings"), (("--tournament", 1), "tournaments/1")):
+        shown = json.loads(fetch(f"{site.url}api/{path}"))
+        assert json.loads(printed("ratings", *flags, "--format", "json").stdout) == shown
+    assert printed("ratings").stdout == site.arena("ratings").stdout
+    together = printed("ratings", "--tournament", 1, "--tournament", 2).stdout
+    assert "Withdrawn: eves could not start" in together and PRIVATE not in together
+    export = printed("tournament", "export", 1).stdout
+    assert export.encode() == fetch(site.url + "api/tournaments/1/export")
+    assert "still in play" in printed("tournament", "export", site.unfinished, code=2).stderr
+
+
 def test_no_game_of_an_unfinished_tournament_is_given_even_to_its_player(site):
     game = next(game for game in site.played if game.tournament == site.unfinished)
     asked = pb.GetGameRequest(id=game.id)

@@ -8,10 +8,24 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arena.cli.flags import with_flags
-from arena.cli.options import DEFAULT_DB, Db, Format, PlainStyle, Style, TextOrJson, TournamentId
+from arena.cli.options import (
+    DEFAULT_DB,
+    Db,
+    Format,
+    PlainStyle,
+    Server,
+    Style,
+    TextOrJson,
+    TournamentId,
+)
 from arena.cli.render.grades import print_grades
 from arena.cli.render.output import Grid, print_json, print_result, say
-from arena.cli.render.standings import print_combined, print_ladder, print_tournament
+from arena.cli.render.standings import (
+    print_combined,
+    print_ladder,
+    print_published,
+    print_tournament,
+)
 from arena.errors import BadInput, Failure
 from arena.export.verify import Findings
 from arena.export.verify import verify as verify_export
@@ -19,6 +33,7 @@ from arena.export.write import export_lines
 from arena.grading import assignments
 from arena.model.settings import RuleChoices
 from arena.notes import note
+from arena.server import client
 from arena.shell import command
 from arena.standings.documents import TournamentSummary
 from arena.standings.ranking import ladder_standings
@@ -64,8 +79,12 @@ def show(
         print_tournament(results_of(session, tournament), style, db, matrix=True)
 
 
-def export(tournament: TournamentId, db: Db = DEFAULT_DB) -> None:
+def export(tournament: TournamentId, server: Server = None, db: Db = DEFAULT_DB) -> None:
     """The format is JSON Lines, which `arena tournament verify` checks."""
+    if server is not None:
+        for line in client.fetch_export(server, tournament):
+            print(line)
+        return
     with reading(db) as session:
         for line in export_lines(session, tournaments.load(session, tournament)):
             print(line)
@@ -77,12 +96,16 @@ def ratings(
     tournament: Annotated[
         list[int] | None, Option(metavar="ID", help="Only this one. Repeat it to combine several.")
     ] = None,
+    server: Server = None,
     db: Db = DEFAULT_DB,
     style: Format = Style.TABLE,
 ) -> None:
     """There is a ladder for each set of rules. This shows the latest that fits the flags."""
     if tournament and rules.given:
         raise BadInput("--players, --edition and --tokens choose a ladder: leave out --tournament.")
+    if server is not None:
+        print_published(*client.fetch_ratings(server, tournament or (), rules.given), style, server)
+        return
     with reading(db) as session:
         if not tournament:
             print_ladder(*ladder_standings(session, **rules.given), style, db)
