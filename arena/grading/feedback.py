@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlmodel import Session
 
 from arena.grading.documents import Grade, Part
-from arena.model import FaultKind, StoredGame, reasons
+from arena.model import FaultKind, StoredGame
 from arena.replay.commentary import position_at, retell
 from arena.replay.mistakes import MistakeKind, sure_mistake
 from arena.replay.narration import describe_move, describe_view
@@ -20,10 +20,6 @@ _GAMES_EXAMINED = 100
 _LOSSES_TO_CHOOSE_FROM = 30
 _FAULTS_SHOWN = 8
 # A student can give none of the teacher's flags.
-CURES = reasons.CURES | {
-    FaultKind.TIMEOUT: "Do less in a move, or stop when time_left is low.",
-    FaultKind.RESOURCE: "Use less of it.",
-}
 _FLAG = re.compile(r" \(--[\w-]+ allows more\)|\. If it is only slow to load, --[\w-]+ allows more")
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from arena.errors import Failure
 from arena.grading.documents import Grade, Grades
-from arena.grading.feedback import CURES, Feedback
+from arena.grading.feedback import Feedback
 from arena.intake.names import free_name
+from arena.model.reasons import CURES
 from arena.text import key_of
 from arena.textfiles.private import write_private
 from arena.web.templating import ENVIRONMENT

@@ -59,14 +59,15 @@ class FaultKind(StrEnum):
     DISCONNECT = auto()
 
 
+# Students and entrants read these too, and the limits are not theirs to raise.
 CURES = {
-    FaultKind.TIMEOUT: "Do less in a move, stop when time_left is low, or raise --move-time.",
+    FaultKind.TIMEOUT: "Do less in a move, or stop when time_left is low.",
     FaultKind.CRASH: "Do not exit in the middle of a game. A segmentation fault comes from a bad "
     "pointer, an index out of range or endless recursion: to find the line, build with "
     "-g -fsanitize=address, or in Python call faulthandler.enable().",
     FaultKind.ERROR: "Mend the line that the traceback ends at.",
     FaultKind.ILLEGAL: "Answer each turn, in order, with one of its legal moves.",
-    FaultKind.RESOURCE: "Use less, or raise the cap: --memory sets the one on memory.",
+    FaultKind.RESOURCE: "Use less of it.",
     FaultKind.DISCONNECT: "Keep the stream open until the referee ends it.",
 }
 

@@ -41,6 +41,11 @@ def test_a_failed_build_gives_its_last_line_and_a_bounded_output(tmp_path, limit
     assert error.output.startswith("1\n2\n") and len(error.output) < 40_000
 
 
+def test_a_compilers_first_error_is_the_reason(tmp_path, limits):
+    said = "a.c:3:5: error: x undeclared\\na.c:4:1: error: y\\na.c:3:5: note: reported once"
+    assert str(failure(f"printf '{said}'; exit 1", tmp_path, limits)).endswith("x undeclared")
+
+
 def test_a_build_is_bounded_in_time(tmp_path, limits, monkeypatch):
     monkeypatch.setattr(build_command, "BUILD_SECONDS", 0.2)
     assert "still running after 200ms" in str(failure("sleep 100", tmp_path, limits))

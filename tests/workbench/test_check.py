@@ -98,7 +98,7 @@ def test_a_bot_that_waits_for_the_keyboard_is_told_why_it_cannot(tmp_path, worke
 def test_a_bot_that_overruns_fails_on_time(tmp_path, workers):
     step = last_step(bot(tmp_path, "time.sleep(60)"), workers, move_time=0.2)
     assert step.name == "time"
-    assert "--move-time" in step.message
+    assert "stop when time_left is low" in step.message
 
 
 def test_a_bot_that_never_says_hello_starts_but_does_not_connect(workers):

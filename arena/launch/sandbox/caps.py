@@ -7,6 +7,7 @@ A fault is put down to a cap only on the keeper's own measurement, a real SIGXFS
 the SDK that can mean nothing else. What a bot prints, and its exit status, never decide it.
 """
 
+import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from typing import Self
 
 from arena.launch.sandbox import keeper
 from arena.model import FaultKind, Limits, Reason, reasons
+
+_COMPILERS_ERROR = re.compile(r"[^\s:]+:[\d:]+ (fatal )?error: ")
 
 
 @dataclass(frozen=True)
@@ -56,5 +59,9 @@ class Caps:
                 return reasons.FILE_CAP(cap=self.file_size)
             return reasons.KILLED(signal=name, meaning=signal.strsignal(number))
         if lines := output.strip().splitlines():
-            return reasons.EXITED_SAYING(status=status, last_line=lines[-1])
+            # A compiler's first error is the cause, and its last line only a note or a count.
+            errors = [line for line in lines if _COMPILERS_ERROR.match(line)]
+            return reasons.EXITED_SAYING(
+                status=status, last_line=errors[0] if errors else lines[-1]
+            )
         return reasons.EXITED(status=status)
