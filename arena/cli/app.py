@@ -58,6 +58,7 @@ COMMANDS = {
     "report": ("results.report", "Write the web site as static files."),
     "serve": ("serve.serve", "Show the results as a site, and host a competition."),
     "submit": ("submit.submit", "Enter a bot in a hosted competition."),
+    "connect": ("connect.connect", "Play on a hosted ladder from this machine, until Ctrl-C."),
     "submissions close": ("owners.close", "Refuse new versions, now or from a time."),
     "submissions open": ("owners.open_", "Take new versions again, from all or one."),
     "token create": ("owners.create", "Print a new token, this once. Only its hash is stored."),

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from arena.errors import Failure
 from arena.launch import probe
 from arena.launch.build.install import Program, install, installed
-from arena.launch.launched import Lag
+from arena.launch.launched import Lag, Launched
 from arena.launch.lobby import Lobby
 from arena.launch.machine import cpu_count, free_memory
 from arena.launch.pool import GOODBYE_SECONDS, Pool
@@ -69,6 +69,10 @@ class Launcher:
         A unit that is watched is its processes' last, and its result has all that they printed.
         """
         return self.start(self._play(unit, guests, watch))
+
+    def launch(self, snapshot: Snapshot, limits: Limits) -> Future[Launched]:
+        """Install a bot that the caller will start and close itself. Raises `CannotStart`."""
+        return in_background(lambda: Launched(self._install(snapshot, limits), limits, self._lobby))
 
     def dismiss(self, seed: str) -> Future[list[tuple[str, str]]]:
         return self.start(self._pool.dismiss(seed))

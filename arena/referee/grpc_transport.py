@@ -55,6 +55,12 @@ class GrpcTransport(Transport):
         self.send(turns[:first_turns], ended[:half])
         self.send(turns[first_turns:], ended[half:])
 
+    def pass_on(self, batch: pb.Batch) -> None:
+        """Send another referee's batch, with its turns numbered as ours."""
+        for turn in batch.turns:
+            turn.id, self.sent = self.sent & ID_MASK, self.sent + 1
+        self._put(pb.PlayResponse(batch=batch))
+
     def time_up(self) -> None:
         self._put(pb.PlayResponse(time_up=pb.TimeUp(turn=self.answered & ID_MASK)))
 
@@ -176,6 +182,13 @@ async def _read(context: Context, transport: GrpcTransport) -> None:
             transport.hear(transport.decode(data))
     if transport.open:
         transport.hear(None)
+
+
+def failure_of(cause: Cause) -> pb.Failure:
+    """What a bot would send to be given this `cause`."""
+    kinds = {ours: theirs for theirs, ours in _FAILURE_KINDS.items()}
+    kind = kinds.get(cause.kind, pb.FAILURE_KIND_ERROR)
+    return pb.Failure(kind=kind, message=printable(cause.message), detail=cause.detail)
 
 
 def _why_no_move(answer: pb.Answer) -> Cause:

@@ -9,6 +9,7 @@ from arena.model.bots import Notice
 from arena.referee.transport import Answers, GameOver, Transport, Turn
 from arena_sdk._wire import lines
 from arena_sdk._wire.messages import ID_MASK
+from arena_sdk.v1 import referee_pb2 as pb
 
 _LONGEST_LINE = 200
 _MOST_CHATTER = 4000
@@ -34,6 +35,13 @@ class StdioTransport(Transport, asyncio.Protocol):
     def send(self, turns: Sequence[Turn], ended: Sequence[GameOver]) -> None:
         self._write(encode(turns, ended, self._notices, self._sent))
         self._sent += len(turns)
+
+    def pass_on(self, batch: pb.Batch) -> None:
+        """Send another referee's batch, with its turns numbered as ours."""
+        for turn in batch.turns:
+            turn.id, self._sent = self._sent & ID_MASK, self._sent + 1
+        ended = batch.games_ended if Notice.GAMES_ENDED in self._notices else ()
+        self._write(lines.lines_of(batch.turns, ended))
 
     def time_up(self) -> None:
         if Notice.TIME_UP in self._notices:

@@ -26,6 +26,7 @@ def test_a_line_is_what_protobuf_makes_of_the_same_message(edition, players):
         turn = Turn(7, 2**64 - 1, 0.25, game.round, game.ended[told:])
         (message,) = pb.PlayResponse.FromString(whole.response([turn], (), 2**32 - 1)).batch.turns
         assert json.loads(lines.turn_line(turn, 2**32 - 1)) == own_form(message)
+        assert json.loads(lines.lines_of([message], ())) == own_form(message)
         told = len(game.ended)
         if rng.random() < 0.02:
             game.forfeit()
@@ -34,4 +35,6 @@ def test_a_line_is_what_protobuf_makes_of_the_same_message(edition, players):
     over = GameOver(7, 0, 0, game.ranks, game.tokens, game.ended)
     batch = own_form(pb.PlayResponse.FromString(whole.response((), [over], 0)).batch)
     assert json.loads(lines.game_over_line(over)) == {"gamesEnded": batch["gamesEnded"]}
+    (ended,) = pb.PlayResponse.FromString(whole.response((), [over], 0)).batch.games_ended
+    assert json.loads(lines.lines_of((), [ended])) == {"gamesEnded": batch["gamesEnded"]}
     assert lines.time_up_line(0) == '{"timeUp":{"turn":0}}\n'

@@ -86,6 +86,7 @@ def test_start_is_made_from_the_servers_own_settings(db):
         '$ARENA_TOKEN" -F "file=@bot.py" https://cup.example.org/api/submissions',
         'curl.exe -H "Authorization: Bearer $env:ARENA_TOKEN"',
         "arena submit bot.py --server cup.example.org:443",
+        "arena connect bot.py --server cup.example.org:443",
         "arena token create",
     ):
         assert expected in words

@@ -85,6 +85,7 @@ def _commands(url: str, server: str) -> dict[str, dict[str, str]]:
             "token": setting.format("ARENA_TOKEN", "'YOUR_TOKEN'"),
             "curl": f'{curl} -H "Authorization: Bearer {token}" -F "file=@bot.py" {target}',
             "submit": f"arena submit bot.py --server {address}",
+            "connect": f"arena connect bot.py --server {address}",
         }
 
     quoted = [shlex.quote(server), shlex.quote(url)]

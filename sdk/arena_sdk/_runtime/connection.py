@@ -6,9 +6,10 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from pathlib import Path
+from typing import Protocol
 
 import grpc
 
@@ -27,16 +28,29 @@ _REFUSALS = (
 )
 
 
+class Playing(Protocol):
+    """What plays one stream, as `Stream` does."""
+
+    welcomed: bool
+    dismissed: bool
+
+    def play(self, channel: grpc.Channel) -> None: ...
+
+
 def play_remote(bot_class: type[Bot], server: str) -> None:
-    """Play until Ctrl-C, or until the server turns the bot away for good."""
-    waits = pauses()
     name, version = _identity(bot_class)
+    stay_connected(server, name, lambda token: Stream(bot_class, token, name, version))
+
+
+def stay_connected(server: str, name: str, new_stream: Callable[[str], Playing]) -> None:
+    """Play until Ctrl-C, or until the server turns the bot away. `new_stream` takes the token."""
+    waits = pauses()
     try:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, _interrupt)
         while True:
             began = time.monotonic()
-            trouble = _visit(bot_class, server, name, version)
+            trouble = _visit(server, name, new_stream)
             if time.monotonic() - began > _STEADY_SECONDS:
                 waits = pauses()
             pause = next(waits)
@@ -66,14 +80,14 @@ def pauses() -> Iterator[float]:
         pause = min(2 * pause, _LONGEST_PAUSE)
 
 
-def _visit(bot_class: type[Bot], server: str, name: str, version: str) -> str:
+def _visit(server: str, name: str, new_stream: Callable[[str], Playing]) -> str:
     """Play on one stream, and return why it ended. Exits if another would fare no better."""
     try:
         token, channel = channels.own_token(), channels.open_channel(server)
     except ValueError as error:
         print_notice(str(error))
         sys.exit(2)
-    stream, trouble = Stream(bot_class, token, name, version), f"{server} ended the stream"
+    stream, trouble = new_stream(token), f"{server} ended the stream"
     try:
         with channel:
             stream.play(channel)

@@ -41,6 +41,12 @@ def game_over_line(over: GameOver) -> str:
     )
 
 
+def lines_of(turns: Iterable[pb.Turn], ended: Iterable[pb.GameOver]) -> str:
+    """The same lines, from messages that another referee has made."""
+    told = [f'{{"gamesEnded":[{_encoded(over)}]}}\n' for over in ended]
+    return "".join(told + [f"{_encoded(turn)}\n" for turn in turns])
+
+
 def time_up_line(number: int) -> str:
     """A `PlayResponse`."""
     return _encoded(pb.PlayResponse(time_up=pb.TimeUp(turn=number))) + "\n"
