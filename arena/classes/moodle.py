@@ -66,7 +66,8 @@ def layout(heading: Row, rows: Sequence[Row]) -> Worksheet | None:
     if most is None:
         return Worksheet(0, 1, (), None, None, times[-2], times[-1]) if len(times) > 1 else None
     grade, later = most - 1, [index for index in times if index > most]
-    has_names = grade > 2 and 2 * len(set(columns[1])) > len(rows)
+    # With three columns before the grade, the second is the name, or else a blind list's status.
+    has_names = grade > 3 or (grade == 3 and 2 * len(set(columns[1])) > len(rows))
     groups = list(range(max(2, grade - 2), grade))
     sent = later[0] if len(later) > 1 else None
     return Worksheet(0, 1 if has_names else None, groups, grade, most, sent, later[-1])

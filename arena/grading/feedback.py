@@ -122,5 +122,7 @@ def _lost_game(lost: list[StoredGame], grade: Grade, bot: str) -> list[str]:
     def dullness(game: StoredGame) -> tuple[bool, bool, int]:
         return bool(game.faults), bool(beaten.intersection(game.seats)), len(game.transcript)
 
-    game = min(lost, key=dullness, default=None)
-    return retell(game, game.seats.index(bot))[0] if game else []
+    # A reference's fault would quote the teacher's code.
+    own = [game for game in lost if all(game.seats[each.seat] == bot for each in game.faults)]
+    game = min(own, key=dullness, default=None)
+    return list(map(for_a_student, retell(game, game.seats.index(bot))[0])) if game else []

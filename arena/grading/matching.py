@@ -54,7 +54,7 @@ def match(roster: Roster, students: Mapping[str, Student]) -> Roster:
         if bot not in groups
         if students[bot].site is not Site.MOODLE
         or bot in confirmed
-        or (not groups and (confirmed or _is_blind(students[bot], rows[row], column)))
+        or (not groups and (confirmed or _is_blind(roster, students[bot], row, column)))
     }
     identified = set() if column is None else {n for n, r in enumerate(rows) if r.cells[column]}
     claims: dict[str, list[set[int]]] = {bot: [{row}] for bot, row in owners.items()}
@@ -135,12 +135,12 @@ def _bears(sender: Student, row: Enrolment) -> bool:
     return sender.site is Site.MOODLE and name.count(" ") > 1 and longer.endswith(name)
 
 
-def _is_blind(sender: Student, row: Enrolment, column: int | None) -> bool:
-    """Whether one side gives no name, so that there is only the id to go by."""
-    identifier = "" if column is None else row.cells[column]
-    return row.student == identifier or letters_of(sender.name + sender.id) == letters_of(
-        identifier
-    )
+def _is_blind(roster: Roster, sender: Student, row: int, column: int | None) -> bool:
+    """Whether the download or a plain roster gives no name, so that only the id can tell."""
+    identifier = "" if column is None else roster.students[row].cells[column]
+    if roster.site is None and roster.students[row].student == identifier:
+        return True
+    return letters_of(sender.name + sender.id) == letters_of(identifier)
 
 
 def _by_group(

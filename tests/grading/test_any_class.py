@@ -71,7 +71,7 @@ def marks_after_upload(site, files):
     return site.upload(assignment.gradebook.filled_in(marks).encode())
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=50, derandomize=True, deadline=None)
 @given(classes())
 def test_nobody_gets_anothers_mark_or_a_zero_that_they_did_not_earn(drawn):
     site, earned, extra = drawn

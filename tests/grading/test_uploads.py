@@ -40,8 +40,9 @@ def test_moodle_may_hide_the_names(upload):
     assert marks == {812: "20,00", 340940: "0,00", 1: "0,00"}
 
 
-def test_a_group_that_the_worksheet_lacks_gives_its_mark_to_nobody(run):
-    site = Moodle([replace(ADA, group="Blue", sent=None)], "de", group_ids={"Blue": 5})
+@pytest.mark.parametrize("blind", [False, True])
+def test_a_group_that_the_worksheet_lacks_gives_its_mark_to_nobody(run, blind):
+    site = Moodle([replace(ADA, group="Blue", sent=None)], "de", (), {"Blue": 5}, blind)
     stray = {"Team Red_812_assignsubmission_file/bot.py": WEAK}
     assert "No submission matches" in run(site, more=stray, code=2).stderr
 
