@@ -1,5 +1,6 @@
 """The mark that each student's verdicts come to, or why it is left open."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from arena.text import listed, some
 
 _EXCUSED = ("EX", "N/A")
 _NOTHING = "sent nothing"
+# A shell, and our keeper, give this status when there is no such program.
+_PROGRAM_MISSING = re.compile(rf"exited with status 127\b|{re.escape(str(reasons.NO_NPM))}")
 
 
 @dataclass(frozen=True)
@@ -179,6 +182,12 @@ def _unsure(attempts: list[Attempt], assignment: Assignment, evidence: Evidence)
             reason=f"met a reference that is at fault: {evidence.broken}",
             cure="Mend the reference, and grade again.",
         )
+    for each in attempts:
+        if each.status is Part.WITHDRAWN and _PROGRAM_MISSING.search(each.problem):
+            return Doubt(
+                reason=each.problem,
+                cure="If this machine lacks that program, install it and grade again.",
+            )
     outcomes = [each.mark if assignment.points else each.passed for each in attempts]
     if len(set(outcomes)) > 1 or (len(attempts) > 1 and any(map(_untried, attempts))):
         told = [f"{each.file} {_outcome(each, assignment)}" for each in attempts]
