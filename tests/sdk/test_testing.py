@@ -38,6 +38,14 @@ def test_discards_and_the_pile_can_be_described():
     assert (view.face_up[0], view.deck_size) == (Card.KING, 5)
 
 
+def test_a_late_turn_at_a_large_table_is_found_from_every_seats_discards():
+    cards = ["handmaid", "priest prince", "baron", "guard", "guard", "priest spy"]
+    discards = dict(enumerate(cards))
+    view = make_view("princess guard", players=6, edition="2019", discards=discards, out=[1])
+    assert [" ".join(card.name.lower() for card in p.discards) for p in view.players] == cards
+    assert [player.seat for player in view.players if player.out] == [1]
+
+
 def test_a_hand_of_three_is_a_chancellors_second_decision():
     view = make_view("spy king princess", edition="2019")
     assert {move.keep for move in view.legal_moves} == {Card.SPY, Card.KING, Card.PRINCESS}

@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from arena_sdk.rules.cards import Card, Rules
@@ -12,6 +12,8 @@ from arena_sdk.rules.round import Round
 from arena_sdk.rules.view import View
 
 _ATTEMPTS, _STEPS = 20, 2000
+_RETRACINGS, _PATIENCE = 30, 150
+_STRAYED = 5  # a round that leaves the discards is further off than most that follow them
 _TEMPERATURE = 0.2  # one more thing wrong is put up with about once in 150 times
 
 
@@ -63,6 +65,15 @@ class Scene:
                 wrong += _differences(self.discards[seat], player.discards)
         return wrong
 
+    def may_follow(self, view: View) -> bool:
+        """Whether the discards in `view` can grow into these, which are given for every seat."""
+        for player in view.players:
+            wanted, made = self.discards[player.seat], len(player.discards)
+            gone = player.seat in self.out and made == len(wanted)
+            if player.discards != wanted[:made] or player.out != gone:
+                return False
+        return True
+
 
 @dataclass(frozen=True)
 class _Script:
@@ -76,6 +87,10 @@ class _Script:
 def stage(scene: Scene) -> View:
     """A view that fits `scene`, or `ValueError`."""
     rng = random.Random(0)  # only `random()` is used, whose sequence Python promises to keep
+    if len(scene.discards) == scene.rules.players > 2:
+        for attempt in range(_RETRACINGS):
+            if view := _retraced(scene, -attempt % scene.rules.players, rng):
+                return view
     for _ in range(_ATTEMPTS):
         script, distance = _opening(scene, rng), math.inf
         trial = script
@@ -134,6 +149,61 @@ def _closest(scene: Scene, script: _Script) -> tuple[float, View | None]:
                 least, closest = distance, view
         current.play(current.legal_moves[int(choice * len(current.legal_moves))])
     return least, closest
+
+
+def _retraced(scene: Scene, starter: int, rng: random.Random) -> View | None:
+    """A quicker search for a large table, where every seat's discards say what it plays next.
+
+    The round is followed as far as it can be, and then a card that it lacked is moved in the deck.
+    """
+    trial = script = replace(_opening(scene, rng), starter=starter)
+    least, idle, lacking = math.inf, 0, [*scene.hand]
+    while idle < _PATIENCE:
+        distance, view, wanted = _followed(scene, trial)
+        if not distance:
+            return view
+        idle = 0 if distance < least else idle + 1
+        if distance <= least:
+            script, least, lacking = trial, distance, wanted
+        trial = replace(_altered(script, scene.rules, rng), starter=starter)
+        if rng.random() < 0.7:
+            cards, card = script.cards[:], lacking[int(rng.random() * len(lacking))]
+            one = max(
+                (at for at, each in enumerate(cards) if each is card), key=lambda _: rng.random()
+            )
+            other = int(rng.random() * len(cards))
+            cards[one], cards[other] = cards[other], cards[one]
+            trial = replace(script, cards=cards)
+    return None
+
+
+def _followed(scene: Scene, script: _Script) -> tuple[float, View, list[Card]]:
+    """How far from the scene the round stops, the view there, and cards that might take it on."""
+    current, choices = (
+        Round(scene.rules, script.cards, script.starter, scene.tokens),
+        iter(script.choices),
+    )
+    view = current.view(0)
+    while True:
+        owed = [scene.discards[each.seat][len(each.discards) :] for each in view.players]
+        if not any(owed) and len(view.hand) == len(scene.hand):
+            return scene.distance(view), view, [*scene.hand, *scene.known.values()]
+        due, hands, choice = owed[current.turn][:1], current.hands, next(choices)
+        moves = [move for move in current.legal_moves if move.keep or move.card in due]
+        first = int(choice * len(moves))
+        # A guess that hits is too rare to leave to chance.
+        doomed = {(seat, *hands[seat]) for seat in scene.out if owed[seat] == hands[seat]}
+        hits = [move for move in moves if (move.target, move.guess) in doomed and choice < 0.7]
+        for move in [*hits, *moves[first:], *moves[:first]]:
+            after = current.copy()
+            after.play(move)
+            if not after.over and scene.may_follow(seen := after.view(0)):
+                current, view = after, seen
+                break
+        else:
+            upcoming = [card for cards in owed for card in cards[:1]]
+            lacking = list(due) if due and not moves else [*upcoming, *scene.hand]
+            return _STRAYED + sum(map(len, owed)) + 0.5 * (not moves), view, lacking
 
 
 def _differences(wanted: Sequence[Card], found: Sequence[Card]) -> int:
