@@ -2,6 +2,9 @@
 
 python -m benchmarks.review interval [REPEATS]  its width, and how often it holds the truth
 python -m benchmarks.review habits              planted habits, and greedy's own mended
+python -m benchmarks.review planted [GAMES]     habits planted in master, at four seats
+python -m benchmarks.review mended              counting's first two habits there, mended
+python -m benchmarks.review costs [ROUNDS]      what master says a move costs, and what it does
 """
 
 import json
@@ -9,10 +12,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 from arena.workbench.review.share import estimate
 from example_bots.greedy_bot import Greedy
 from example_bots.nash.bot import Nash
+from tests.master import rounds as four_seats
+from tests.master.mends import MENDED
 from tests.nash.rounds import PLANTED, habits_in, rounds_against_nash
 from tests.support import ARENA, ROOT
 
@@ -48,10 +54,7 @@ def habits():
     met = True
     for bot in *PLANTED, Nash, Greedy:
         rounds = rounds_against_nash(bot, GAMES, "habits")
-        found = habits_in(rounds)
-        print(f"{bot.__name__}: {len(found)} habits")
-        for habit in found[:3]:
-            print(f"  {habit.plays}: {100 * habit.cost / len(rounds):.1f} points")
+        found = shown_habits(bot, rounds)
         if bot is Greedy:
             met &= [habit.better for habit in found[:2]] == [CURE, CURE]
         else:
@@ -60,16 +63,72 @@ def habits():
         (ROOT / "example_bots/greedy_bot.py").read_text(),
         "    if move.card is Card.KING:",
     )
+    return is_better(source.replace(before, MENDS[1:] + before), "greedy") and met
+
+
+def planted(games=200):
+    met = True
+    for player in *four_seats.PLANTED, four_seats.itself:
+        rounds = four_seats.findings_against_master(player, games, "planted").rounds
+        found, words = shown_habits(player, rounds), four_seats.PLANTED.get(player)
+        met &= bool(found) and found[0].plays.startswith(words) if words else not found
+    return met
+
+
+def mended():
+    review = arena("bot", "review", "counting", "--players", "4", "--seed", "habits")
+    low, high = review["interval"]
+    print(f"counting: {low:.1%} to {high:.1%} of rounds, in {review['games']} games")
+    for habit in review["habits"]:
+        print(f"  {habit['plays']}: {habit['points']} points; example: {bool(habit['example'])}")
+    first = [habit["plays"] for habit in review["habits"][:2]]
+    if unknown := set(first) - MENDED.keys():
+        sys.exit(f"Write a mend in tests/master/mends.py for: {unknown}")
+    source = (ROOT / "tests/master/mends.py").read_text().replace("= MENDED  #", f"= {first}  #")
+    counting = (ROOT / "example_bots/counting_bot.py").read_text()
+    source = source.replace("example_bots.counting_bot", "original")
+    return is_better(source, "counting", "--players", "4", original=counting)
+
+
+def costs(rounds=6000):
+    found = list(four_seats.estimated_and_real_costs(four_seats.counting, rounds, "costs"))
+    for low, high in (0, 5), (5, 10), (10, 1000), (0, 1000):
+        some = [each for each in found if low <= 100 * each[0] < high]
+        said, game, share = map(in_points, zip(*some, strict=True))
+        print(f"From {low} points, {len(some)} moves: said {said}; game {game}; rounds {share}")
+    said, real, _ = map(sum, zip(*found, strict=True))
+    return 2 / 3 < real / said < 3 / 2
+
+
+def in_points(shares):
+    margin = 1.96 * statistics.stdev(shares) / len(shares) ** 0.5
+    return f"{100 * statistics.fmean(shares):.1f} ±{100 * margin:.1f}"
+
+
+def shown_habits(bot, rounds):
+    found = habits_in(rounds)
+    share, margin = estimate(rounds, [each.fair for each in rounds])
+    print(f"{bot.__name__}: {share:.1%} ±{100 * margin:.1f} of rounds, {len(found)} habits")
+    for habit in found[:3]:
+        print(f"  {habit.plays}: {100 * habit.cost / len(rounds):.1f} points")
+    return found
+
+
+def is_better(source, old, *flags, **modules):
     with tempfile.TemporaryDirectory() as folder:
-        (ROOT / folder / "mended.py").write_text(source.replace(before, MENDS[1:] + before))
-        words = ["compare", "mended.py", "greedy", "--seed", "mended", "--format", "json"]
-        result = json.loads(subprocess.check_output([*ARENA, *words], cwd=folder))
-    print(
-        f"Mended: {result['verdict']}, winning {result['win_rate']:.1%} of {result['games']} games"
-    )
-    return met and result["verdict"] == "better"
+        for name, text in {"bot": source, **modules}.items():
+            Path(folder, f"{name}.py").write_text(text)
+        result = arena("compare", folder, old, "--seed", "mended", *flags)
+    low, high = result["interval"]
+    print(f"Mended: {result['verdict']}, {low:.1%} to {high:.1%} in {result['games']} games")
+    return result["verdict"] == "better"
+
+
+def arena(*words):
+    with tempfile.TemporaryDirectory() as folder:
+        return json.loads(subprocess.check_output([*ARENA, *words, "--format", "json"], cwd=folder))
 
 
 if __name__ == "__main__":
-    chosen = {each.__name__: each for each in (interval, habits)}[sys.argv[1]]
-    sys.exit(not chosen(*map(int, sys.argv[2:])))
+    chosen = {each.__name__: each for each in (interval, habits, planted, mended, costs)}
+    sys.exit(not chosen[sys.argv[1]](*map(int, sys.argv[2:])))

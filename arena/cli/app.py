@@ -43,7 +43,7 @@ COMMANDS = {
     "bot new": ("new.new", "Write a working bot to start from."),
     "bot check": ("check.check", "Try a bot step by step, and say what is wrong with it."),
     "bot debug": ("workbench.debug", "Take a bot through its turns in a stored game."),
-    "bot review": ("review.review", "Play a bot against nash, and say what its habits cost."),
+    "bot review": ("review.review", "Play a bot against the best, and say what its habits cost."),
     "bot similar": ("similar.similar", "Find bots that play so alike that one may be a copy."),
     "bot list": ("bot.list_", "List the stored bots, each with its current version."),
     "bot logs": ("bot.logs", "Show what a bot printed in its latest tournament."),

@@ -1,11 +1,12 @@
-"""Moves that were wrong on what the player could see: surely, or by `nash`'s reckoning."""
+"""Moves that were wrong on what the player could see: surely, or by a reference's reckoning."""
 
 from enum import StrEnum
 
 from pydantic import Field
 
-from arena.builtins.bots import NASH, can_play
+from arena.builtins.bots import NASH
 from arena.replay.narration import a, describe_move
+from arena.replay.references import card_kept, judged, reference_at
 from arena.standings.documents import Document
 from arena_sdk.rules import Card, Move, View
 
@@ -40,20 +41,23 @@ def marks(
 
 
 def costly_move(view: View, move: Move, names: tuple[str, ...]) -> CostlyMove | None:
-    """What was better than `move`, if `nash` would never play it, and it gave up much."""
-    if not can_play(NASH, view.rules):
+    """What was better than `move`, if the reference would never play it, and it gave up much."""
+    if len(view.legal_moves) == 1:
         return None
-    from arena.replay.values import ValuedTurn  # slow to load
-
-    trusting = ValuedTurn(view, _DOUBTS[0])
-    if trusting.chance(move):
+    (turn,) = judged([view], _DOUBTS[0])
+    if turn.would_play(move):
         return None
-    better, readings = trusting.best, (trusting, ValuedTurn(view, _DOUBTS[1]))
-    points = round(100 * min(turn.worth(better) - turn.worth(move) for turn in readings))
+    better, by_nash = turn.best, reference_at(view.rules) == NASH
+    if by_nash:
+        readings = turn, *judged([view], _DOUBTS[1])
+        points = round(100 * min(each.worth(better) - each.worth(move) for each in readings))
+    else:
+        points = round(100 * (turn.par - turn.worth(move)))
     if points < _LEAST_POINTS:
         return None
+    gain = "That wins" if by_nash else "By master's estimate, that wins"
     play = describe_move(better, view.seat, names)
-    why = f"Better was {play}. That wins about {points} more rounds in 100."
+    why = f"Better was {play}. {gain} about {points} more rounds in 100."
     return CostlyMove(points=points, why=why)
 
 
@@ -98,9 +102,9 @@ def _missed_win(view: View, move: Move, names: tuple[str, ...]) -> Mistake | Non
 
 def _knocks_self_out(view: View, move: Move) -> bool:
     if move.card is Card.PRINCE:
-        return move.target == view.seat and _kept(view, move) is Card.PRINCESS
+        return move.target == view.seat and card_kept(view, move) is Card.PRINCESS
     if move.card is Card.BARON and move.target is not None:
-        return _kept(view, move) < min(_could_hold(view, move.target))
+        return card_kept(view, move) < min(_could_hold(view, move.target))
     return move.card is Card.PRINCESS
 
 
@@ -109,7 +113,7 @@ def _knocks_target_out(view: View, move: Move) -> bool:
         return False
     possible = _could_hold(view, move.target)
     if move.card is Card.BARON:
-        return _kept(view, move) > max(possible)
+        return card_kept(view, move) > max(possible)
     if move.card is Card.PRINCE:
         return possible == {Card.PRINCESS}
     return possible == {move.guess}
@@ -118,8 +122,3 @@ def _knocks_target_out(view: View, move: Move) -> bool:
 def _could_hold(view: View, seat: int) -> set[Card]:
     known = view.players[seat].known_card
     return {known} if known else set(view.unseen)
-
-
-def _kept(view: View, move: Move) -> Card:
-    held, drawn = view.hand
-    return drawn if move.card is held else held

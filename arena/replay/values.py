@@ -111,6 +111,9 @@ class ValuedTurn:
         number = self.position.number(move, self.view.seat)
         return STRATEGY.chance(self._place, number, kept_by(move, self.view))
 
+    def would_play(self, move: Move) -> bool:
+        return self.chance(move) > 0
+
     @property
     def best(self) -> Move:
         """Of the moves that `nash` plays."""

@@ -102,8 +102,8 @@ def blocks(deals: int) -> Iterator[range]:
 
 
 class Comparison:
-    """With no `field`, the two meet each other. Otherwise each has a table of its own, and the
-    field fills its other seats in turn."""
+    """With no `field`, the new bot meets the old, which has all the other seats. Otherwise each has
+    a table of its own, and the field fills its other seats in turn."""
 
     def __init__(
         self,
@@ -135,7 +135,7 @@ class Comparison:
         self.verdict = Verdict.UNDECIDED
         players = settings.rules.players
         guests = ([*range(2, len(bots))] * players)[: players - 1]
-        self.tables = [[0, *guests], [1, *guests]] if self.field else [[0, 1]]
+        self.tables = [[0, *guests], [1, *guests]] if self.field else [[0, *[1] * (players - 1)]]
         self._restarts = Restarts()
         self.games_a_deal = players * len(self.tables)
         if len(self.field) >= players:
@@ -223,11 +223,13 @@ class Comparison:
         leads = dict.fromkeys(block[0][0].deals, 0)
         for unit, result in block:
             for game in result.games:
+                winners = set()
                 for place, rank in zip(game.seats, game.ranks, strict=True):
-                    side = self.sides[self.tables[unit.table][place]]
-                    side.games += 1
+                    side = self.tables[unit.table][place]
+                    self.sides[side].games += 1
                     if rank == 1:
-                        side.wins += 1
-                        leads[game.deal] += (side is self.new) - (side is self.old)
+                        self.sides[side].wins += 1
+                        winners.add(side)
+                leads[game.deal] += (0 in winners) - (1 in winners)
         rotations = self.settings.rules.players
         self.scores.update(0.5 + lead / rotations / 2 for lead in leads.values())

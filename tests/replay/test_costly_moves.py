@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from arena.builtins.master import appraised
 from arena.replay import values
 from arena.replay.commentary import retell
 from arena.replay.frames import frames
@@ -11,6 +12,7 @@ from arena_sdk import Card, Move
 from arena_sdk.bot import seated
 from arena_sdk.rules import Round, Rules
 from arena_sdk.testing import make_view
+from example_bots.master.bot import appraise
 from example_bots.nash.bot import Nash
 from tests.replay.test_frames import random_game
 from tests.support import random_play
@@ -30,14 +32,30 @@ def test_a_good_move_is_not_costly_however_it_turns_out():
 
 
 @pytest.mark.parametrize("table", [{"players": 3}, {"edition": "2019"}])
-def test_no_move_is_called_costly_where_nash_cannot_judge(table):
-    assert costly_move(make_view("baron guard", **table), RASH, NAMES) is None
+def test_master_judges_where_nash_cannot_and_says_that_it_estimates(table):
+    costly = costly_move(make_view("baron guard", **table), RASH, NAMES)
+    assert costly.why.startswith("Better was a Guard on")
+    assert "By master's estimate" in costly.why
+    view = make_view("baron princess", **table)
+    assert costly_move(view, appraise(view).best, NAMES) is None
 
 
+@pytest.mark.parametrize("rules", [Rules(4), Rules(6, "2019")])
+def test_many_views_are_scored_as_master_scores_each(rules):
+    rounds = (current for seed in range(3) for current in random_play(rules, seed))
+    views = [current.view(current.turn) for current in rounds if not current.over]
+    for view, turn in zip(views, appraised(views), strict=True):
+        chances, stake, _ = appraise(view)
+        for move, chance in chances.items():
+            cost = (max(chances.values()) - chance) / stake
+            assert turn.worth(turn.best) - turn.worth(move) == pytest.approx(cost, abs=1e-5)
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(4, "2019", 2)])
 @pytest.mark.parametrize("seat", [None, 0])
-def test_the_terminal_marks_the_moves_that_the_site_marks(seat):
+def test_the_terminal_marks_the_moves_that_the_site_marks(rules, seat):
     kinds = set()
-    for game in (random_game(Rules(), seed) for seed in range(4)):
+    for game in (random_game(rules, seed) for seed in range(4)):
         marked = [frame for frame in frames(game, seat) if frame.mistake or frame.costly]
         lines, told = retell(game, seat)
         events = [event for each in told.rounds for event in each.events]
@@ -49,7 +67,8 @@ def test_the_terminal_marks_the_moves_that_the_site_marks(seat):
             for f in marked
         ]
         kinds |= {(frame.turn, bool(frame.costly)) for frame in marked}
-    assert kinds == {(turn, costly) for turn in ([0] if seat == 0 else [0, 1]) for costly in (0, 1)}
+    assert {turn for turn, _ in kinds} == ({0} if seat == 0 else set(range(rules.players)))
+    assert {costly for _, costly in kinds} == {False, True}
 
 
 def test_the_stored_values_are_those_of_the_stored_weights():

@@ -2,7 +2,12 @@ import random
 
 import pytest
 
+from arena.builtins.bots import built_in
+from arena.cli.render.review import review_lines
+from arena.model import Settings
+from arena.model.settings import Machines
 from arena.replay import values
+from arena.workbench.review import match
 from arena.workbench.review.examples import example_of
 from arena.workbench.review.share import PlayedRound, estimate
 from arena_sdk import Card, Move
@@ -51,7 +56,7 @@ def test_poor_values_widen_the_interval_but_do_not_move_it(monkeypatch):
 
 
 def test_each_seat_counts_as_starting_half_of_the_rounds():
-    rounds = [PlayedRound(deal, n > 0, 0, n > 0, []) for deal in range(5) for n in range(4)]
+    rounds = [PlayedRound(deal, min(n, 1), 0, n > 0, []) for deal in range(5) for n in range(4)]
     assert fair_share(rounds) == (0.5, 0)
 
 
@@ -60,9 +65,9 @@ def test_the_interval_holds_the_true_share_95_times_in_100():
     for _ in range(600):
         luck = [rng.gauss(0, 0.1) for _ in range(10)]  # shared by the rounds of a deal
         rounds = [
-            PlayedRound(deal, started, 0, rng.gauss(0.4 + luck[deal], 0.1), [])
+            PlayedRound(deal, place, 0, rng.gauss(0.4 + luck[deal], 0.1), [])
             for deal in range(10)
-            for started in (True, False)
+            for place in (0, 1)
         ]
         share, margin = fair_share(rounds)
         held += abs(share - 0.4) < margin
@@ -82,6 +87,39 @@ def test_the_command_reviews_a_bot_that_forfeits_and_stores_nothing(arena):
     first = "Plays the Baron, King, Countess or Princess while holding the Guard"
     assert review["habits"][0]["plays"].startswith(first)
     assert [each.name for each in arena.folder.iterdir()] == ["mine.py"]
+
+
+def test_by_default_a_careless_bot_plays_on_until_the_interval_is_narrow(monkeypatch):
+    monkeypatch.setattr(match, "_USUAL_GAMES", 50)
+    monkeypatch.setattr(match, "_MOST_GAMES", 110)
+    monkeypatch.setattr(match, "_WIDEST", 0.065)
+    options, machines = match.ReviewOptions(seed="narrow"), Machines(workers=1)
+    played, findings = match.play_reference(built_in("random"), Settings(), options, machines)
+    assert played.games == findings.games
+    assert played.games == 100
+    assert findings.width <= 0.065
+
+
+def test_the_command_reviews_a_bot_that_forfeits_at_a_table_that_plays_on(arena):
+    write_bot(
+        arena.folder / "mine.py", "assert Card.KING not in view.hand; return view.legal_moves[0]"
+    )
+    words = "bot", "review", "mine.py", "--players", 3, "--edition", 2019, "--games", 10
+    review = arena.json(*words, "--seed", 1, "--workers", 1)
+    assert (review["reference"], review["games"], review["rules"]["players"]) == ("master", 15, 3)
+    mine, theirs = review["figures"], review["reference_figures"]
+    assert mine["rounds_lost"]["forfeit"] == review["faults"]["error"] > 0
+    assert sum(mine["rounds_by_turn_order"]) == review["rounds"]
+    assert sum(theirs["rounds_by_turn_order"]) == 2 * review["rounds"]
+    assert sum(mine["rounds_lost"].values()) + sum(mine["won_by_turn_order"]) == review["rounds"]
+    text = "\n".join(review_lines(match.Review(**review)))
+    assert "At 3 seats, 33.3% is level." in text
+    assert "It is a strong player, and not a solution." in text
+    assert "Its Guards that hit" in text
+
+
+def test_nash_is_not_reviewed_at_a_table_where_it_cannot_play(arena):
+    assert "nash plays only" in arena("bot", "review", "nash", "--players", 4, code=2).stderr
 
 
 def test_a_bot_that_cannot_start_gets_no_review(arena):

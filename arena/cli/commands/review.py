@@ -8,17 +8,18 @@ from arena.cli.flags import with_flags
 from arena.cli.options import DEFAULT_DB, Db, PlainStyle, TextOrJson
 from arena.cli.render.comparison import report_faults
 from arena.cli.render.output import print_json, say
-from arena.cli.render.review import count_games, review_lines
+from arena.cli.render.review import review_lines
 from arena.intake.find import find_bot
-from arena.model import Limits
-from arena.model.settings import Machines
+from arena.model import Limits, Settings
+from arena.model.settings import Machines, RuleChoices
 from arena.shell import command
 from arena.store.opening import BotsInStore
-from arena.workbench.review.match import ReviewOptions, play_nash, review_of
+from arena.workbench.review.match import ReviewOptions, play_reference, review_of
 
 
-@with_flags(without=["name"])
+@with_flags(without=["name", "tokens"])
 def review(
+    table: RuleChoices,
     limits: Limits,
     options: ReviewOptions,
     machines: Machines,
@@ -26,13 +27,15 @@ def review(
     db: Db = DEFAULT_DB,
     style: TextOrJson = PlainStyle.TABLE,
 ) -> None:
-    """It plays two-player classic games against nash, which is close to unbeatable there.
+    """Two-player classic games are against nash, which is close to unbeatable there. At any other
+    table, master has the other seats. It is a strong player, and not a solution.
 
     Each move is judged by what the bot could know. Nothing is stored, and no rating moves.
     """
-    match = play_nash(find_bot(bot, BotsInStore(db)), limits, options, machines, count_games)
-    report_faults(match.new, command("bot", "check", bot, *limits.as_flags(), db=db))
-    result = review_of(match, match.bots[0].name)
+    settings = Settings(rules=table.rules, limits=limits)
+    match, findings = play_reference(find_bot(bot, BotsInStore(db)), settings, options, machines)
+    report_faults(match.new, command("bot", "check", bot, *settings.as_flags(), db=db))
+    result = review_of(match, findings)
     if style is PlainStyle.JSON:
         print_json(result)
     else:

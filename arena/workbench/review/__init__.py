@@ -1,1 +1,1 @@
-"""`arena bot review`: a bot against `nash`, its share of rounds, and what its habits cost."""
+"""`arena bot review`: a bot's share of rounds against a reference, and what its habits cost."""
