@@ -88,8 +88,9 @@ class Pages:
         )
 
     def screen(self, asked: Rules | None, title: str, address: str) -> str:
-        """The table that leads the front page. Teams enter at `address`, if there is one."""
-        featured, rules = self._featured(asked), asked or self._front
+        """The ladder during a countdown, and otherwise the table that leads the front page."""
+        closing, rules = self._closing(), asked or self._front
+        featured = None if closing["closes"] and not closing["closed"] else self._featured(asked)
         if featured:
             rules, rows = featured.parts[0].rules, featured.results.standings.rows
             remarks = {each.bot: "withdrawn" for each in featured.results.document.withdrawn}
@@ -112,7 +113,7 @@ class Pages:
             title=title,
             address=address,
             now=time.time(),
-            **self._closing(),
+            **closing,
         )
 
     def tournaments(self, page: int = 1, rules: Rules | None = None) -> str:

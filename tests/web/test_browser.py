@@ -11,7 +11,7 @@ import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from arena.model.transcript import Replay
-from arena.store import games
+from arena.store import corrections, games
 from arena.store.database import open_database
 from arena.text import slug
 from arena.web.app import create_app
@@ -292,3 +292,32 @@ def test_a_forfeit_is_marked_in_the_heading_the_moves_and_the_ending(page, site,
     expect(page.locator(".moves [aria-current] .flag")).to_have_text("forfeit")
     page.keyboard.press("End")
     expect(page.locator(".caption:visible")).to_contain_text("wins the game by forfeit")
+
+
+def test_a_fold_stays_as_it_was_left_through_a_live_update(page, competition, tmp_path):
+    with competition.copy(tmp_path) as own, serving(own.db) as address:
+        with own.db.write() as session:
+            corrections.make(session, 1, "counting", "It peeked.")
+        page.goto(f"{address}/?ladder=classic-2-2")
+        page.get_by_text("1 correction").click()
+        with own.db.write() as session:
+            corrections.make(session, 1, HTML, "So did this.")
+        expect(page.locator(".corrections")).to_contain_text("2 corrections")
+        expect(page.get_by_text("It peeked.")).to_be_hidden()
+        page.goto("about:blank")
+
+
+def test_on_a_phone_held_sideways_six_seats_leave_room_for_the_controls(page, crowded):
+    page.set_viewport_size({"width": 844, "height": 360})
+    page.goto(f"{crowded}/games/1")
+    expect(page.locator(".controls")).to_be_in_viewport(ratio=0.95)
+    page.keyboard.press("Home")
+    assert set(page.evaluate(layout.STEP_THROUGH)) <= {"the chosen view"}
+
+
+def test_on_a_phone_no_name_is_broken(page, crowded):
+    page.set_viewport_size({"width": 360, "height": 720})
+    for path, names in ((f"/bots/{TEAM}-1", ".named bdi"), ("/tournaments/1", ".bot a bdi")):
+        page.goto(crowded + path)
+        lines = page.locator(names).evaluate_all("all => all.map(e => e.getClientRects().length)")
+        assert set(lines) == {1}

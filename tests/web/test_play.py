@@ -131,7 +131,7 @@ def test_a_newcomer_is_told_why_a_card_is_forbidden_useless_or_fatal():
         (0, ""),
     ]
     prince, princess = answers("prince princess")
-    assert prince.leads.answers[0].note == princess.leads.answers[0].note == "You would be out."
+    assert prince.leads.answers[-1].note == princess.leads.answers[0].note == "You would be out."
     guesses = answers("guard baron", known={1: "king"})[0].leads.answers
     assert [each.card for each in guesses if not each.unwise] == [Card.KING]
 

@@ -64,6 +64,7 @@ class Questioner:
         if targets == [None]:
             note = "Everybody else is protected: no effect." if card in _ON_WHOM else ""
             return replace(answer, leads=self._index(Move(card)), note=note)
+        targets.sort(key=lambda seat: seat == self.view.seat)
         aims = [self._aim(card, target) for target in targets if target is not None]
         if aims[1:] or card is Card.PRINCE:
             return replace(answer, leads=Question(_ON_WHOM[card], aims, "seats"))
