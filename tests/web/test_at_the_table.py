@@ -20,7 +20,7 @@ def test_a_game_is_played_by_mouse_and_by_keyboard_on_a_phone(page, db, monkeypa
     """The person holds a Priest and draws a Guard. greedy holds the Princess, and draws Guards."""
     top = [Card.KING, Card.COUNTESS, Card.PRINCE, Card.PRINCE, Card.PRIEST, Card.PRINCESS]
     rest = [*[Card.GUARD] * 5, Card.PRIEST, *[Card.BARON, Card.HANDMAID] * 2]
-    monkeypatch.setattr(games, "shuffles", lambda _: iter([top + rest]))
+    monkeypatch.setattr(games, "shuffles", lambda _: iter([bytes(top + rest)]))
     page.set_viewport_size({"width": 360, "height": 740})
     with hosted(db) as server:
         page.goto(server.site + "start")

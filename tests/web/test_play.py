@@ -60,7 +60,7 @@ def random_game(rules, seed):
 def deck_of(current):
     aside, pile = engine.undrawn(current)
     taken = [each.card for each in current.events if isinstance(each, events.Dealt | events.Drew)]
-    return [aside, *current.view(0).face_up, *taken, *pile][: len(current.rules.deck)]
+    return bytes([aside, *current.view(0).face_up, *taken, *pile][: len(current.rules.deck)])
 
 
 @pytest.mark.parametrize(("players", "edition"), TABLES)
@@ -189,7 +189,7 @@ def test_a_game_goes_on_after_its_opponent_failed_to_move(db, monkeypatch):
             raise troubles.pop()
         return 0
 
-    monkeypatch.setattr(games, "shuffles", lambda rules: iter([rules.deck] * 2))
+    monkeypatch.setattr(games, "shuffles", lambda rules: iter([bytes(rules.deck)] * 2))
     person = Person(site(db, Rules(), faltering))
     table = person.begin().url
     assert person.fill_in(table, step=0, move=1).status_code == 503

@@ -9,7 +9,7 @@ from time import monotonic
 from arena.errors import BadInput
 from arena.web.play.scenes import PERSON, Scene
 from arena.web.rationing import RateLimit, TooOften
-from arena_sdk.rules import Card, Rules, View, engine
+from arena_sdk.rules import Rules, View, engine
 
 MOST_GAMES = 300
 MOST_FOR_AN_ADDRESS = 100
@@ -24,7 +24,7 @@ Choose = Callable[[str, View], Awaitable[int]]
 """Gives the index of a built-in's move."""
 
 
-def shuffles(rules: Rules) -> Iterator[Sequence[Card]]:
+def shuffles(rules: Rules) -> Iterator[bytes]:
     return engine.Dealer(secrets.token_hex(16), rules, ()).decks(0)
 
 
@@ -38,6 +38,7 @@ class PracticeGame:
         self.opponent, self.address = opponent, address
         self.began = self.touched = monotonic()
         self.steps = 0
+        self.scenes: list[Scene] = []
         self._game = engine.Game(rules, shuffles(rules), keep_rounds=False)
         self._choose, self._thinking = choose, asyncio.Lock()
         self._open_round()
