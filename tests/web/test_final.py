@@ -149,3 +149,12 @@ def test_a_link_to_a_bot_that_was_renamed_leads_to_it(db):
     for name in ("first", "second"):
         put_in_play(db, "ada", Snapshot(name, {"bot.py": b""}))
     assert TestClient(create_app(db)).get("/api/bots/first").json()["bot"] == "second"
+
+
+def test_the_projector_shows_the_final_and_the_report_leads_to_no_page_of_the_servers(final):
+    rows = final.site.get("/api/tournaments/1").json()["series"]["standings"]
+    screen = final.site.get("/screen").text
+    assert re.findall(r'class="figure">(.*?)<', screen) == [f"{row['rating']:.2f}" for row in rows]
+    assert "the result" in screen and OWNER not in screen
+    index = (final.arena.folder / "report" / "index.html").read_text()
+    assert ">Play<" not in index and ">Screen<" not in index
