@@ -58,7 +58,7 @@ class Pool:
     """Keeps its processes within `memory` bytes, each reckoned at its bot's heaviest so far."""
 
     def __init__(self, lobby: Lobby, lag: Lag | None, cores: int, memory: int) -> None:
-        self._lobby, self._lag, self._cores, self._memory = lobby, lag, cores, memory
+        self._lobby, self._lag, self.cores, self.memory = lobby, lag, cores, memory
         self._careers: dict[Pooled, Career] = {}
         self._weights: dict[Program, int] = {}
         self._tables = 0
@@ -107,7 +107,7 @@ class Pool:
             places: dict[Pooled, Place] = {}
             for entrant, program in programs.items():
                 place = Place((program, limits), entrant.name, unit)
-                fit = seating.choose(self._careers, place, self._tables >= self._cores, places)
+                fit = seating.choose(self._careers, place, self._tables >= self.cores, places)
                 places[fit or Pooled(program, limits, self._lobby, self._lag, self._starts)] = place
             if self._make_room(places):
                 break
@@ -144,7 +144,7 @@ class Pool:
 
     def _make_room(self, wanted: Collection[Pooled]) -> bool:
         weights = {bot: self._weight(bot) for bot in (*self._careers, *wanted)}
-        leaving = seating.evictions(self._careers, weights, wanted, self._memory, _LARGE_POOL)
+        leaving = seating.evictions(self._careers, weights, wanted, self.memory, _LARGE_POOL)
         for bot in leaving or ():
             self._end(bot)
         return leaving is not None
@@ -164,12 +164,12 @@ class Pool:
         task.add_done_callback(self._ending.discard)
 
     def _weight(self, bot: Pooled) -> int:
-        unweighed = min(bot.limits.memory, self._memory // 6)  # so that a table of them may start
+        unweighed = min(bot.limits.memory, self.memory // 6)  # so that a table of them may start
         return self._weights.get(bot.program, unweighed)
 
     def _too_heavy(self, places: Mapping[Pooled, Place]) -> str:
         each = [f"{place.name} ({size(self._weight(bot))})" for bot, place in places.items()]
         return (
-            f"One table does not fit in {size(self._memory)} of memory: {listed(each)}. "
+            f"One table does not fit in {size(self.memory)} of memory: {listed(each)}. "
             "Raise --total-memory, or lower --workers, who share it."
         )

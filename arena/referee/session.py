@@ -69,8 +69,8 @@ class Session:
         self._notices: list[GameOver] = []
 
     @property
-    def has_turns_to_send(self) -> bool:
-        return bool(self._waiting)
+    def turns_to_send(self) -> int:
+        return len(self._waiting)
 
     @property
     def is_thinking(self) -> bool:

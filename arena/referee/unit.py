@@ -24,6 +24,8 @@ from arena.referee.transport import Contestant, News, Transport
 Watch = Callable[[int | Cause, list[str]], None]
 """Hears each decision, and what each contestant has printed since the last."""
 
+_GATHERING_SECONDS = 0.05
+
 
 @dataclass(eq=False)
 class _Side:
@@ -74,7 +76,7 @@ class Referee:
     """Plays any number of units at once, and keeps about so many `cores` busy with them."""
 
     def __init__(self, cores: int = 1) -> None:
-        self._cores = cores
+        self.cores = cores
         self._sides: dict[Contestant, _Side] = {}
         self._tables: list[_Table] = []
         self._inbox: deque[Callable[[], None]] = deque()
@@ -125,8 +127,12 @@ class Referee:
 
     def _act(self) -> None:
         while True:
+            failed = any(side.failure for side in self._sides.values())
             for table in self._tables[:]:
-                self._advance(table)
+                if table.begun and not (failed or table.games.over):
+                    table.games.deal()  # all that most of them need, at most messages
+                else:
+                    self._advance(table)
             forfeits = [each for side in self._sides.values() for each in side.session.forfeits()]
             if not forfeits:
                 break
@@ -155,7 +161,8 @@ class Referee:
         """Bots take it in turns, and no more think at once than a table for each core holds.
 
         Meanwhile their batches grow. If the fullest went first, each table's last games would
-        wait for ever, and keep new tables out.
+        wait for ever, and keep new tables out. While every core has a bot, one whose games are
+        mostly with its rivals waits a little longer for them.
         """
         ready, thinking, now = [], 0, monotonic()
         for side in self._sides.values():
@@ -165,13 +172,16 @@ class Referee:
                 side.session.flush(now)
             elif side.session.is_thinking:
                 thinking += 1
-            elif side.session.has_turns_to_send:
+            elif side.session.turns_to_send:
                 ready.append(side.session)
         for session in sorted(ready, key=attrgetter("sent_at")):
-            if thinking >= self._cores * len(self._tables[0].sides):
+            seats = len(self._tables[0].sides)
+            if thinking >= self.cores * seats:
                 break
-            session.flush(now)
-            thinking += session.is_thinking
+            thin = 2 * seats * session.turns_to_send < session.open_games
+            if thinking < self.cores or not thin or now > session.sent_at + _GATHERING_SECONDS:
+                session.flush(now)
+                thinking += session.is_thinking
 
     def _clear(self, table: _Table) -> None:
         if table not in self._tables:

@@ -17,6 +17,10 @@ from arena.tournament.workers.interface import Workers
 _LOOK_AHEAD = 300
 # Enough quick units to fill their bots' batches, and few enough that little is lost to a kill.
 _SECONDS_A_CORE = 6.0
+# More games than this fill no batch further, and are better kept for whichever worker is free.
+_GAMES_A_CORE = 4000
+# A unit waits about so long for its messages, however few its games. Units at once share that wait.
+_MESSAGE_SECONDS = 0.25
 
 
 @dataclass(eq=False)
@@ -24,6 +28,7 @@ class _Job:
     unit: Unit
     bots: frozenset[str]
     future: Future[UnitResult] | None = None
+    result: UnitResult | None = None
 
 
 def play_in_order(
@@ -46,10 +51,9 @@ def play_in_order(
                 return
             running.start_more(jobs, withdrawn)
             queued = len(jobs)
-            while jobs and (jobs[0].bots & withdrawn or running.has_ended(jobs[0])):
+            while jobs and (jobs[0].bots & withdrawn or jobs[0].result):
                 job = jobs.popleft()
-                wanted = job.future and not job.bots & withdrawn
-                yield job.unit, job.future.result() if job.future and wanted else None
+                yield job.unit, None if job.bots & withdrawn else job.result
             if len(jobs) == queued:
                 before_waiting()
                 # With a timeout, so that workers who join are noticed.
@@ -71,13 +75,11 @@ class _Running:
         self._restarts: Counter[str] = Counter()
         self._games: Counter[str] = Counter()
 
-    def has_ended(self, job: _Job) -> bool:
-        return job.future is not None and job.future not in self.jobs
-
     def start_more(self, jobs: Iterable[_Job], withdrawn: Set[str]) -> None:
         for future, job in list(self.jobs.items()):
             if future.done():
-                self._learn(self.jobs.pop(future).unit, future.result())
+                job.result = future.result()
+                self._learn(self.jobs.pop(future).unit, job.result)
             elif job.bots & withdrawn:
                 del self.jobs[future]
                 future.cancel()
@@ -86,8 +88,8 @@ class _Running:
             if job.future is None:
                 if doubted.isdisjoint(job.bots):
                     ready.append(job)
-            elif self.has_ended(job) and not job.future.cancelled():
-                doubted.update(withdrawal.bot for withdrawal in job.future.result().withdrawals)
+            elif job.result and job.result.withdrawals:
+                doubted.update(withdrawal.bot for withdrawal in job.result.withdrawals)
         self._start(ready)
 
     def _start(self, ready: list[_Job]) -> None:
@@ -113,7 +115,7 @@ class _Running:
             return _SECONDS_A_CORE / 2
         # A restart holds up all of a bot's tables, for about a second.
         a_game = sum(self._seconds[b] + self._restarts[b] / self._games[b] for b in job.bots)
-        return a_game * len(job.unit.deals)
+        return max(a_game, _SECONDS_A_CORE / _GAMES_A_CORE) * len(job.unit.deals)
 
     def _learn(self, unit: Unit, result: UnitResult) -> None:
         if result.withdrawals or not result.games:
@@ -125,7 +127,7 @@ class _Running:
             if fault.cause.restarted
         )
         for bot, activity in zip(unit.entrants, result.activities, strict=True):
-            seconds = activity.seconds / len(result.games)
+            seconds = max(activity.seconds - _MESSAGE_SECONDS, 0) / len(result.games)
             self._seconds[bot.name] = min(self._seconds.get(bot.name, math.inf), seconds)
             self._restarts[bot.name] += len(activity.unexplained)
             self._games[bot.name] += len(result.games)

@@ -90,7 +90,7 @@ def extend(
             note(line)
         check_table(late.bots.values(), more.settings.rules)
         _warn_of_retired(db, more.field, place)
-        with open_workers(machines, games=more.settings.games) as workers:
+        with open_workers(machines) as workers:
             number = run.create(
                 db,
                 more.field,
@@ -126,7 +126,7 @@ def resume(
                 note(f"Tournament {number} has finished already.")
                 return results_of(session, number)
         sandbox = sandbox_to_resume(db, number, isolation, machines)
-        with open_workers(machines, games=stored.settings.games) as workers:
+        with open_workers(machines) as workers:
             return _play(db, number, workers, watch, sandbox)
 
 

@@ -1,6 +1,7 @@
 """What is started, and in which order results come back, with workers that are told when to end."""
 
 from concurrent.futures import Future
+from dataclasses import replace
 
 import pytest
 
@@ -60,7 +61,7 @@ def test_results_come_in_the_schedules_order_whichever_ends_first(monkeypatch):
 
 
 def test_slow_units_go_one_to_a_core_and_quick_ones_many(monkeypatch):
-    for seconds, at_once in ((10, 2), (0.1, 60)):
+    for seconds, at_once in ((10, 2), (0.35, 60)):
         workers = Scripted(monkeypatch, seconds=seconds)
         list(play_in_order(units("ab " * 100), workers))
         assert workers.most_running == pytest.approx(at_once, rel=0.05)
@@ -100,3 +101,9 @@ def test_a_slow_spell_does_not_thin_out_a_quick_bots_batches(monkeypatch):
     for _ in range(200):
         next(results)
     assert len(workers.running) > 50
+
+
+def test_even_the_quickest_games_are_not_all_given_out_at_once(monkeypatch):
+    workers = Scripted(monkeypatch, seconds=0)
+    list(play_in_order([replace(unit, deals=range(500)) for unit in units("ab " * 99)], workers))
+    assert 8 <= workers.most_running <= 16

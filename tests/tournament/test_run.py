@@ -1,7 +1,9 @@
 """Whole tournaments, with real bot processes."""
 
+import psutil
 import pytest
 
+from arena.tournament.workers import local
 from arena.tournament.workers.local import local_workers
 from arena_sdk.rules.engine import Dealer
 from tests.direct import DirectWorkers
@@ -35,6 +37,20 @@ def test_a_seed_fixes_the_games_whatever_the_workers_concurrency_or_order(tourna
     assert played("random", "cautious", "greedy", seed="another") != first
     with local_workers(2) as tournament.workers:
         assert played("cautious", "greedy", "random") == first
+
+
+def test_a_busy_referee_gets_a_second_and_the_games_stay_the_same(tournament, monkeypatch):
+    def played():
+        number = tournament("random", "cautious", games=100, tokens=1)["id"]
+        return [(game.seats, game.transcript) for game in tournament.games(tournament=number)]
+
+    first, before = played(), set(psutil.Process().children())
+    with local_workers(2, 8 << 30) as tournament.workers:
+        assert len(set(psutil.Process().children()) - before) == 1
+        monkeypatch.setattr(local, "_BUSY_PERCENT", 0)
+        monkeypatch.setattr(local, "_LONG_UNIT", 1)
+        assert played() == first
+        assert len(set(psutil.Process().children()) - before) == 2
 
 
 def test_no_process_sees_a_deal_twice(tournament, tmp_path):

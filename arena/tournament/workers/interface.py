@@ -36,13 +36,11 @@ class Workers(Protocol):
         """
 
 
-def open_workers(
-    machines: Machines, sandbox: bool = False, games: int = 0
-) -> AbstractContextManager[Workers]:
-    """Local workers get ready for the `sandbox`, if it is likely, and for `games` a table."""
+def open_workers(machines: Machines, sandbox: bool = False) -> AbstractContextManager[Workers]:
+    """Local workers get ready for the `sandbox`, if it is likely."""
     if machines.cluster is None:
         cores = machines.workers or cpu_count()
-        return local_workers(cores, machines.total_memory, sandbox, games)
+        return local_workers(cores, machines.total_memory, sandbox)
     try:
         import distributed  # noqa: F401
     except ImportError:
@@ -61,7 +59,7 @@ def open_workers(
 @contextlib.contextmanager
 def head_start(machines: Machines, settings: Settings) -> Iterator[Workers]:
     """The workers start, and the sandbox is tried, while the caller does its slow imports."""
-    with open_workers(machines, settings.limits.sandbox is not False, settings.games) as workers:
+    with open_workers(machines, settings.limits.sandbox is not False) as workers:
         probe.begin_trial(settings.limits)
         yield workers
 

@@ -12,46 +12,55 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, InvalidStateError
+from functools import partial
 from pathlib import Path
 from subprocess import PIPE, Popen
+from time import monotonic
 from typing import Any
+
+import psutil
 
 from arena.errors import Failure
 from arena.launch.machine import free_memory
 from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
+from arena.tournament.workers import local_process
 
-_COMMAND = (sys.executable, "-P", "-m", "arena.tournament.workers.local_process")
+_COMMAND = (sys.executable, "-P", "-m", local_process.__name__)
 _MEMORY_A_WORKER = 2 << 30
-# Each worker starts every bot for itself, and only tables on one worker share their messages. So
-# two cores share a worker, unless a table has enough games to fill its own messages.
-_GAMES_OF_A_LONG_TABLE = 2000
+_BUSY_PERCENT, _WATCH_SECONDS = 85, 0.3
+_LONG_UNIT = 200  # so many games repay starting their bots again, on another worker
 
 
 @contextlib.contextmanager
 def local_workers(
-    size: int, memory: int | None = None, sandbox: bool = False, games: int = 0
+    size: int, memory: int | None = None, sandbox: bool = False
 ) -> Iterator[LocalWorkers]:
     """They, and their bots, end with the block. The bots share `size` cores and `memory` bytes."""
     memory = memory or free_memory()
     with (
         scratch_folder() as scratch,
-        contextlib.closing(LocalWorkers(size, memory, scratch, games, sandbox)) as workers,
+        contextlib.closing(LocalWorkers(size, memory, scratch, sandbox)) as workers,
     ):
         yield workers
         workers.dismiss()
 
 
 class LocalWorkers:
-    def __init__(self, size: int, memory: int, scratch: Path, games: int, sandbox: bool) -> None:
+    """Each worker has a referee, and processes of its own for the bots at its tables.
+
+    Only tables on one worker share their messages, so there is a worker for every two cores at
+    first. If the bots are so quick that they wait for their referees, more workers are started.
+    """
+
+    def __init__(self, size: int, memory: int, scratch: Path, sandbox: bool) -> None:
         self.size = size
+        self._memory, self._scratch, self._sandbox = memory, scratch, sandbox
         self._admissions: dict[tuple[str, Limits], Future[CannotStart | None]] = {}
-        wanted = size if games >= _GAMES_OF_A_LONG_TABLE else math.ceil(size / 2)
-        count = max(1, min(wanted, memory // _MEMORY_A_WORKER))
-        self._workers = [
-            _Worker(scratch, (size + number) // count, memory // count, sandbox)
-            for number in range(count)
-        ]
+        self._most = max(1, min(size, memory // _MEMORY_A_WORKER))
+        self._watched_since: float | None = None
+        self._workers: list[_Worker] = []
+        self._grow_to(math.ceil(size / 2))
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         key = (snapshot.digest, limits)
@@ -62,6 +71,8 @@ class LocalWorkers:
 
     def play(self, unit: Unit) -> Future[UnitResult]:
         """Of the less busy workers, it goes to one that has its bots running."""
+        if len(unit.deals) >= _LONG_UNIT and self._referees_are_busy():
+            self._grow_to(2 * len(self._workers))
         seats = {(bot.digest, unit.rotation) for bot in unit.entrants}
         least = min(worker.load for worker in self._workers)
         fit = [each for each in self._workers if each.load < (1 if least < 1 else 1.5 * least)]
@@ -85,15 +96,45 @@ class LocalWorkers:
         for worker in self._workers:
             worker.kill()
 
+    def _referees_are_busy(self) -> bool:
+        """Whether they have had next to no rest since they were last looked at."""
+        now, since = monotonic(), self._watched_since
+        if len(self._workers) == self._most or (since and now < since + _WATCH_SECONDS):
+            return False
+        self._watched_since = now
+        return min([worker.cpu_percent() for worker in self._workers]) >= _BUSY_PERCENT
 
-class _Worker:
-    def __init__(self, scratch: Path, cores: int, memory: int, sandbox: bool) -> None:
+    def _grow_to(self, wanted: int) -> None:
+        count = min(wanted, self._most)
+        # All are started before any is listened to, since that takes a thread.
+        new = [_start(self._scratch, self._sandbox) for _ in range(count - len(self._workers))]
+        self._workers += map(_Worker, new)
+        for number, worker in enumerate(self._workers):
+            worker.cores = (self.size + number) // count
+            worker.send("share", 0, worker.cores, self._memory // count)
+
+
+def _start(scratch: Path, sandbox: bool) -> Popen[bytes]:
+    """A copy of this process saves most of a worker's imports, but is safe only before threads."""
+    alone = psutil.Process().num_threads() == 1 and "grpc" not in sys.modules
+    as_a_copy = partial(local_process.take_over, scratch, sandbox)
+    return Popen(
+        [*_COMMAND, str(scratch), str(int(sandbox))],
+        preexec_fn=as_a_copy if sys.platform == "linux" and alone else None,
+        restore_signals=False,
+        stdin=PIPE,
+        stdout=PIPE,
         # Linux shares the CPU out by session, and each bot has its own. With one share between
         # them, the workers would starve on a busy machine, and their clocks with them.
-        words = [*_COMMAND, str(scratch), str(cores), str(memory), str(int(sandbox))]
-        self.process = Popen(words, stdin=PIPE, stdout=PIPE, start_new_session=True)
+        start_new_session=True,
+    )
+
+
+class _Worker:
+    def __init__(self, process: Popen[bytes]) -> None:
+        self.process, self.cores = process, 1
         self.seats: set[tuple[str, int]] = set()
-        self._cores, self._numbers = cores, itertools.count(1)
+        self._numbers, self._watched = itertools.count(1), psutil.Process(process.pid)
         self._calls: dict[int, Future[Any]] = {}
         self._dead, self._sending = False, threading.Lock()
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -101,7 +142,14 @@ class _Worker:
 
     @property
     def load(self) -> float:
-        return len(self._calls) / self._cores
+        return len(self._calls) / self.cores
+
+    def cpu_percent(self) -> float:
+        """Of one core, since the last call. The first gives 0."""
+        try:
+            return self._watched.cpu_percent()
+        except psutil.Error:  # the reader reports its end
+            return 0
 
     def call(self, method: str, *arguments: object) -> Future[Any]:
         def forget(_: object) -> None:

@@ -11,20 +11,31 @@ import traceback
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO, NoReturn
 
+from arena.importing import importing
 from arena.launch import probe
-from arena.launch.launcher import launching
-
-_replies = sys.stdout.buffer
 
 
-def main(scratch: Path, cores: int, memory: int, sandbox: int) -> None:
+def take_over(scratch: Path, sandbox: bool) -> NoReturn:
+    """Be the worker, in a fork of the arena that would otherwise go on to start one."""
+    try:
+        gc.freeze()  # or the arena's dead objects might close descriptors that are ours by then
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        main(scratch, sandbox)
+    except BaseException:
+        traceback.print_exc()
+    os._exit(1)
+
+
+def main(scratch: Path, sandbox: bool) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the arena decides when we stop
-    sys.stdout = sys.stderr
+    requests, replies, sys.stdout = os.fdopen(0, "rb"), os.fdopen(1, "wb"), sys.stderr
     if sandbox:
         probe.warm_up()
+    with importing():  # meanwhile, and only here: the arena itself has no need of gRPC
+        from arena.launch.launcher import launching
     # Games in flight are many small objects without cycles, so the collector can run seldom.
-    gc.freeze()
     gc.set_threshold(200_000)
     calls: dict[int, Future[object]] = {}
     writer = ThreadPoolExecutor(1)  # or a full pipe would stop the referee's clocks
@@ -32,13 +43,16 @@ def main(scratch: Path, cores: int, memory: int, sandbox: int) -> None:
     def ended(number: int, done: Future[object]) -> None:
         del calls[number]
         if not done.cancelled():
-            writer.submit(_reply, number, done)
+            writer.submit(_reply, replies, number, done)
 
+    *_, cores, memory = pickle.load(requests)  # the first call is always for its share
     with launching(scratch, cores=cores, memory=memory) as launcher:
         try:
-            while (call := pickle.load(sys.stdin.buffer))[0] != "close":
+            while (call := pickle.load(requests))[0] != "close":
                 method, number, *arguments = call
-                if method != "cancel":
+                if method == "share":
+                    launcher.share(*arguments)
+                elif method != "cancel":
                     future = calls[number] = getattr(launcher, method)(*arguments)
                     future.add_done_callback(partial(ended, number))
                 elif running := calls.get(number):
@@ -49,13 +63,13 @@ def main(scratch: Path, cores: int, memory: int, sandbox: int) -> None:
     os._exit(0)
 
 
-def _reply(number: int, done: Future[object]) -> None:
+def _reply(replies: BinaryIO, number: int, done: Future[object]) -> None:
     if error := done.exception():
         error.add_note("".join(traceback.format_tb(error.__traceback__)))
     with contextlib.suppress(OSError):
-        pickle.dump((number, None if error else done.result(), error), _replies)
-        _replies.flush()
+        pickle.dump((number, None if error else done.result(), error), replies)
+        replies.flush()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    main(Path(sys.argv[1]), bool(int(sys.argv[2])))

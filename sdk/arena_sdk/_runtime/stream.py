@@ -21,6 +21,9 @@ from arena_sdk.v1 import referee_pb2 as pb
 
 _MOST_ANSWERS = 25  # so that a message of the longest failures stays within 1 MiB
 _HELD_UP_SECONDS = 0.03
+# A message costs as much as a hundred quick moves, so their answers gather for a small share of
+# the limit. That is over before the referee starts a turn's clock.
+_GATHERING_SHARE, _LONGEST_GATHERING = 0.02, 0.02
 
 
 class Stream:
@@ -43,6 +46,8 @@ class Stream:
         self._wake_writer: SimpleQueue[float | None] = SimpleQueue()
         self._writer_is_awake = self._packed = False
         self._asked = self._answered = 0
+        self._idle = threading.Event()
+        self._gathering_since = self._limit = 0.0
 
     def play(self, channel: grpc.Channel) -> None:
         """Raises `grpc.RpcError` if the stream is refused or breaks."""
@@ -54,7 +59,10 @@ class Stream:
             while (batch := self._batches.get()) is not None:
                 if isinstance(batch, grpc.RpcError):
                     raise batch
+                self._idle.clear()
+                self._gathering_since = monotonic()
                 self._answer(batch)
+                self._idle.set()
         finally:
             self._wake_writer.put(None)
 
@@ -76,7 +84,7 @@ class Stream:
             self._answers.append(answer)
             self._asked = (self._asked + 1) & ID_MASK
             if not self._writer_is_awake:
-                self._writer_is_awake = True
+                self._writer_is_awake, self._limit = True, milliseconds / 1000
                 self._wake_writer.put(monotonic())
 
     def _read(self, responses: Iterator[pb.PlayResponse]) -> None:
@@ -97,11 +105,11 @@ class Stream:
         self._batches.put(None)
 
     def _write(self) -> Iterator[bytes]:
-        # The interpreter hands this thread its turn every few milliseconds, and that is what
-        # gathers answers into batches.
         yield pb.PlayRequest(hello=self._hello).SerializeToString()
         while (ready_since := self._wake_writer.get()) is not None:
-            self._writer_is_awake = False
+            due = self._gathering_since + min(_GATHERING_SHARE * self._limit, _LONGEST_GATHERING)
+            self._idle.wait(due - monotonic())
+            self._writer_is_awake, self._gathering_since = False, monotonic()
             while self._answers:
                 message = self._take_answers()
                 message.held_up = monotonic() - ready_since > _HELD_UP_SECONDS
