@@ -1,15 +1,21 @@
 """This commit beside an earlier one, turn about, as whole commands with the sandbox on.
 
-    python -m benchmarks.beside COMMIT [--repeats 3] [--installed ARENA] [CASE...]
+    python -m benchmarks.beside COMMIT [--repeats 3] [--installed ARENA] [--pokerbots DIR] [CASE...]
 
 It installs COMMIT from git history, unless `--installed` names its `arena` command. CPU time is
 the whole machine's, so run it with nothing else going on. Both must play the same games.
+
+The `limit` is the same games of the default bots, played by `play_games` on every core, with no
+referee, clock, sandbox or database. With `--pokerbots`, the `pair` is also set beside that clone
+of github.com/mitpokerbots/engine, which must have a `.venv` with eval7, in decisions a second.
 """
 
 import argparse
 import contextlib
 import hashlib
 import json
+import os
+import re
 import sqlite3
 import statistics
 import subprocess
@@ -32,6 +38,21 @@ for deck in decks * 200:
     current = Round(rules, deck)
     while not current.over:
         current.play(rng.choice(current.view(current.turn).legal_moves))
+"""
+
+
+LIMIT = """
+import itertools
+from arena_sdk.testing import play_games
+from example_bots import cautious_bot, counting_bot, greedy_bot, random_bot
+bots = {
+    "random": random_bot.Random,
+    "cautious": cautious_bot.Cautious,
+    "greedy": greedy_bot.Greedy,
+    "counting": counting_bot.Counting,
+}
+for table in itertools.combinations(bots.items(), 2):
+    play_games(dict(table), 2000, seed="benchmark", workers=None)
 """
 
 
@@ -102,6 +123,30 @@ def check(arena, folder):
     return measure(folder, arena, "bot", "check", "starter")
 
 
+def python(code):
+    return lambda arena, folder: measure(folder, arena.with_name("python"), "-c", code)
+
+
+def pokerbots(clone):
+    programs = clone / ".venv" / "bin"
+    path = f"PATH={programs}{os.pathsep}{os.environ['PATH']}"
+    run = measure(clone, "env", path, programs / "python", "engine.py")
+    log = (clone / "gamelog.txt").read_text()
+    run.decisions = len(re.findall(r"^\w+ (folds|calls|checks|bets|raises)", log, re.MULTILINE))
+    return run
+
+
+def near_the_limit(once, earlier, ours, repeats):
+    cases = ((field(0, "--games", 2000), ours), (python(LIMIT), ours), (python(LIMIT), earlier))
+    turns = [[once(*case) for case in cases] for _ in range(repeats)]
+    now, then = (statistics.median(turn[0].wall / turn[n].wall for turn in turns) for n in (1, 2))
+    arena, limit, earlier_limit = map(describe, zip(*turns, strict=True))
+    return (
+        f"{now:.2f} times the limit, and {then:.2f} times the earlier one. "
+        f"The arena {arena}; the limit {limit}; the earlier limit {earlier_limit}"
+    )
+
+
 # Each is compared in time, or in memory if it is weighed.
 BESIDE = {
     "default": tournament,
@@ -110,12 +155,12 @@ BESIDE = {
     "four-seats": field(24, "--players", 4, "--max-tables", 150, "--games", 20),
     "30-bots-memory": field(30, "--games", 60, weigh=True),
     "pair": pair(60_000),
-    "round": lambda arena, at: measure(at, arena.with_name("python"), "-c", STEPPING),
+    "round": python(STEPPING),
 }
 ALONE = {
     "heavy": field(12, "--total-memory", "1500MB", top="BALLAST = b'x' * (150 << 20)", weigh=True),
-    "pair-memory": pair(20_000, weigh=True),
-    "pair-memory-tenfold": pair(200_000, weigh=True),
+    "pair-memory": pair(10_000, weigh=True),
+    "pair-memory-tenfold": pair(100_000, weigh=True),
     "100-bots": field(100, "--games", 60),
 }
 
@@ -134,7 +179,8 @@ def describe(runs):
     wall, cpu = (statistics.median(getattr(run, key) for run in runs) for key in ("wall", "cpu"))
     last = runs[-1]
     if last.memory:
-        return f"{max(run.memory for run in runs) >> 20} MB, {last.bytes_a_game:.0f} bytes a game"
+        peak = max(run.memory for run in runs) >> 20
+        return f"{peak} MB, {last.bytes_a_game:.0f} bytes a game, {wall:.1f} s"
     each = f", {1e6 * cpu / last.decisions:.1f} µs a decision" if last.decisions else ""
     return f"{wall:.2f} s ({cpu:.1f} s of CPU{each})"
 
@@ -142,10 +188,11 @@ def describe(runs):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("commit")
-    parser.add_argument("cases", nargs="*", default=[*BESIDE, *ALONE])
+    parser.add_argument("cases", nargs="*", default=["limit", *BESIDE, *ALONE])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--installed", type=Path)
-    arguments = parser.parse_args()
+    parser.add_argument("--pokerbots", type=Path)
+    arguments = parser.parse_intermixed_args()
     ours = Path(sys.executable).with_name("arena")
     subprocess.run([ours, "--version"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
@@ -155,17 +202,29 @@ def main():
             return case(arena, Path(tempfile.mkdtemp(dir=scratch)))
 
         for name in arguments.cases:
+            if name == "limit":
+                print(
+                    f"{name}: {near_the_limit(once, earlier, ours, arguments.repeats)}", flush=True
+                )
+                continue
             if name in ALONE:
                 print(f"{name}: {describe([once(ALONE[name], ours)])}", flush=True)
                 continue
             case = BESIDE[name]
-            pairs = [(once(case, earlier), once(case, ours)) for _ in range(arguments.repeats)]
+            pairs, speedups = [], []
+            for _ in range(arguments.repeats):
+                pairs.append((once(case, earlier), run := once(case, ours)))
+                if name == "pair" and arguments.pokerbots:
+                    peer = pokerbots(arguments.pokerbots.absolute())
+                    speedups.append(run.decisions / run.wall / (peer.decisions / peer.wall))
             assert all(old.games == new.games for old, new in pairs), "the games differ"
             ratio = statistics.median(
                 old.memory / new.memory if new.memory else old.wall / new.wall for old, new in pairs
             )
             old, new = map(describe, zip(*pairs, strict=True))
             print(f"{name}: {ratio:.2f} times better. Then {old}; now {new}", flush=True)
+            if speedups:
+                print(f"{name}: {statistics.median(speedups):.1f} times as fast as Pokerbots")
 
 
 if __name__ == "__main__":
