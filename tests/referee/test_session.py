@@ -3,10 +3,13 @@
 import pytest
 
 from arena.model import Cause, Limits, reasons
+from arena.referee import grpc_transport
 from arena.referee.clock import Stopwatch, Usage
 from arena.referee.grpc_transport import GrpcTransport
 from arena.referee.session import Seat, Session
-from arena.referee.transport import Answers, Transport, Turn
+from arena.referee.transport import Answers, GameOver, Transport, Turn
+from arena_sdk._wire import packed, reading
+from arena_sdk.rules import Round, Rules
 from arena_sdk.v1 import referee_pb2 as pb
 
 CRASH = Cause(reasons.EXITED(status=1))
@@ -184,6 +187,36 @@ def test_a_message_that_breaks_the_order_counts_for_nothing(order):
     news = transport.decode(pb.PlayRequest(answers=answers).SerializeToString())
     assert peer.session.receive(news, 0) == []
     assert peer.session.breach.kind == "illegal"
+
+
+def test_more_packed_moves_than_open_turns_count_for_nothing():
+    transport = GrpcTransport(pb.Hello())
+    transport.sent = 2
+    three, two = (pb.PlayRequest(answers={"packed_moves": moves}) for moves in (b"abc", b"ab"))
+    assert transport.decode(three.SerializeToString()).kind == "illegal"
+    assert list(transport.decode(two.SerializeToString()).results) == [97, 98]
+
+
+@pytest.mark.parametrize("packed_format", [packed.FORMAT, 0, 99])
+def test_a_large_batch_is_split_in_order_and_packed_only_in_a_known_format(
+    monkeypatch, packed_format
+):
+    monkeypatch.setattr(grpc_transport, "MAX_MESSAGE_BYTES", 500)
+    transport, heard = GrpcTransport(pb.Hello(packed_format=packed_format)), []
+    transport.outbox.get_nowait()
+    ended = [GameOver(game, 0, 0, (1, 2), (7, 0), ()) for game in range(30)]
+    transport.send([Turn(n, 0, 1, Round(Rules(), Rules().deck), ()) for n in range(30, 40)], ended)
+    while not transport.outbox.empty():
+        message = transport.outbox.get_nowait()
+        assert len(message) <= 500
+        batch = pb.PlayResponse.FromString(message).batch
+        if packed_format == packed.FORMAT:
+            heard += packed.Reader(batch.packed_games_ended).games_over()
+            heard += packed.Reader(batch.packed_turns).turns()
+        else:
+            heard += [*reading.games_over(batch), *reading.turns(batch)]
+            assert all(turn.id == turn.game - 30 for turn in batch.turns)
+    assert ([each[0] for each in heard], transport.sent) == (list(range(40)), 10)
 
 
 def test_no_clock_runs_for_a_transport_that_is_not_timed():
