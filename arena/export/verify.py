@@ -27,10 +27,10 @@ from arena.standings import documents
 from arena.standings.documents import Document
 from arena.standings.ranking import Standings, contrast_of
 from arena.text import listed, one_line
-from arena_sdk.rules import IllegalMove, Move, Round
+from arena_sdk.rules import Card, IllegalMove, Move, Round
 from arena_sdk.rules.engine import Dealer, Game, seed_hash
 
-_CARDS = {name: card for card, name in CARD_NAMES.items()}
+_CARDS = {name: Card(card) for card, name in CARD_NAMES.items()}
 # An `Outcome` without its position.
 _Result = tuple[tuple[int, ...], tuple[int, ...], tuple[tuple[int, FaultKind], ...]]
 

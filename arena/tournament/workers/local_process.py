@@ -21,7 +21,7 @@ def take_over(scratch: Path, sandbox: bool) -> NoReturn:
     """Be the worker, in a fork of the arena that would otherwise go on to start one."""
     try:
         gc.freeze()  # or the arena's dead objects might close descriptors that are ours by then
-        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        os.closerange(3, 1 + max(int(each.name) for each in Path("/proc/self/fd").iterdir()))
         main(scratch, sandbox)
     except BaseException:
         traceback.print_exc()
