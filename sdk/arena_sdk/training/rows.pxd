@@ -1,9 +1,8 @@
 cimport cython
 
 from arena_sdk.opponents cimport Clues, Trail
-from arena_sdk.training.actions cimport action_number
 
-cdef object cards_of, compact_view, events_seen, history, tokens_won, Compared, Played, Saw, Swapped
+cdef object cards_of, choice, compact_view, events_seen, history, tokens_won, Compared, Played, Saw, Swapped
 cdef int _HAND, _HELD, _UNSEEN, _FACE_UP, _PILE, _FIRST_SEAT, _DISCARDS, _KNOWN, _SHOWN
 cdef int _PLAYED, _GUESSED, _TARGET, _PROTECTED, _OUT, _TOKENS
 cdef int _ODDS, _LATEST, _EARLIER, _KNOWN_BY, _CLUES_A_SEAT
@@ -38,6 +37,7 @@ cdef class ClueWriter:
 cdef class Stepper:
     cdef public list tables
     cdef object _new_table
+    cdef dict _numbers
     cdef int _players, _width, _actions
     cdef double _to_win, _deck_size
     cdef double[10] _shares
@@ -47,7 +47,7 @@ cdef class Stepper:
     @cython.locals(players=int, row=Py_ssize_t, seat=int, table=LiveGame)
     cpdef step(self, signed char[::1] choices, int[::1] won, float[::1] rewards)
     @cython.locals(
-        row=Py_ssize_t, table=LiveGame, seat=int, moves=tuple, place=int, number=int,
+        row=Py_ssize_t, table=LiveGame, seat=int, numbers=bytes, place=int, number=int,
         out=int, unseen=cython.longlong,
     )
     cpdef observe(self, float[::1] values, signed char[::1] choices, int[::1] seats, clues)

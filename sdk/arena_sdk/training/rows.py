@@ -12,10 +12,10 @@ from arena_sdk.opponents import Clues
 from arena_sdk.rules import Card, Rules
 from arena_sdk.rules.cards import TALLY
 from arena_sdk.rules.codes import cards_of
-from arena_sdk.rules.engine import Game, compact_view, events_seen, history, tokens_won
+from arena_sdk.rules.engine import Game, choice, compact_view, events_seen, history, tokens_won
 from arena_sdk.rules.events import Compared, Played, Saw, Swapped
 from arena_sdk.training import observations
-from arena_sdk.training.actions import action_count, action_number
+from arena_sdk.training.actions import action_count, legal_actions
 
 # Compiled, these copies are C integers.
 _HAND, _HELD, _UNSEEN = observations.HAND, observations.HELD, observations.UNSEEN
@@ -134,6 +134,7 @@ class Stepper:
         self._shares = [1 / (rules.deck.count(card) or 1) for card in Card]
         self._width = observations.observation_size(rules.players)
         self._actions = action_count(rules.players)
+        self._numbers: dict[int, bytes] = {}  # the legal actions of each `choice`
         self._clue_writer = ClueWriter(rules.players)
 
     def step(self, choices: Any, won: Any, rewards: Any) -> None:
@@ -165,9 +166,13 @@ class Stepper:
             table = self.tables[row]
             current = table.game.round
             seats[row] = seat = current.turn
-            moves = current.legal_moves
-            for place in range(len(moves)):
-                number = action_number(moves[place], seat, self._players)
+            key = choice(current)
+            numbers = self._numbers.get(key)
+            if numbers is None:
+                numbers = bytes(legal_actions(current.legal_moves, seat, self._players))
+                self._numbers[key] = numbers
+            for place in range(len(numbers)):
+                number = numbers[place]
                 choices[row * self._actions + number] = place + 1
             held, face_up, deck_size, unseen, players = compact_view(current, seat)
             hand = cards_of(held)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena_sdk._seats import Factory, LocalSeat, is_factory
-from arena_sdk.rules import Card, IllegalMove, Rules, View
+from arena_sdk.rules import IllegalMove, Rules, View
 from arena_sdk.rules.engine import Game
 from arena_sdk.training.actions import action_count
 from arena_sdk.training.observations import Observation, observation_size
@@ -115,15 +115,17 @@ def _flat(array: NDArray[Any]) -> memoryview:
     return array.reshape(-1).data
 
 
-def _decks(rules: Rules, rng: np.random.Generator) -> Iterator[list[Card]]:
-    unshuffled = np.array([rules.deck] * _DECKS_AT_ONCE, dtype=object)
-    return chain.from_iterable(rng.permuted(unshuffled, axis=1).tolist() for _ in count())
+def _decks(rules: Rules, rng: np.random.Generator) -> Iterator[bytes]:
+    unshuffled = np.array([rules.deck] * _DECKS_AT_ONCE, np.uint8)
+    as_bytes = f"V{len(rules.deck)}"
+    blocks = (rng.permuted(unshuffled, axis=1).view(as_bytes).ravel().tolist() for _ in count())
+    return chain.from_iterable(blocks)
 
 
 def _new_table(
     rules: Rules,
     opponents: Sequence[Factory],
-    decks: Iterator[list[Card]],
+    decks: Iterator[bytes],
     rng: np.random.Generator,
 ) -> LiveGame:
     if not opponents:

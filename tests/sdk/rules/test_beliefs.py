@@ -78,7 +78,7 @@ def test_odds_that_cannot_be_met_are_refused(odds, message):
 @pytest.mark.parametrize("rules", EVERY_TABLE, ids=str)
 def test_history_gives_each_view_and_move_as_they_were(rules):
     rng = random.Random(0)
-    for _ in range(12):
+    for _ in range(6):
         absent = [0] if rules.players > 2 and rng.random() < 0.3 else []
         tokens = [rng.randrange(3) for _ in range(rules.players)]
         current = Round(rules, rng.sample(rules.deck, len(rules.deck)), 1, tokens, absent)

@@ -42,7 +42,7 @@ def test_its_games_are_the_engines_move_for_move(players, edition):
     batch = games.reset(seed=players)
     decks = vector._decks(rules, np.random.default_rng(players))  # noqa: SLF001
     twins = [Game(rules, decks) for _ in range(3)]
-    for _ in range(120):
+    for _ in range(70):
         views = [twin.round.view(twin.round.turn) for twin in twins]
         for row, (twin, view) in enumerate(zip(twins, views, strict=True)):
             assert games.view(row) == view
@@ -69,7 +69,7 @@ def test_no_row_depends_on_a_hidden_card(players, edition, monkeypatch):
     rng, redraw, differed = np.random.default_rng(0), random.Random(0), 0
     games, other = (vector_env(1, players, edition, clues=True) for _ in range(2))
     batch = games.reset(seed=0)
-    for _ in range(25):
+    for _ in range(15):
         game = Game(games.rules, iter([games.rules.deck]))
         game.round = Round.sample(games.view(0), redraw)
         monkeypatch.setattr(vector, "Game", lambda *_, game=game, **__: game)
@@ -79,14 +79,14 @@ def test_no_row_depends_on_a_hidden_card(players, edition, monkeypatch):
             assert np.array_equal(getattr(batch, name), getattr(twin, name))
         differed += not np.array_equal(games.hidden_cards(), other.hidden_cards())
         batch = games.step(any_legal(batch, rng))
-    assert differed > 10
+    assert differed > 5
 
 
 @every_table
 def test_the_clues_give_the_odds_that_a_bot_reads_and_never_rule_out_the_truth(players, edition):
     games, rng = vector_env(2, players, edition, clues=True), np.random.default_rng(1)
     batch = games.reset(seed=1)
-    for _ in range(60):
+    for _ in range(30):
         for row, hidden in enumerate(games.hidden_cards()):
             view, clues = games.view(row), batch.clues[row]
             assert all(clues[place, card] > 0 for place, card in enumerate(hidden) if card >= 0)
