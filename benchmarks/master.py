@@ -44,7 +44,7 @@ MATCHES = [
 RESPONDER_RATE = 0.01  # lower than `master`'s, so as not to undo the weights that it starts from
 
 
-WEIGHTS = Networks.load(master.WEIGHTS, np.float32)
+GENERAL, DUELLIST = (Networks.load(master.WEIGHTS, each, np.float32) for each in ("", "duel_"))
 
 
 def values(networks, games, batch, rows=slice(None)):
@@ -54,7 +54,8 @@ def values(networks, games, batch, rows=slice(None)):
 
 def masters_actions(games, batch, rng, rows=slice(None)):
     """With the chances that `Master.play` gives them."""
-    worths = values(WEIGHTS, games, batch, rows)
+    duel = master.networks_for(games.rules) is master.DUELLIST
+    worths = values(DUELLIST if duel else GENERAL, games, batch, rows)
     return (worths + master.TEMPERATURE * gumbel(worths.shape, rng)).argmax(axis=1)
 
 
@@ -119,7 +120,7 @@ class AgainstMasters(Sparring):
 
 def responder(moves=course.MOVES, games=20_000):
     rng = np.random.default_rng(1)
-    apprentice = Apprentice(Networks.load(master.WEIGHTS, np.float32))
+    apprentice = Apprentice(Networks.load(master.WEIGHTS, dtype=np.float32))
     sparring = AgainstMasters(1000, apprentice, rng)
     for _ in course.train(apprentice, [sparring], moves, rng, RESPONDER_RATE):
         pass

@@ -306,10 +306,11 @@ class Networks(NamedTuple):
     valuing: Layers
 
     @classmethod
-    def load(cls, path: Path, dtype: type = np.float64) -> Self:
+    def load(cls, path: Path, prefix: str = "", dtype: type = np.float64) -> Self:
         with np.load(path) as saved:
-            layers = {name: saved[name].astype(dtype) for name in sorted(saved)}
-        return cls(*([layers[name] for name in layers if field in name] for field in cls._fields))
+            reading = [saved[f"{prefix}reading{number}"].astype(dtype) for number in range(2)]
+            valuing = [saved[f"{prefix}valuing{number}"].astype(dtype) for number in range(3)]
+        return cls(reading, valuing)
 
     def judge(self, situation: Situation, masks: Array) -> Judgement:
         rival, game = np.nonzero(situation.live)
@@ -336,7 +337,12 @@ class Networks(NamedTuple):
 
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-TRAINED = Networks.load(WEIGHTS)
+# Two classic seats have a copy that was trained further, since near-perfect play is known there.
+TRAINED, DUELLIST = Networks.load(WEIGHTS), Networks.load(WEIGHTS, "duel_")
+
+
+def networks_for(rules: Rules) -> Networks:
+    return DUELLIST if (rules.players, rules.edition) == (2, "classic") else TRAINED
 
 
 # 5. The bot.
@@ -359,13 +365,13 @@ class Appraisal(NamedTuple):
         return max(self.chances, key=self.chances.__getitem__)
 
 
-def appraise(view: View, networks: Networks = TRAINED) -> Appraisal:
+def appraise(view: View, networks: Networks | None = None) -> Appraisal:
     """Score every legal move from the view alone. The same view always gets the same scores."""
     if not view.legal_moves:
         raise ValueError(f"it is not seat {view.seat}'s turn, so it has no move to score")
     observations, clues = (each(view)[None].astype(float) for each in (encode, encode_clues))
     situation = Situation(view.rules, observations, clues)
-    judged = networks.judge(situation, action_mask(view)[None] > 0)
+    judged = (networks or networks_for(view.rules)).judge(situation, action_mask(view)[None] > 0)
     floor, stake = situation.floor.item(), situation.stake.item()
     # Rounded, so that a choice does not hang on how one machine adds up floats.
     estimates = (floor + stake * judged.values[0].round(7)).clip(0, 1).tolist()

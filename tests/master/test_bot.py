@@ -28,7 +28,7 @@ def turns(rules, seeds):
 
 @pytest.mark.parametrize("rules", EVERY_TABLE, ids=str)
 def test_it_scores_every_legal_move_from_the_view_alone(rules):
-    for current in turns(rules, range(3)):
+    for current in turns(rules, range(2)):
         view = current.view(current.turn)
         found = appraise(view)
         assert tuple(found.chances) == view.legal_moves

@@ -30,5 +30,7 @@ for made in course.train(apprentice, sparrings, arguments.moves, rng):
     if made * REPORTS // arguments.moves > reported:
         reported = made * REPORTS // arguments.moves
         print(f"{made:,} moves in {time.monotonic() - start:.0f} s", file=sys.stderr)
-course.save(apprentice.networks, arguments.file)
+print("Practising against nash", file=sys.stderr)
+duel = course.duellist(apprentice.networks, arguments.moves, arguments.seed)
+course.save(apprentice.networks, duel, arguments.file)
 print(f"Saved {arguments.file}")

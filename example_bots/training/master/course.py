@@ -1,6 +1,7 @@
 """What `master` practises, and for how long."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,10 @@ LESSONS = [
     Lesson(24, 4, "classic", opponents=[Greedy, Counting]),
 ]
 
+# Afterwards, a copy of the networks makes a tenth as many moves again, at two classic seats alone.
+DUEL_LESSONS = [Lesson(128, 2, "classic"), Lesson(512, 2, "classic", opponents=[Nash])]
+DUEL_SHARE, DUEL_RATE = 10, 0.012
+
 
 def prepare(moves: int, rng: np.random.Generator) -> tuple[Apprentice, list[Sparring]]:
     mimicked = [(lesson.players, lesson.edition) for lesson in LESSONS if lesson.mimics]
@@ -58,9 +63,18 @@ def train(
         yield made + at_once
 
 
-def save(networks: Networks, path: Path) -> None:
+def duellist(networks: Networks, moves: int, seed: int) -> Networks:
+    rng, apprentice = np.random.default_rng([seed, 1]), Apprentice(deepcopy(networks))
+    sparrings = [Sparring(lesson, apprentice, [], rng) for lesson in DUEL_LESSONS]
+    for _ in train(apprentice, sparrings, moves // DUEL_SHARE, rng, DUEL_RATE):
+        pass
+    return apprentice.networks
+
+
+def save(general: Networks, duel: Networks, path: Path) -> None:
     arrays = {
-        f"{name}{number}": layer
+        f"{prefix}{name}{number}": layer
+        for prefix, networks in (("", general), ("duel_", duel))
         for name, layers in networks._asdict().items()
         for number, layer in enumerate(layers)
     }
