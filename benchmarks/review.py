@@ -76,12 +76,8 @@ def planted(games=200):
 
 
 def mended():
-    review = arena("bot", "review", "counting", "--players", "4", "--seed", "habits")
-    low, high = review["interval"]
-    print(f"counting: {low:.1%} to {high:.1%} of rounds, in {review['games']} games")
-    for habit in review["habits"]:
-        print(f"  {habit['plays']}: {habit['points']} points; example: {bool(habit['example'])}")
-    first = [habit["plays"] for habit in review["habits"][:2]]
+    rounds = four_seats.findings_against_master(four_seats.counting, 400, "habits").rounds
+    first = [habit.plays for habit in shown_habits(four_seats.counting, rounds)[:2]]
     if unknown := set(first) - MENDED.keys():
         sys.exit(f"Write a mend in tests/master/mends.py for: {unknown}")
     source = (ROOT / "tests/master/mends.py").read_text().replace("= MENDED  #", f"= {first}  #")
@@ -118,15 +114,11 @@ def is_better(source, old, *flags, **modules):
     with tempfile.TemporaryDirectory() as folder:
         for name, text in {"bot": source, **modules}.items():
             Path(folder, f"{name}.py").write_text(text)
-        result = arena("compare", folder, old, "--seed", "mended", *flags)
+        words = ["compare", folder, old, *flags, "--seed", "mended", "--format", "json"]
+        result = json.loads(subprocess.check_output([*ARENA, *words], cwd=folder))
     low, high = result["interval"]
     print(f"Mended: {result['verdict']}, {low:.1%} to {high:.1%} in {result['games']} games")
     return result["verdict"] == "better"
-
-
-def arena(*words):
-    with tempfile.TemporaryDirectory() as folder:
-        return json.loads(subprocess.check_output([*ARENA, *words, "--format", "json"], cwd=folder))
 
 
 if __name__ == "__main__":
