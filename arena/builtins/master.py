@@ -11,7 +11,7 @@ import numpy as np
 from arena_sdk.rules import Move, View
 from arena_sdk.training import action_mask, encode, encode_clues
 from arena_sdk.training.actions import legal_actions
-from example_bots.master.bot import TRAINED, Situation
+from example_bots.master.bot import Situation, networks_for
 
 # The best of several estimates is usually too high, by about this much, and `master` varies its
 # play within this. `benchmarks/review.py` sets the costs that are left against real ones.
@@ -43,7 +43,7 @@ def appraised(views: Sequence[View]) -> list[AppraisedTurn]:
     rules = views[0].rules
     observations, clues = (np.array([*map(each, views)], float) for each in (encode, encode_clues))
     situation = Situation(rules, observations, clues)
-    values = TRAINED.judge(situation, np.array([*map(action_mask, views)]) > 0).values
+    values = networks_for(rules).judge(situation, np.array([*map(action_mask, views)]) > 0).values
     # As in `master`'s own play, a chance of winning lies between 0 and 1.
     floor, stake = situation.floor[:, None], situation.stake[:, None]
     rows = values.clip(-floor / stake, (1 - floor) / stake).round(7).tolist()

@@ -1,4 +1,4 @@
-"""counting, with the advice of its review at four seats followed to the letter."""
+"""counting, with the advice of its review at four seats followed."""
 
 from arena_sdk import Card, Move, run
 from arena_sdk.opponents import read_opponents
@@ -12,18 +12,34 @@ def likeliest(odds):
     )
 
 
-def guess_by_the_odds(move, targets, rivals):
+def guess_by_the_odds(view, move, targets, rivals):
     return move._replace(guess=likeliest(rivals[move.target])[1]) if move.guess else move
 
 
-def aim_the_guard(move, targets, rivals):
+def aim_the_guard(view, move, targets, rivals):
     if not move.guess:
         return move
     seat = max([move.target, *targets], key=lambda seat: likeliest(rivals[seat])[0])
     return move if seat == move.target else Move(Card.GUARD, seat, likeliest(rivals[seat])[1])
 
 
-def aim_the_baron(move, targets, rivals):
+def guess_lower(view, move, targets, rivals):
+    if not move.guess:
+        return move
+    odds = rivals[move.target]
+    lower = [card for card in sorted(odds) if Card.GUARD < card <= move.guess]
+    return move._replace(guess=max(lower, key=lambda c: round(odds[c], 6), default=move.guess))
+
+
+def guard_the_leader(view, move, targets, rivals):
+    if not move.guess or view.players[move.target].known_card:
+        return move
+    unknown = [seat for seat in targets if not view.players[seat].known_card]
+    seat = max([move.target, *unknown], key=lambda seat: view.players[seat].tokens)
+    return move._replace(target=seat)
+
+
+def aim_the_baron(view, move, targets, rivals):
     if move.card is not Card.BARON or not targets:
         return move
     seat = min(
@@ -32,10 +48,13 @@ def aim_the_baron(move, targets, rivals):
     return Move(Card.BARON, seat)
 
 
+# A target is chosen before its guess.
 MENDED = {
-    "Guesses without regard to what the opponent has played": guess_by_the_odds,
+    "Aims the Guard at an opponent who is behind on tokens": guard_the_leader,
     "Aims the Guard at an opponent who is hard to guess": aim_the_guard,
     "Aims the Baron at an opponent who may well hold a high card": aim_the_baron,
+    "Guesses without regard to what the opponent has played": guess_by_the_odds,
+    "Guesses a high card when the opponent's play points to a lower one": guess_lower,
 }
 
 
@@ -45,8 +64,8 @@ class Mended(Counting):
     def play(self, view):
         move, rivals = super().play(view), read_opponents(view).rivals
         targets = [seat for seat in rivals if not view.players[seat].protected]
-        for habit in self.habits:
-            move = MENDED[habit](move, targets, rivals)
+        for mend in [mend for habit, mend in MENDED.items() if habit in self.habits]:
+            move = mend(view, move, targets, rivals)
         return move
 
 

@@ -68,7 +68,7 @@ def own_prince(view, move):
 
 
 PLANTED = {
-    rash_baron: "Plays the Baron while holding the Guard or Priest",
+    rash_baron: "Plays the Baron while holding the Guard",
     forgetful: "Guesses another card when it has seen the opponent's",
     own_prince: "Aims the Prince at itself",
 }

@@ -24,7 +24,7 @@ def pasted(habit):
 
 @pytest.fixture(scope="module")
 def own_rounds():
-    return findings_against_master(itself, 32, "itself").rounds
+    return findings_against_master(itself, 120, "itself").rounds
 
 
 @pytest.fixture(scope="module")
