@@ -1,23 +1,20 @@
 cimport cython
 
 from arena_sdk.opponents cimport Clues, Trail
+from arena_sdk.rules.game cimport Game
+from arena_sdk.rules.state cimport State
 
-cdef object cards_of, choice, compact_view, events_seen, history, tokens_won, Compared, Played, Saw, Swapped
+cdef object cards_of, choice, compact_events, compact_view, events_seen, tokens_won
+cdef int COMPARED, PLAYED, SAW, SWAPPED
 cdef int _HAND, _HELD, _UNSEEN, _FACE_UP, _PILE, _FIRST_SEAT, _DISCARDS, _KNOWN, _SHOWN
 cdef int _PLAYED, _GUESSED, _TARGET, _PROTECTED, _OUT, _TOKENS
 cdef int _ODDS, _LATEST, _EARLIER, _KNOWN_BY, _CLUES_A_SEAT
 
 cdef class LiveGame:
-    cdef public object game
+    cdef public Game game
     cdef dict bots
-    cdef object round
-    cdef Py_ssize_t facts_read
-    cdef int[6] played, target, guess
-    cdef int[36] shown
 
     cpdef let_bots_play(self)
-    @cython.locals(seat=int, other=int, place=Py_ssize_t)
-    cdef catch_up(self)
 
 cdef class ClueWriter:
     cdef public float[::1] values
@@ -34,6 +31,7 @@ cdef class ClueWriter:
     @cython.locals(card=int)
     cdef _write_play(self, Py_ssize_t start, event)
 
+@cython.final
 cdef class Stepper:
     cdef public list tables
     cdef object _new_table
@@ -44,19 +42,27 @@ cdef class Stepper:
     cdef float[::1] _values
     cdef ClueWriter _clue_writer
 
-    @cython.locals(players=int, row=Py_ssize_t, seat=int, table=LiveGame)
+    @cython.locals(players=int, row=Py_ssize_t, seat=int, table=LiveGame, game=Game, current=State)
     cpdef step(self, signed char[::1] choices, int[::1] won, float[::1] rewards)
     @cython.locals(
         row=Py_ssize_t, table=LiveGame, seat=int, numbers=bytes, place=int, number=int,
-        out=int, unseen=cython.longlong,
+        out=int, unseen=cython.longlong, current=State, start=Py_ssize_t,
     )
     cpdef observe(self, float[::1] values, signed char[::1] choices, int[::1] seats, clues)
     @cython.locals(players=int, row=Py_ssize_t, table=LiveGame, seat=int, place=int, hands=tuple, hand=tuple)
     cpdef held_cards(self, int[::1] cards)
     @cython.locals(card=int)
-    cdef _write_cards(self, Py_ssize_t start, tuple hand, tuple face_up, int pile, long long unseen)
+    cdef _write_cards(self, Py_ssize_t start, int hand, int face_up, int pile, long long unseen)
+    @cython.locals(card=int)
+    cdef _count(self, Py_ssize_t start, long long cards)
+    cdef int _place(self, int other, int seat) noexcept
     @cython.locals(
-        count=int, gone=int, player=tuple, other=int, discards=cython.longlong, protected=int, out=int,
-        tokens=int, start=Py_ssize_t, known=int, card=int,
+        gone=int, player=tuple, other=int, discards=cython.longlong, protected=int, out=int,
+        tokens=int, known=int, start=Py_ssize_t,
     )
-    cdef int _write_seats(self, Py_ssize_t first, LiveGame table, int seat, list players) except -1
+    cdef int _write_seats(self, Py_ssize_t first, int seat, list players) except -1
+    @cython.locals(
+        played=int, looked=int, code=cython.longlong, kind=int, actor=int, target=int, other=int,
+        cards=int, start=Py_ssize_t,
+    )
+    cdef _write_latest(self, Py_ssize_t first, int seat, list events)

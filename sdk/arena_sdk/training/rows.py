@@ -1,6 +1,6 @@
 """Steps many games, and writes a row of each array for each game, without making a `View`.
 
-A row holds only the mover's `compact_view` and what it saw of the `history`. The module is
+A row holds only the mover's `compact_view` and `compact_events`. The module is
 compiled where it can be, with the types in `rows.pxd`. Its arrays are flat, and start as zeros.
 """
 
@@ -9,11 +9,11 @@ from typing import Any
 
 from arena_sdk._seats import LocalSeat
 from arena_sdk.opponents import Clues
-from arena_sdk.rules import Card, Rules
+from arena_sdk.rules import Card, Rules, engine
 from arena_sdk.rules.cards import TALLY
-from arena_sdk.rules.codes import cards_of
-from arena_sdk.rules.engine import Game, choice, compact_view, events_seen, history, tokens_won
-from arena_sdk.rules.events import Compared, Played, Saw, Swapped
+from arena_sdk.rules.codes import COMPARED, PLAYED, SAW, SWAPPED, cards_of
+from arena_sdk.rules.engine import choice, compact_events, compact_view, events_seen, tokens_won
+from arena_sdk.rules.events import Played
 from arena_sdk.training import observations
 from arena_sdk.training.actions import action_count, legal_actions
 
@@ -30,16 +30,10 @@ CLUES_A_SEAT = _CLUES_A_SEAT
 
 
 class LiveGame:
-    """One game, the `bots` in its seats, and what its observations recall of the round."""
+    """One game, and the `bots` in its seats."""
 
-    def __init__(self, game: Game, bots: dict[int, LocalSeat]) -> None:
+    def __init__(self, game: engine.Game, bots: dict[int, LocalSeat]) -> None:
         self.game, self.bots = game, bots
-        self.round = None
-        self.facts_read = 0
-        # By seat, with -1 for none: the card, target and guess of its latest play.
-        self.played, self.target, self.guess = [-1] * 6, [-1] * 6, [-1] * 6
-        # At `6 * seat + other`: the card that `other` last saw in `seat`'s hand, or put there.
-        self.shown = [-1] * 36
 
     def let_bots_play(self) -> None:
         game = self.game
@@ -48,31 +42,6 @@ class LiveGame:
         if game.over:
             for bot in self.bots.values():
                 bot.leave(game)
-
-    def catch_up(self) -> None:
-        current: Any = self.game.round
-        if current is not self.round:
-            self.round, self.facts_read = current, 0
-            for seat in range(6):
-                self.played[seat] = -1
-            for place in range(36):
-                self.shown[place] = -1
-        news: list[Any] = history(current, self.facts_read)
-        self.facts_read += len(news)
-        for event in news:
-            kind = type(event)
-            if kind is Played:
-                seat, target, guess = event.seat, event.target, event.guess
-                self.played[seat] = event.card
-                self.target[seat] = -1 if target is None else target
-                self.guess[seat] = -1 if guess is None else guess
-            elif kind is Saw or kind is Compared or kind is Swapped:
-                # Both seats witness these, and each reads only its own part of `shown`.
-                seat, other = event.seat, event.target
-                self.shown[6 * other + seat] = event.target_card if kind is Compared else event.card
-                if kind is not Saw:
-                    mine = event.card if kind is Compared else event.target_card
-                    self.shown[6 * seat + other] = mine
 
 
 class ClueWriter:
@@ -174,14 +143,14 @@ class Stepper:
             for place in range(len(numbers)):
                 number = numbers[place]
                 choices[row * self._actions + number] = place + 1
-            held, face_up, deck_size, unseen, players = compact_view(current, seat)
-            hand = cards_of(held)
-            table.catch_up()
-            self._write_cards(row * self._width, hand, cards_of(face_up), deck_size, unseen)
-            out = self._write_seats(row * self._width + _FIRST_SEAT, table, seat, players)
+            hand, face_up, deck_size, unseen, players = compact_view(current, seat)
+            start = row * self._width
+            self._write_cards(start, hand, face_up, deck_size, unseen)
+            out = self._write_seats(start + _FIRST_SEAT, seat, players)
+            self._write_latest(start + _FIRST_SEAT, seat, compact_events(current, seat))
             if clues is not None:
                 events = events_seen(current, seat)
-                self._clue_writer.write(row, seat, hand, unseen, out, events)
+                self._clue_writer.write(row, seat, cards_of(hand), unseen, out, events)
 
     def held_cards(self, cards: Any) -> None:
         players = self._players
@@ -193,41 +162,62 @@ class Stepper:
                 hand = hands[(seat + place) % players]
                 cards[row * players + place] = hand[0] if hand else -1
 
-    def _write_cards(
-        self, start: int, hand: tuple[Card, ...], face_up: tuple[Card, ...], pile: int, unseen: int
-    ) -> None:
-        card: int
-        for card in hand:
-            self._values[start + _HAND + card] += self._shares[card]
-        card = hand[0]
-        self._values[start + _HELD + card] = 1.0
+    def _write_cards(self, start: int, hand: int, face_up: int, pile: int, unseen: int) -> None:
+        self._count(start + _HAND, hand)
+        while hand > 15:  # the card held before the draw is the first of the row
+            hand >>= 4
+        self._values[start + _HELD + hand - 1] = 1.0
         for card in range(10):
             self._values[start + _UNSEEN + card] = (unseen >> 4 * card & 15) * self._shares[card]
-        for card in face_up:
-            self._values[start + _FACE_UP + card] += self._shares[card]
+        self._count(start + _FACE_UP, face_up)
         self._values[start + _PILE] = pile / self._deck_size
 
-    def _write_seats(self, first: int, table: LiveGame, seat: int, players: list[Any]) -> int:
+    def _count(self, start: int, cards: int) -> None:
+        while cards:
+            card, cards = (cards & 15) - 1, cards >> 4
+            self._values[start + card] += self._shares[card]
+
+    def _place(self, other: int, seat: int) -> int:
+        """How many seats after `seat` the `other` sits."""
+        return other - seat if other >= seat else other - seat + self._players
+
+    def _write_seats(self, first: int, seat: int, players: list[Any]) -> int:
         """Returns a bit for each seat that is out."""
-        count, gone = self._players, 0
+        gone = 0
         for player in players:
             other, discards, protected, out, tokens, known = player
-            start = first + (other - seat) % count * (_TARGET + count)
-            while discards:
-                card, discards = (discards & 15) - 1, discards >> 4
-                self._values[start + _DISCARDS + card] += self._shares[card]
+            start = first + self._place(other, seat) * (_TARGET + self._players)
+            self._count(start + _DISCARDS, discards)
             if known:
                 self._values[start + _KNOWN + known - 1] = 1.0
             self._values[start + _PROTECTED] = protected
             self._values[start + _OUT] = out
             self._values[start + _TOKENS] = tokens / self._to_win
             gone |= out << other
-            if table.played[other] >= 0:
-                self._values[start + _PLAYED + table.played[other]] = 1.0
-                if table.target[other] >= 0:
-                    self._values[start + _TARGET + (table.target[other] - seat) % count] = 1.0
-                if table.guess[other] >= 0:
-                    self._values[start + _GUESSED + table.guess[other]] = 1.0
-            if table.shown[6 * seat + other] >= 0:
-                self._values[start + _SHOWN + table.shown[6 * seat + other]] = 1.0
         return gone
+
+    def _write_latest(self, first: int, seat: int, events: list[int]) -> None:
+        """Each seat's latest play, and the card that it last saw in `seat`'s hand or put there."""
+        played = looked = 0  # a bit for each seat whose latest has been written
+        for code in reversed(events):
+            kind, actor, target = code & 15, code >> 4 & 15, (code >> 8 & 15) - 1
+            if kind == PLAYED and not played >> actor & 1:
+                played |= 1 << actor
+                start = first + self._place(actor, seat) * (_TARGET + self._players)
+                cards = code >> 12 & 0xFFF
+                if cards > 15:
+                    self._values[start + _GUESSED + (cards & 15) - 1] = 1.0
+                    cards >>= 4
+                self._values[start + _PLAYED + cards - 1] = 1.0
+                if target >= 0:
+                    self._values[start + _TARGET + self._place(target, seat)] = 1.0
+            elif kind in (SAW, COMPARED, SWAPPED):
+                other = actor if target == seat else target
+                cards = code >> 24
+                if cards and (target == seat or kind != SAW) and not looked >> other & 1:
+                    looked |= 1 << other
+                    # Of the two cards, the actor's comes first.
+                    if kind == (SWAPPED if target == seat else COMPARED):
+                        cards >>= 4
+                    start = first + self._place(other, seat) * (_TARGET + self._players)
+                    self._values[start + _SHOWN + (cards & 15) - 1] = 1.0
