@@ -44,7 +44,7 @@ def orthogonal(matrix: Array) -> Array:
     for _ in range(5):
         square = matrix @ matrix.T
         matrix = 3.4445 * matrix + (2.0315 * square @ square - 4.775 * square) @ matrix
-    return matrix.T if tall else matrix
+    return np.asarray(matrix.T if tall else matrix)
 
 
 class Learner:
