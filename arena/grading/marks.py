@@ -21,7 +21,7 @@ _PROGRAM_MISSING = re.compile(rf"exited with status 127\b|{re.escape(str(reasons
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ClassResults:
     """By bot: the results of those that `played`, and the reasons of those that were `withdrawn`.
 
     `broken` says what is wrong with a reference, if anything is.
@@ -41,7 +41,7 @@ def grades(session: Session, tournament: StoredTournament) -> Grades:
     for number, result in enumerate(verdicts.results(session, tournament, assignment, plan.deals)):
         student = plan.entrants[plan.tables[number][0]].name
         played.setdefault(student, {})[names[number % len(names)]] = result
-    evidence = Evidence(
+    evidence = ClassResults(
         played,
         {each.bot: str(each.reason) for each in tournament.withdrawn},
         assignment.versions or {each.name: short_version(each.digest) for each in plan.entrants},
@@ -63,13 +63,13 @@ def grades(session: Session, tournament: StoredTournament) -> Grades:
     )
 
 
-def mark_all(assignment: Assignment, evidence: Evidence) -> list[Grade]:
+def mark_all(assignment: Assignment, evidence: ClassResults) -> list[Grade]:
     for_the_missing = _why_nobody_is_missing(assignment.students)
     return [_grade(row, assignment, evidence, for_the_missing) for row in assignment.students]
 
 
 def _grade(
-    row: Enrolment, assignment: Assignment, evidence: Evidence, for_the_missing: Doubt | None
+    row: Enrolment, assignment: Assignment, evidence: ClassResults, for_the_missing: Doubt | None
 ) -> Grade:
     sent = [(row.bot, row.file), *row.rivals]
     attempts = [_attempt(bot, file, assignment, evidence) for bot, file in sent]
@@ -106,7 +106,7 @@ def _grade(
 
 
 def _attempt(
-    bot: str | None, file: str | None, assignment: Assignment, evidence: Evidence
+    bot: str | None, file: str | None, assignment: Assignment, evidence: ClassResults
 ) -> Attempt:
     name, references = bot or "", assignment.references
     against = evidence.played.get(name) or {each.bot: ReferenceResult() for each in references}
@@ -175,7 +175,9 @@ def _why_nobody_is_missing(rows: Sequence[Enrolment]) -> Doubt | None:
     return None
 
 
-def _unsure(attempts: list[Attempt], assignment: Assignment, evidence: Evidence) -> Doubt | None:
+def _unsure(
+    attempts: list[Attempt], assignment: Assignment, evidence: ClassResults
+) -> Doubt | None:
     """What the games leave open."""
     if evidence.broken and any(each.bot in evidence.played for each in attempts):
         return Doubt(

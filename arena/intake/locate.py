@@ -25,7 +25,7 @@ _DEEPEST = 5
 _MOST_CANDIDATES = 8
 
 
-class Doubt(Enum):
+class WhenUnsure(Enum):
     """What to do where several files could be the bot."""
 
     REFUSE = auto()
@@ -56,7 +56,7 @@ class Unplayable:
     error: CannotStart
 
 
-def candidates(sent: Contents, doubt: Doubt) -> list[Located | Unplayable]:
+def candidates(sent: Contents, doubt: WhenUnsure) -> list[Located | Unplayable]:
     """Each different bot that could be the one meant, the likeliest first. Raises `CannotStart`."""
     found: dict[str, Located | Unplayable] = {}
     room = snapshot.MAX_BYTES
@@ -75,10 +75,10 @@ def candidates(sent: Contents, doubt: Doubt) -> list[Located | Unplayable]:
 
 
 @allowance.one_submission()
-def locate(given: File | Folder | Contents, doubt: Doubt = Doubt.REFUSE) -> Located:
+def locate(given: File | Folder | Contents, doubt: WhenUnsure = WhenUnsure.REFUSE) -> Located:
     """Raises `CannotStart`. To guess, give `Contents` with the oldest entry first."""
     if isinstance(given, Contents):
-        if doubt is Doubt.REFUSE:
+        if doubt is WhenUnsure.REFUSE:
             return _whole(given.name, given)
         if isinstance(likeliest := next(_readings(given, doubt)), Unplayable):
             raise likeliest.error
@@ -113,13 +113,13 @@ def _whole(name: str, given: File | Folder | Contents) -> Located:
     return Located(bot, manifest_of(bot.files).script or "bot.toml", skipped + clutter)
 
 
-def _readings(sent: Contents, doubt: Doubt, depth: int = 0) -> Iterator[Located | Unplayable]:
+def _readings(sent: Contents, doubt: WhenUnsure, depth: int = 0) -> Iterator[Located | Unplayable]:
     """With the last copy of each file, and then with the older copies."""
     if depth == _DEEPEST:
         raise CannotStart(reasons.WRAPPED)
     sizes = [entry.size for entry in sent.kept if isinstance(entry, File)]
     snapshot.check_amount(len(sizes), sum(sizes))
-    copies = copies_among(sent.entries) if doubt is Doubt.GUESS_AMONG_COPIES else []
+    copies = copies_among(sent.entries) if doubt is WhenUnsure.GUESS_AMONG_COPIES else []
     skipped = [old.name for each in copies for old in each.older]
     guessed = [_guess(c.last.name, [e.name for e in c.differing]) for c in copies if c.differing]
     for taken in product(*([each.last, *each.differing] for each in copies)):
@@ -136,7 +136,7 @@ def _readings(sent: Contents, doubt: Doubt, depth: int = 0) -> Iterator[Located 
 
 
 def _each_rival(
-    here: Contents, names: dict[str, str], doubt: Doubt, depth: int
+    here: Contents, names: dict[str, str], doubt: WhenUnsure, depth: int
 ) -> Iterator[Located | Unplayable]:
     """`names` give each entry's name as it was sent."""
     rivals = sorted(_rivals(here), key=_merit)[::-1]  # of equals, the last to be sent is first

@@ -17,7 +17,7 @@ from arena.intake.contents import (
     some_of,
 )
 from arena.intake.course import Enrolled, Sent, Student
-from arena.intake.locate import Doubt, Located, Unplayable, candidates, locate
+from arena.intake.locate import Located, Unplayable, WhenUnsure, candidates, locate
 from arena.intake.manifest import spelled
 from arena.intake.names import bot_name, free_name
 from arena.intake.tree import Entry, File, Folder, Link
@@ -82,7 +82,7 @@ class Intake:
             sent = [each for each in download.sent if not self.enrolled.is_test(each[0])]
             skipped += ["the test student"] * (len(sent) < len(download.sent))
             sent += _by_name(here, list(filter(is_meant, download.others)))
-            skipped += self._add_students(sent, Doubt.GUESS_AMONG_COPIES)
+            skipped += self._add_students(sent, WhenUnsure.GUESS_AMONG_COPIES)
             return f"a {download.site} download of {counted(len(sent), 'student')}", skipped
         if _is_one_bot(here, alone=alone, zipped=is_zip(given) and not self.by_student):
             if not (isinstance(given, Folder) and Contents.of(given).only_wrapped):
@@ -98,7 +98,7 @@ class Intake:
         skipped += [entry.name for entry in here.kept if not is_meant(entry)]
         skipped += [entry.name for entry in here.clutter]
         if self.by_student:
-            skipped += self._add_students(_by_name(here, here.meant), Doubt.GUESS)
+            skipped += self._add_students(_by_name(here, here.meant), WhenUnsure.GUESS)
         else:
             skipped += self._add_each(here)
         return f"a folder of {counted(len(here.meant), 'bot')}", skipped
@@ -113,7 +113,7 @@ class Intake:
             try:
                 real = _real(here, entry)
                 if one_each and isinstance(real, Folder):
-                    located = locate(Contents.of(real), Doubt.GUESS)
+                    located = locate(Contents.of(real), WhenUnsure.GUESS)
                 else:
                     located = locate(real)
             except CannotStart as error:
@@ -129,7 +129,7 @@ class Intake:
             self.bots.append(replace(bot, name=name))
         return skipped
 
-    def _add_students(self, sent: list[Sent], doubt: Doubt) -> list[str]:
+    def _add_students(self, sent: list[Sent], doubt: WhenUnsure) -> list[str]:
         """Returns what was skipped."""
         namesakes, skipped = Counter(student.name for student, _ in sent), []
         # Sorted by the names that they play under, so that the notes do not tell who is who.
@@ -152,7 +152,7 @@ class Intake:
             self._warn(name, found)
         return skipped
 
-    def _each(self, sent: Contents, doubt: Doubt) -> Located:
+    def _each(self, sent: Contents, doubt: WhenUnsure) -> Located:
         """The student's likeliest bot. Any others are added, to play as its rivals."""
         first, *others = candidates(sent, doubt)
         rivals = []

@@ -48,7 +48,7 @@ def _text(data: bytes) -> str:
     return printable(data.decode(errors="backslashreplace"))
 
 
-class Reader(asyncio.Protocol):
+class PipeReader(asyncio.Protocol):
     """Takes a subprocess's pipe over from asyncio, whose delivery is a turn of the loop late."""
 
     def __init__(self, pipe: asyncio.ReadTransport, keep: Callable[[bytes], None]) -> None:

@@ -17,7 +17,7 @@ import psutil
 
 from arena.errors import Failure
 from arena.launch.meter import Meter
-from arena.launch.output import Output, Reader
+from arena.launch.output import Output, PipeReader
 from arena.launch.sandbox import keeper
 from arena.launch.sandbox.caps import Caps
 from arena.launch.sandbox.invocation import Invocation
@@ -43,7 +43,7 @@ class Process(asyncio.SubprocessProtocol):
     """
 
     _transport: asyncio.SubprocessTransport
-    _reader: Reader
+    _reader: PipeReader
     _meter: Meter
     _printed = _PRINTED
 
@@ -104,7 +104,7 @@ class Process(asyncio.SubprocessProtocol):
         assert isinstance(transport, asyncio.SubprocessTransport)
         self._transport = transport
         printed = cast(asyncio.ReadTransport, transport.get_pipe_transport(self._printed))
-        self._reader = Reader(printed, self._keep)
+        self._reader = PipeReader(printed, self._keep)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == self._printed:  # before the reader took over

@@ -16,7 +16,7 @@ from arena.standings.documents import CardName, Document, GameSummary
 from arena_sdk.rules import Card, Move, Round, Rules, View, engine, events
 
 
-class Place(Document):
+class FramedSeat(Document):
     seat: int
     hand: Sequence[CardName | None] = Field(description="Null for a hidden card.")
     discards: Sequence[CardName]
@@ -36,7 +36,7 @@ class Frame(Document):
     move: int | None
     turn: int | None
     winners: Sequence[int]
-    players: list[Place]
+    players: list[FramedSeat]
     face_up: Sequence[CardName]
     deck_size: int
     text: list[str]
@@ -134,7 +134,7 @@ class _Frames:
             hands = [_hand_as_seen(views[0], current, other.seat) for other in views[0].players]
         witnesses = [] if current.over else views
         players = [
-            Place.of(
+            FramedSeat.of(
                 player,
                 hand=hand,
                 seen_by=[w.seat for w in witnesses if w.players[player.seat].known_card],
@@ -162,7 +162,7 @@ def _hand_as_seen(view: View, current: Round, seat: int) -> tuple[Card | None, .
     return (view.players[seat].known_card, None, None)[:size]
 
 
-def _mark_choice(place: Place, move: Move, visible: bool) -> None:
+def _mark_choice(place: FramedSeat, move: Move, visible: bool) -> None:
     if visible:
         place.chosen = place.hand.index(move.keep or move.card)
     elif move.keep is None and place.hand[0] is move.card:

@@ -42,7 +42,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Line:
+class Curve:
     """`label_at` is `None` for a bot that is drawn faintly, behind the leaders."""
 
     bot: str
@@ -55,7 +55,7 @@ class Line:
 class History:
     """Ticks are a place and its label. Vertical places run from the top."""
 
-    lines: Sequence[Line]
+    lines: Sequence[Curve]
     across: Sequence[tuple[float, str]]
     down: Sequence[tuple[float, str]]
 
@@ -84,7 +84,7 @@ def history(scores: Mapping[str, Score | Record]) -> History | None:
     labels = _spread([places[-1][1] for places in drawn[:_LABELLED]])
     return History(
         [
-            Line(
+            Curve(
                 bot,
                 " ".join(f"{left},{top}" for left, top in places),
                 places[-1],

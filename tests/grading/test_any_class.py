@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from arena.classes.roster import read_roster
 from arena.errors import BadInput
 from arena.grading.documents import Assignment, Reference, ReferenceResult
-from arena.grading.marks import Evidence, mark_all
+from arena.grading.marks import ClassResults, mark_all
 from arena.grading.matching import enrolled, match
 from arena.intake.archive import unzip
 from arena.intake.submissions import Intake
@@ -66,7 +66,7 @@ def marks_after_upload(site, files):
     }
     matched = match(roster, intake.students)
     assignment = Assignment.of(matched, references=REFERENCES, points=15, feedback=None)
-    grades = mark_all(assignment, Evidence(played, {}, {}))
+    grades = mark_all(assignment, ClassResults(played, {}, {}))
     marks = {each.id: each.mark for each in grades if each.on_roster and each.mark is not None}
     return site.upload(assignment.gradebook.filled_in(marks).encode())
 

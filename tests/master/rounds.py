@@ -9,7 +9,7 @@ import random
 
 from arena.builtins.master import appraised
 from arena.model.transcript import pack
-from arena.workbench.review.match import Findings
+from arena.workbench.review.match import ReviewSoFar
 from arena_sdk import Card, Move
 from arena_sdk.rules import Round, Rules
 from arena_sdk.rules.engine import Dealer, Game
@@ -26,7 +26,7 @@ def masters_move(turn, rng):
 
 
 def findings_against_master(player, games, seed, rules=FOUR):
-    dealer, findings = Dealer(seed, rules, "abcdef"[: rules.players]), Findings(rules)
+    dealer, findings = Dealer(seed, rules, "abcdef"[: rules.players]), ReviewSoFar(rules)
     tables = [
         (Game(rules, dealer.decks(deal)), own, deal, random.Random(f"{seed} {deal}"))
         for deal in range(games // rules.players)

@@ -18,7 +18,7 @@ from arena.web.entry.venue import Venue
 from arena.web.play import games
 from arena.web.play.games import PracticeGames
 from arena.web.play.questions import Question, Questioner
-from arena.web.play.scenes import Scene
+from arena.web.play.scenes import TableScene
 from arena.web.play.story import Storyteller
 from arena.web.rationing import TooOften
 from arena_sdk.rules import Card, Round, Rules, engine, events
@@ -116,7 +116,7 @@ def test_every_scene_is_true_and_offers_just_the_legal_moves(players, edition):
                 indexes = set(offered(Questioner(view, teller.name).first()))
                 assert indexes == set(range(len(view.legal_moves)))
             game.choose(rng.randrange(len(current.legal_moves)))
-            scene = Scene(current.view(0), 1, current.winners, current.spy_bonus, ())
+            scene = TableScene(current.view(0), 1, current.winners, current.spy_bonus, ())
             for shown, held in zip(scene.hands, current.hands, strict=True):
                 assert len(shown) == len(held) and set(shown) <= {None, *held}
             assert "None" not in str(teller.turns(scene))

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from time import monotonic
 
 from arena.errors import BadInput
-from arena.web.play.scenes import PERSON, Scene
+from arena.web.play.scenes import PERSON, TableScene
 from arena.web.rationing import RateLimit, TooOften
 from arena_sdk.rules import Rules, View, engine
 
@@ -38,7 +38,7 @@ class PracticeGame:
         self.opponent, self.address = opponent, address
         self.began = self.touched = monotonic()
         self.steps = 0
-        self.scenes: list[Scene] = []
+        self.scenes: list[TableScene] = []
         self._game = engine.Game(rules, shuffles(rules), keep_rounds=False)
         self._choose, self._thinking = choose, asyncio.Lock()
         self._open_round()
@@ -74,9 +74,11 @@ class PracticeGame:
         self._game.choose(index)
         self.scenes.append(self._scene())
 
-    def _scene(self) -> Scene:
+    def _scene(self) -> TableScene:
         current, ranks = self._round, self._game.ranks if self._game.over else ()
-        return Scene(current.view(PERSON), self._number, current.winners, current.spy_bonus, ranks)
+        return TableScene(
+            current.view(PERSON), self._number, current.winners, current.spy_bonus, ranks
+        )
 
 
 class PracticeGames:

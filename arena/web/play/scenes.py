@@ -11,7 +11,7 @@ PERSON = 0
 
 
 @dataclass(frozen=True)
-class Scene:
+class TableScene:
     """It has `winners` once its round is over, and `ranks` once the game is."""
 
     view: View

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from arena.replay.narration import a
 from arena.text import listed
-from arena.web.play.scenes import PERSON, Scene
+from arena.web.play.scenes import PERSON, TableScene
 from arena_sdk.rules import Card, events
 
 _OUT_BY = {
@@ -28,7 +28,7 @@ class Storyteller:
             return "you"
         return self.opponent if self.players == 2 else f"{self.opponent} {seat}"
 
-    def turns(self, scene: Scene) -> list[list[str]]:
+    def turns(self, scene: TableScene) -> list[list[str]]:
         """The sentences of the deal, and then of each turn."""
         happened = scene.view.events
         told: list[list[str]] = [[]]
@@ -40,7 +40,7 @@ class Storyteller:
             told[-1] += self._sentences(before, event, after)
         return told
 
-    def ending(self, scene: Scene) -> list[str]:
+    def ending(self, scene: TableScene) -> list[str]:
         """Of a round that is over: who won, and then why."""
         shown = [
             f"{self._does(each.seat, 'show')} {a(each.card)}."

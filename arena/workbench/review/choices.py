@@ -10,7 +10,7 @@ from arena_sdk.opponents import Reading, read_opponents
 from arena_sdk.rules import Card, Move, View, events
 
 
-class Question(Enum):
+class Aspect(Enum):
     CARD = auto()
     OWN_PRINCE = auto()
     TARGET = auto()
@@ -49,7 +49,7 @@ class JudgedMove:
     """
 
     turn: JudgedTurn
-    question: Question
+    question: Aspect
     move: Move
     other: Move
     cost: float
@@ -69,7 +69,7 @@ def choices_in(turn: JudgedTurn, move: Move) -> Iterator[JudgedMove]:
         moves = filter(fits, view.legal_moves)
         return max(moves, key=lambda each: (turn.would_play(each), turn.worth(each)))
 
-    def choice(question: Question, own: Move, other: Move, why: Advice | None = None) -> JudgedMove:
+    def choice(question: Aspect, own: Move, other: Move, why: Advice | None = None) -> JudgedMove:
         # A move that seems to beat par owes that to rounding, or to a flaw of the reference's.
         cost = min(turn.worth(other), turn.par) - min(turn.worth(own), turn.par)
         return JudgedMove(turn, question, move, other, cost, kept, when, why)
@@ -81,11 +81,11 @@ def choices_in(turn: JudgedTurn, move: Move) -> Iterator[JudgedMove]:
             each.keep: each for each in sorted(view.legal_moves, key=turn.worth)
         }.values():
             if other.keep is not kept:
-                yield choice(Question.KEEP, own, other)
+                yield choice(Aspect.KEEP, own, other)
         return
     if any(each.card is not move.card for each in view.legal_moves):
         own = best(lambda each: each.card is move.card)
-        yield choice(Question.CARD, own, best(lambda each: each.card is not move.card))
+        yield choice(Aspect.CARD, own, best(lambda each: each.card is not move.card))
 
     targets = {each.target for each in view.legal_moves if each.card is move.card}
     in_order = [(view.seat + step) % view.rules.players for step in range(1, view.rules.players)]
@@ -93,7 +93,7 @@ def choices_in(turn: JudgedTurn, move: Move) -> Iterator[JudgedMove]:
     if move.card is Card.PRINCE and aimed:
         itself, away = Move(Card.PRINCE, view.seat), max(aimed.values(), key=turn.worth)
         own, other = (itself, away) if move == itself else (away, itself)
-        yield choice(Question.OWN_PRINCE, own, other)
+        yield choice(Aspect.OWN_PRINCE, own, other)
     if move.target is None or move.target == view.seat:
         return
     own = aimed[move.target]
@@ -102,17 +102,17 @@ def choices_in(turn: JudgedTurn, move: Move) -> Iterator[JudgedMove]:
             seat = max(aimed, key=merits.__getitem__)
             if merits[seat] > merits[move.target]:
                 advice = Advice(f"Aims the {move.card} {passed}", f"aim it at {whom}")
-                yield choice(Question.TARGET, own, aimed[seat], advice)
+                yield choice(Aspect.TARGET, own, aimed[seat], advice)
     if move.guess is None:
         return
     odds = reading.rivals[move.target]
     likeliest = max(odds, key=lambda card: (card is not Card.GUARD, odds[card], card))
     likelier = likeliest is not Card.GUARD and odds[likeliest] > odds.get(move.guess, 0) + 1e-6
     if likelier and _slip(view, move, likeliest) in (None, _REPEATS):
-        yield choice(Question.GUESS, move, move._replace(guess=likeliest), _UNREAD)
+        yield choice(Aspect.GUESS, move, move._replace(guess=likeliest), _UNREAD)
     elif own.guess and not turn.would_play(move):
         misread = _TOO_LOW if move.guess < own.guess else _TOO_HIGH
-        guess = choice(Question.GUESS, move, own, _slip(view, move, own.guess) or misread)
+        guess = choice(Aspect.GUESS, move, own, _slip(view, move, own.guess) or misread)
         if guess.cost > 0:
             yield guess
 

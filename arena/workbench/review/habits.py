@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from arena.replay.references import JudgedTurn
-from arena.workbench.review.choices import JudgedMove, Question, choices_in
+from arena.workbench.review.choices import Aspect, JudgedMove, choices_in
 from arena_sdk.rules import Card, Move
 
 K = TypeVar("K", bound=Hashable)
@@ -49,19 +49,17 @@ def find_habits(moves: Iterable[tuple[JudgedTurn, Move]], rounds: int) -> list[H
     return sorted(habits, key=lambda habit: -habit.cost)
 
 
-def _candidates(question: Question, choices: Sequence[JudgedMove]) -> Iterator[Habit]:
-    if question in (Question.TARGET, Question.GUESS):
+def _candidates(question: Aspect, choices: Sequence[JudgedMove]) -> Iterator[Habit]:
+    if question in (Aspect.TARGET, Aspect.GUESS):
         for advice, group in _grouped(choices, lambda each: each.advice).items():
             assert advice
-            yield Habit(
-                group[0].move.card if question is Question.TARGET else advice, *advice, group
-            )
+            yield Habit(group[0].move.card if question is Aspect.TARGET else advice, *advice, group)
         return
     by_circumstance = defaultdict(list)
     for choice in choices:
         for when in choice.when:
             by_circumstance[when].append(choice)
-    name = {Question.CARD: _of_cards, Question.OWN_PRINCE: _of_princes, Question.KEEP: _of_keeps}
+    name = {Aspect.CARD: _of_cards, Aspect.OWN_PRINCE: _of_princes, Aspect.KEEP: _of_keeps}
     for when, some in by_circumstance.items():
         yield from name[question](some, when)
 

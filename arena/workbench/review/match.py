@@ -63,7 +63,7 @@ class Review(Side):
     habits: list[CostlyHabit]
 
 
-class Findings:
+class ReviewSoFar:
     """What a bot's games against the reference have shown so far."""
 
     def __init__(self, rules: Rules) -> None:
@@ -93,7 +93,7 @@ class Findings:
 
 def play_reference(
     bot: Snapshot, settings: Settings, options: ReviewOptions, machines: Machines
-) -> tuple[Comparison, Findings]:
+) -> tuple[Comparison, ReviewSoFar]:
     """Raises `BadInput`."""
     rules, reference = settings.rules, reference_at(settings.rules)
     check_table([bot], rules)
@@ -107,7 +107,7 @@ def play_reference(
         keeping=True,
         to_the_end=True,
     )
-    findings, shown = Findings(rules), monotonic()
+    findings, shown = ReviewSoFar(rules), monotonic()
     note(f"Playing {bot.name} against {reference}.")
     with open_workers(machines) as workers:
         for _ in match.play(workers):
@@ -127,7 +127,7 @@ def play_reference(
     return match, findings
 
 
-def review_of(match: Comparison, findings: Findings) -> Review:
+def review_of(match: Comparison, findings: ReviewSoFar) -> Review:
     """Of a match that has been played. Raises `Failure`."""
     name, reference = (bot.name for bot in match.bots)
     if gone := match.new.withdrawn:

@@ -21,7 +21,7 @@ from arena.errors import BadInput, Failure
 from arena.launch.trust import TAKE_THE_RISK
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
 from arena.tournament.workers.cluster.member import Lost, Member
-from arena.tournament.workers.cluster.scheduler import Listing, Scheduler
+from arena.tournament.workers.cluster.scheduler import ListedWorker, Scheduler
 
 T = TypeVar("T")
 _ROLL_CALL_SECONDS = 0.5
@@ -222,7 +222,7 @@ class ClusterWorkers:
                 await self._scheduler.close()
                 await asyncio.sleep(_RECONNECT_SECONDS)
 
-    def _enrol(self, alive: dict[str, Listing]) -> None:
+    def _enrol(self, alive: dict[str, ListedWorker]) -> None:
         for address, member in list(self._members.items()):
             if member.gone or address not in alive:
                 if not self._outage and not member.objection(self._limits):

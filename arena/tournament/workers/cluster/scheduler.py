@@ -35,7 +35,7 @@ def in_plain_text(address: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ListedWorker:
     host: str
     threads: int
 
@@ -98,7 +98,7 @@ class Scheduler:
             with contextlib.suppress(Exception):
                 await client.close(timeout=_GOODBYE_SECONDS)
 
-    async def roll_call(self) -> dict[str, Listing]:
+    async def roll_call(self) -> dict[str, ListedWorker]:
         """The workers that can take work, by address. Raises `Failure` if the scheduler is lost."""
         try:
             answer = await asyncio.wait_for(self.client.scheduler.identity(), _ANSWER_SECONDS)
@@ -111,7 +111,7 @@ class Scheduler:
             silent = silent + 1 if worker["last_seen"] == last_seen else 0
             self._heartbeats[address] = (worker["last_seen"], silent)
             if worker["status"] == "running" and silent < _SILENT_ROLL_CALLS:
-                alive[address] = Listing(worker["host"], worker["nthreads"])
+                alive[address] = ListedWorker(worker["host"], worker["nthreads"])
         return alive
 
     def _security(self) -> Any:
