@@ -17,8 +17,8 @@ from arena.tournament.workers.interface import Workers
 _LOOK_AHEAD = 300
 # Enough quick units to fill their bots' batches, and few enough that little is lost to a kill.
 _SECONDS_A_CORE = 6.0
-# More games than this fill no batch further, and are better kept for whichever worker is free.
-_GAMES_A_CORE = 4000
+# More than 6,000 games a core fill no batch further, and are kept for whichever worker is free.
+_QUICKEST_GAME = _SECONDS_A_CORE / 6000
 # A unit waits about so long for its messages, however few its games. Units at once share that wait.
 _MESSAGE_SECONDS = 0.25
 
@@ -72,6 +72,7 @@ class _Running:
         # Seconds a game, of each bot that has finished a unit. It is the least so far, since small
         # batches look slow, and playing fewer units for that would make them smaller still.
         self._seconds: dict[str, float] = {}
+        self._slowest = math.inf
         self._restarts: Counter[str] = Counter()
         self._games: Counter[str] = Counter()
 
@@ -111,11 +112,13 @@ class _Running:
                     on_trial |= job.bots - self._seconds.keys()
 
     def _expected_seconds(self, job: _Job) -> float:
+        """A bot on trial is taken to be like the slowest so far, so quick fields start at once."""
         if not job.bots <= self._seconds.keys():
-            return _SECONDS_A_CORE / 2
+            a_game = len(job.bots) * self._slowest
+            return min(_SECONDS_A_CORE / 2, max(a_game, _QUICKEST_GAME) * len(job.unit.deals))
         # A restart holds up all of a bot's tables, for about a second.
         a_game = sum(self._seconds[b] + self._restarts[b] / self._games[b] for b in job.bots)
-        return max(a_game, _SECONDS_A_CORE / _GAMES_A_CORE) * len(job.unit.deals)
+        return max(a_game, _QUICKEST_GAME) * len(job.unit.deals)
 
     def _learn(self, unit: Unit, result: UnitResult) -> None:
         if result.withdrawals or not result.games:
@@ -131,3 +134,4 @@ class _Running:
             self._seconds[bot.name] = min(self._seconds.get(bot.name, math.inf), seconds)
             self._restarts[bot.name] += len(activity.unexplained)
             self._games[bot.name] += len(result.games)
+        self._slowest = max(self._seconds.values())

@@ -82,6 +82,13 @@ def test_a_bot_that_has_yet_to_finish_a_unit_gets_a_second_only_to_fill_a_worker
     assert workers.started[:2] == ["ab", "ef"]
 
 
+@pytest.mark.parametrize(("seconds", "at_once"), [(10, 4), (0.1, 9)])
+def test_new_bots_are_tried_together_once_others_have_proved_quick(monkeypatch, seconds, at_once):
+    workers = Scripted(monkeypatch, seconds=seconds)
+    list(play_in_order(units("ab cd ef gh ij kl mn op qr st"), workers))
+    assert workers.most_running == at_once
+
+
 def test_a_withdrawn_bots_later_units_have_no_result_even_if_they_were_played(monkeypatch):
     workers, withdrawn, played = Scripted(monkeypatch, hopeless="a"), set(), []
     for unit, result in play_in_order(units("ab ac ad bc ab ac ad bd"), workers, withdrawn):
@@ -106,4 +113,4 @@ def test_a_slow_spell_does_not_thin_out_a_quick_bots_batches(monkeypatch):
 def test_even_the_quickest_games_are_not_all_given_out_at_once(monkeypatch):
     workers = Scripted(monkeypatch, seconds=0)
     list(play_in_order([replace(unit, deals=range(500)) for unit in units("ab " * 99)], workers))
-    assert 8 <= workers.most_running <= 16
+    assert 12 <= workers.most_running <= 24
