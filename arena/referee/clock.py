@@ -50,6 +50,10 @@ class Stopwatch:
         self._cap = 4 * tick
         self._usage = usage
 
+    @property
+    def measured(self) -> bool:
+        return self._usage is not None
+
     def tick(self, elapsed: float, usage: Usage | None) -> None:
         before, self._usage, running = self._usage, usage, 0.0
         if before is not None and usage is not None:

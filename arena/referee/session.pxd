@@ -16,6 +16,7 @@ cdef class Session:
     cdef public double seconds, sent_at
     cdef public int capacity, open_games
     cdef public bint wants_round_results
+    cdef bint _remote
     cdef object _limits, _flight, _clock
     cdef list _waiting, _notices
 

@@ -54,7 +54,8 @@ class Session:
     Then `abandon` it, or `connect` a new transport, which is sent each open game from its start.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, remote: bool = False) -> None:
+        self._remote = remote
         self.breach: Cause | None = None
         self.moves = 0
         self.seconds = self.sent_at = 0.0
@@ -130,6 +131,12 @@ class Session:
             self.breach = Cause(reasons.HELD_UP)
             return []
         oldest = flight[0]
+        if self._clock.overdue and oldest and isinstance(answers[0], int):
+            # The move may have been ready in time, and held up on its way. So it is tried again.
+            last_try = self._remote or oldest in self.blame.suspects
+            self.breach = None if last_try else self._clock.freeze(oldest.bank)
+            if self.breach:
+                return []
         bank = self._clock.stop(oldest.bank if oldest else None, answers[0])
         if oldest:
             oldest.bank = bank

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from arena.model import Cause, Limits, reasons
 from arena.referee.clock import Stopwatch, Usage, hard_limit, tick_length
 
+_HARDLY = 0.1
+
 
 class TurnClock:
     """A `bank` is the game's time in reserve. A turn that is sent again has `None`: a full one."""
@@ -36,6 +38,13 @@ class TurnClock:
             if used > hard_limit(limit):
                 return Cause(reasons.SILENT(used=used, limit=limit))
             self.overdue |= used > limit
+        return None
+
+    def freeze(self, bank: float | None) -> Cause | None:
+        """Its lateness, if the bot is overdue though it is known to have hardly computed."""
+        watch, limit = self._stopwatch, self._limit(bank)
+        if self.overdue and watch and watch.measured and watch.computed < _HARDLY * limit:
+            return Cause(reasons.LATE(used=watch.used, limit=limit))
         return None
 
     def stop(self, bank: float | None, answer: int | Cause) -> float:

@@ -89,7 +89,7 @@ class Referee:
         """`contestants` follow `unit.entrants`. One that is left in mid-turn is disconnected."""
         sides = []
         for entrant, contestant in zip(unit.entrants, contestants, strict=True):
-            new = _Side(entrant.remote, contestant, Session(unit.settings.limits))
+            new = _Side(entrant.remote, contestant, Session(unit.settings.limits, entrant.remote))
             sides.append(self._sides.setdefault(contestant, new))
             sides[-1].tables += 1
         show = watch and partial(_show, watch, contestants)

@@ -171,6 +171,20 @@ def test_a_bot_that_dies_after_its_time_is_up_gets_no_second_think(computing, bl
     assert peer.crash() == blamed
 
 
+@pytest.mark.parametrize(("computing", "tries"), [(False, 2), (True, 1)])
+def test_a_late_move_is_tried_again_only_if_the_bot_hardly_computed(computing, tries):
+    peer, rulings = Peer(1), []
+    for _ in range(tries):
+        assert rulings == []
+        *earlier, last = peer.read()
+        if earlier:
+            peer.answer(earlier)
+        for tick in range(60):
+            peer.session.tick(TICK, lambda ran=computing * tick * TICK: Usage(ran, 0, computing))
+        rulings = peer.answer([last]) or peer.crash()
+    assert rulings == [(0, "timeout")]
+
+
 def test_an_answer_held_up_by_a_later_turn_is_not_blamed():
     peer = Peer(2)
     turns = peer.read()
