@@ -49,7 +49,7 @@ def test_a_slow_starter_plays_the_same_games_over_both_and_hears_what_it_asked_f
 
 
 @both
-def test_a_late_answer_is_discarded_and_costs_one_game_and_no_restart(play, protocol):
+def test_a_late_answer_is_discarded_and_costs_one_game_and_counts_as_no_restart(play, protocol):
     _, (fault,), activity = play(protocol, conformant.LATE, 4)
     assert (fault.kind, fault.restarted) == (FaultKind.TIMEOUT, False)
     assert "heard of the time" in activity.output
