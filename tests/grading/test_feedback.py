@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from arena.grading.feedback import CURES, for_a_student
+from arena.grading.feedback import for_a_student
 from arena.model import reasons
+from arena.model.reasons import CURES
 from tests.direct import direct_workers  # noqa: F401
 from tests.grading.sites import Moodle, Person
 from tests.intake.classes import WEAK

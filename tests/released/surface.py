@@ -21,7 +21,7 @@ def surface():
     for module in (arena_sdk, rules, testing, training):
         for name in module.__all__:
             lines.add(f"{module.__name__}.{name}")
-            if inspect.isfunction(value := getattr(module, name)):
+            if inspect.isroutine(value := getattr(module, name)):  # compiled or not
                 arguments = inspect.signature(value).parameters
                 lines.update(f"{module.__name__}.{name}({each})" for each in arguments)
     schema = create_app(empty_database()).openapi()
