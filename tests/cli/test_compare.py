@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from arena.tournament import dispatch
 from arena.workbench import comparing
 from tests.direct import direct_workers  # noqa: F401
 from tests.support import write_bot
@@ -13,7 +14,8 @@ SHORT = ("--tokens", 1, "--seed", "a test")
 
 @pytest.fixture
 def compare(arena, workers, monkeypatch):
-    """On the workers that are warm already."""
+    """With the bots in this process, where a unit that was begun ahead cannot be called off."""
+    monkeypatch.setattr(dispatch, "_SECONDS_A_CORE", 0)
     monkeypatch.setattr(comparing, "open_workers", lambda _: contextlib.nullcontext(workers))
     return lambda *words, **options: arena.json("compare", *words, *SHORT, **options)
 
