@@ -128,7 +128,7 @@ def test_a_silent_worker_is_given_up_and_taken_back_when_it_speaks(shared, tourn
     with joined(shared, tournament, 1) as told:
         worker.process.send_signal(signal.SIGSTOP)
         try:
-            admission = tournament.workers.admit(built_in("random"), Limits())
+            admission = tournament.workers.admit(built_in("random"), Limits(sandbox=False))
             monkeypatch.setattr(scheduler, "_SILENT_ROLL_CALLS", 2)
             until(lambda: any("Waiting for a worker" in line for line in told))
             assert tournament.workers.size == 0
