@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Text, cast, delete, insert
+from sqlalchemy import Text, bindparam, cast, delete, insert
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, SQLModel, col, select
 
@@ -91,19 +92,26 @@ def ladders(session: Session) -> list[schema.LadderRow]:
     )
 
 
-def ladder_rows(session: Session, ladder_id: int) -> LadderRows:
+@cache
+def _row_queries() -> tuple[Any, Any]:
+    """For the versions that have a row, and the newer ones. They are slow to build."""
     version, newer = schema.VersionRow, aliased(schema.VersionRow)
-    query = select(version).join(schema.Rating).filter_by(ladder_id=ladder_id, shown=True)
+    query = select(version).join(schema.Rating).filter_by(ladder_id=bindparam("id"), shown=True)
     waiting = (
         query.with_only_columns(col(newer.name), col(newer.digest))
         .join(newer, (col(newer.name) == version.name) & (col(newer.entered) > version.entered))
         .order_by(col(newer.entered))
     )
-    rows = session.exec(query).all()
+    return query, waiting
+
+
+def ladder_rows(session: Session, ladder_id: int) -> LadderRows:
+    (query, waiting), which = _row_queries(), {"id": ladder_id}
+    rows = session.exec(query, params=which).all()
     named = bots.owner_names(session, [row.owner_id for row in rows])
     return LadderRows(
         {row.id: replace(row.bot, owner=named.get(row.owner_id)) for row in rows},
-        {row.name: row.digest for row in session.connection().execute(waiting)},
+        {row.name: row.digest for row in session.connection().execute(waiting, which)},
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from sqlalchemy import false, insert
+from sqlalchemy import bindparam, false, insert
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -16,6 +16,10 @@ from arena.model.aliases import is_alias
 from arena.store import aliases, schema
 from arena.store.database import Database
 from arena.store.schema import Owner
+
+# These are built once, since building a statement takes longer than running it.
+_VERSIONS_WITH_DIGEST = select(schema.VersionRow).filter_by(digest=bindparam("digest"))
+_FILES_WITH_DIGEST = select(schema.BotFile).filter_by(digest=bindparam("digest"))
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def enter(session: Session, bot: Snapshot) -> int:
 
 def keep(session: Session, bot: Snapshot) -> schema.VersionRow:
     """The row of a version, which is stored unless it is there, without becoming current."""
-    twins = session.exec(select(schema.VersionRow).filter_by(digest=bot.digest)).all()
+    twins = session.exec(_VERSIONS_WITH_DIGEST, params={"digest": bot.digest}).all()
     if bot.files and not twins:
         files = [
             {"digest": bot.digest, "path": path, "content": data}
@@ -110,13 +114,14 @@ def versions(session: Session, *, public: bool = False) -> list[StoredVersion]:
 
 def owner_names(session: Session, ids: Iterable[int | None]) -> dict[int | None, str]:
     wanted = {each for each in ids if each is not None}
-    query = select(Owner.id, Owner.name).where(col(Owner.id).in_(wanted))
-    return dict(session.exec(query).all()) if wanted else {}
+    if not wanted:
+        return {}
+    return dict(session.exec(select(Owner.id, Owner.name).where(col(Owner.id).in_(wanted))).all())
 
 
 def snapshot(session: Session, name: str, digest: str, remote: bool = False) -> Snapshot:
-    files = session.exec(select(schema.BotFile).where(schema.BotFile.digest == digest))
-    rows = session.exec(select(schema.VersionRow).filter_by(digest=digest)).all()
+    files = session.exec(_FILES_WITH_DIGEST, params={"digest": digest})
+    rows = session.exec(_VERSIONS_WITH_DIGEST, params={"digest": digest}).all()
     # An entrant may have a name of its own, as when a bot is entered twice.
     meant = [row for row in rows if row.name == name] or rows
     trusted = bool(meant) and all(row.trusted for row in meant)

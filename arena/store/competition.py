@@ -2,9 +2,11 @@
 
 import time
 from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
 
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.model import Snapshot
 from arena.model.reasons import Rejection
@@ -19,19 +21,23 @@ def find(session: Session, name: str) -> schema.Entry | None:
 
 def on_ladder(session: Session) -> list[schema.VersionRow]:
     """The current version of each owner's bot that is in play."""
+    return list(session.exec(_in_play()))
+
+
+@cache
+def _in_play() -> SelectOfScalar[schema.VersionRow]:
     version, entry = schema.VersionRow, schema.Entry
     latest = (
         select(version.name, func.max(version.entered).label("entered"))
         .group_by(col(version.name))
         .subquery()
     )
-    query = (
+    return (
         select(version)
         .join(latest, (latest.c.name == version.name) & (latest.c.entered == version.entered))
         .join(entry, col(entry.name) == version.name)
         .where(entry.placed, ~col(entry.barred))
     )
-    return list(session.exec(query))
 
 
 def in_final(session: Session) -> list[schema.VersionRow]:

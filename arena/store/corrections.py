@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from arena.model import Correction
@@ -17,6 +17,11 @@ EXCLUDED = select(schema.CorrectionRow.tournament_id).where(
     _IN_FORCE, col(schema.CorrectionRow.bot).is_(None)
 )
 """A subquery of tournaments' ids."""
+_OF_TOURNAMENTS = (
+    select(schema.CorrectionRow)
+    .where(col(schema.CorrectionRow.tournament_id).in_(bindparam("ids", expanding=True)))
+    .order_by(col(schema.CorrectionRow.id))
+)
 
 
 def make(session: Session, tournament: int, bot: str | None = None, reason: str = "") -> None:
@@ -44,10 +49,8 @@ def settle_current(session: Session, versions: Collection[int]) -> None:
 
 def of(session: Session, tournaments: Collection[int]) -> list[Correction]:
     """Oldest first, with those that were undone."""
-    query = select(schema.CorrectionRow).where(
-        col(schema.CorrectionRow.tournament_id).in_(tournaments)
-    )
-    return [_correction(row) for row in session.exec(query.order_by(col(schema.CorrectionRow.id)))]
+    rows = session.exec(_OF_TOURNAMENTS, params={"ids": list(tournaments)})
+    return [_correction(row) for row in rows]
 
 
 def on_ladder(session: Session, rules: Rules | None) -> list[Correction]:

@@ -13,7 +13,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import delete, func, update
+from sqlalchemy import bindparam, delete, func, update
 from sqlmodel import Session, col, select
 
 from arena.model import Action, Entrant, RankedBy, Score, Tallies, Tally, distinct_names
@@ -210,6 +210,7 @@ def _rate(session: Session, ladder: schema.LadderRow) -> None:
         return rated(tallies, names, Parameters.for_table(ladder.players)).scores
 
     together = scores(boards.tallies_among(session, ladder.id, shown))
+    own = update(rating).filter_by(ladder_id=ladder.id, version_id=bindparam("version"))
     for row in rows:
         values: dict[str, Any] = {}
         if row.id in together:
@@ -218,8 +219,12 @@ def _rate(session: Session, ladder: schema.LadderRow) -> None:
             alone = scores(boards.tallies_of(session, ladder.id, row.id))[row.id]
             values = {**vars(alone), "apart": True}
         if values or row.shown != (row.id in shown):
-            own = update(rating).filter_by(ladder_id=ladder.id, version_id=row.id)
-            session.exec(own.values(**values, shown=row.id in shown, stale=False))
+            values |= {"version": row.id, "shown": row.id in shown, "stale": False}
+            session.connection().execute(own, values)
+    # Ratings that the session holds know nothing of these statements.
+    for held in list(session):
+        if isinstance(held, rating):
+            session.expire(held)
 
 
 def _shown(rows: Collection[Any]) -> set[int]:

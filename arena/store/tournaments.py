@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Self
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -129,18 +130,24 @@ def summaries(
     return [_summary(row, row.id in excluded) for row in session.exec(query)]
 
 
+# These are built once, since building a statement takes longer than running it.
+_ROW = select(schema.TournamentRow).filter_by(id=bindparam("id"))
+_PUBLIC_ROW = _ROW.where(schema.IS_PUBLIC)
+_ENTRANTS = (
+    select(schema.EntrantRow, schema.VersionRow)
+    .outerjoin(schema.VersionRow)
+    .where(col(schema.EntrantRow.tournament_id) == bindparam("id"))
+)
+
+
 def load(session: Session, tournament_id: int, *, public: bool = False) -> StoredTournament:
     """Raises `Missing` if there is no such tournament, or if it must be `public` and is not."""
-    wanted = _rows(public).filter_by(id=tournament_id)
-    row = session.exec(wanted).first() if 0 < tournament_id <= MOST else None
+    wanted, which = _PUBLIC_ROW if public else _ROW, {"id": tournament_id}
+    row = session.exec(wanted, params=which).first() if 0 < tournament_id <= MOST else None
     if row is None:
         error = Missing(f"There is no tournament {tournament_id}.")
         raise error.suggest("See", "tournament", "list")
-    query = select(schema.EntrantRow, schema.VersionRow).outerjoin(schema.VersionRow)
-    pairs = sorted(
-        session.exec(query.where(schema.EntrantRow.tournament_id == row.id)),
-        key=lambda pair: pair[0].name,
-    )
+    pairs = sorted(session.exec(_ENTRANTS, params=which), key=lambda pair: pair[0].name)
     named = {} if row.anonymous else bots.owner_names(session, [v.owner_id for _, v in pairs if v])
     corrected = tuple(corrections.of(session, [row.id]))
     summary = _summary(row, any(not each.bot and not each.undone for each in corrected))
