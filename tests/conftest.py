@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import hashlib
 import itertools
 import json
@@ -9,6 +10,7 @@ from unittest import mock
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import Engine, event
 
 from arena.export.write import export_lines
 from arena.intake.find import find_field
@@ -22,6 +24,34 @@ from tests.support import Arena, configured
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# numpy reads this as it loads. Its threads would only spin on the cores that other tests are using.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """The tests' modules last to the end, so the garbage collector need not go through them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+class CompiledStatements(dict):
+    """SQLAlchemy's keys start with an engine's own dialect, and every command makes an engine."""
+
+    def get(self, key):
+        return super().get(key[1:])
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_statement_is_compiled_once_for_sqlite():
+    shared = CompiledStatements()
+
+    @event.listens_for(Engine, "engine_connect")
+    def share(connection):
+        if connection.dialect.name == "sqlite":
+            connection.execution_options(compiled_cache=shared)
 
 
 @pytest.fixture(scope="session", autouse=True)
