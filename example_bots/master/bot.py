@@ -388,6 +388,7 @@ class Master(Bot):
         if len(view.legal_moves) == 1:
             return view.legal_moves[0]
         chances, stake, _ = appraise(view)
+        chances = {move: each for move, each in chances.items() if move.card is not Card.PRINCESS}
         # Between moves that are all but equal it varies its play, which makes it harder to read.
         best = max(chances.values())
         weights = [math.exp((chance - best) / stake / TEMPERATURE) for chance in chances.values()]

@@ -79,6 +79,13 @@ def test_it_knocks_out_the_rival_who_is_about_to_win_the_game(tokens, target):
     assert appraise(view).best == Move(Card.GUARD, target, Card.PRINCE)
 
 
+def test_it_never_plays_the_princess_however_hopeless_the_round(monkeypatch):
+    view = make_view("guard princess")
+    level = appraise(view)._replace(chances=dict.fromkeys(view.legal_moves, 0.0))
+    monkeypatch.setattr(master, "appraise", lambda _: level)
+    assert {Master().play(view).card for _ in range(200)} == {Card.GUARD}
+
+
 def test_a_score_is_a_chance_of_winning_the_game():
     chances = appraise(make_view("guard princess", known={1: "king"}, tokens=[6, 6])).chances
     assert chances[Move(Card.GUARD, 1, Card.KING)] > 0.95
