@@ -141,7 +141,7 @@ def read_sheet(data: bytes, column: str | None, source: str) -> Sheet:
             f"--column a heading, or a number, from: {one_line(', '.join(cells), 200)}"
         )
     notes = [
-        f"Line {row.line} is left out, as nobody's: {one_line(next(filter(None, row.cells)), 60)}"
+        f"Line {row.line} names no student: {one_line(next(filter(None, row.cells)), 60)}"
         for row in _without(rows, others)
     ]
     ids = [worksheet.identifier] if worksheet else heading.columns("ID") if about else []

@@ -58,7 +58,7 @@ def submitted_field(db: Database, guests: Sequence[Snapshot] = (), place: str = 
     if absent:
         notes.append(f"Owners with no upload in play: {listed(absent)}.")
     if remote:
-        notes.append(f"Left out, as remote: {listed(remote)}. An owner's last upload does play.")
+        notes.append(f"Remote now: {listed(remote)}. Only an owner's last upload plays a final.")
     return Field(named([*field.values(), *guests]), notes=tuple(notes))
 
 

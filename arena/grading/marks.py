@@ -202,9 +202,14 @@ def _unsure(
     close = listed([name for name, each in attempts[0].against.items() if each.passed is None])
     if not evidence.finished:
         return Doubt(reason=f"is still to play against {close}", cure="Resume the grading.")
+    cure = "Give the mark on the site, or grade again with more --max-games."
+    if assignment.has_parts:
+        found = attempts[0].against
+        sure = sum(each.points or 0 for each in assignment.references if found[each.bot].passed)
+        cure = f"It has {sure:g} points without that. {cure}"
     return Doubt(
         reason=f"is too close to call against {close}",
-        cure="Give the mark on the site, or grade again with more --max-games.",
+        cure=cure,
     )
 
 

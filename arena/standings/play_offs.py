@@ -23,7 +23,8 @@ class PlayOff:
             return f"{leader}, after a withdrawal from the play-off."
         if _is_level(self.standings):
             return f"{leader} on its earlier games, since the play-off ended level."
-        return f"In the play-off, {verdict(self.standings, final=final)}"
+        score = listed([f"{row.bot} {row.wins:,}" for row in self.standings.rows])
+        return f"In the play-off, {verdict(self.standings, final=final)} Games won there: {score}."
 
 
 def settle(

@@ -85,7 +85,8 @@ def test_no_contender_passes_a_late_entry_that_comes_between_them(arena, db):
     made_up.play(db, *field("abcd"), games=30)
     extend(db, top=3, workers=Upset())
     assert order(arena) == "cbad"
-    assert "In the play-off, c wins" in arena("tournament", "show", 1).stdout
+    shown = arena("tournament", "show", 1).stdout
+    assert "In the play-off, c wins" in shown and "Games won there: c " in shown
     extend(db, bot("x", -2.0))
     assert order(arena) == "axcbd"
     assert arena.json("tournament", "show", 3)["games"] == 4 * 30

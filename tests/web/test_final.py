@@ -155,6 +155,6 @@ def test_the_projector_shows_the_final_and_the_report_leads_to_no_page_of_the_se
     rows = final.site.get("/api/tournaments/1").json()["series"]["standings"]
     screen = final.site.get("/screen").text
     assert re.findall(r'class="figure">(.*?)<', screen) == [f"{row['rating']:.2f}" for row in rows]
-    assert "the result" in screen and OWNER not in screen
+    assert "the result" in screen and "A play-off set" in screen and OWNER not in screen
     index = (final.arena.folder / "report" / "index.html").read_text()
     assert ">Play<" not in index and ">Screen<" not in index
