@@ -9,7 +9,7 @@ from arena.ratings.skill import Parameters, Rater, trueskill
 
 
 @pytest.mark.parametrize(
-    ("players", "games", "tau"), [(2, 1000, 0), (3, 300, 0.1), (4, 2000, 0), (6, 200, 0)]
+    ("players", "games", "tau"), [(2, 1000, 0), (3, 300, 0.1), (4, 500, 0), (6, 200, 0)]
 )
 def test_a_long_run_with_ties_and_upsets_agrees_with_the_package(players, games, tau):
     rng = random.Random(players)

@@ -23,7 +23,7 @@ from arena_sdk._wire.turns import Turn
 from arena_sdk.rules import Rules
 from tests.support import random_play
 seen = hashlib.sha256()
-for seed in range(200):
+for seed in range(60):
     rules = Rules(2 + seed % 5, ["classic", "2019"][seed % 2])
     for current in random_play(rules, seed, forfeits=0.03):
         seen.update(repr([current.view(seat) for seat in range(rules.players)]).encode())

@@ -33,19 +33,19 @@ def test_an_exported_round_replays_from_its_deck_and_moves(tournament):
 
 
 def test_the_ladder_rates_its_tournaments_games_together(tournament):
-    tournament("random", "greedy", games=20, seed="one")
-    tournament("cautious", "greedy", games=20, seed="two")
+    tournament("random", "greedy", games=20, tokens=2, seed="one")
+    tournament("cautious", "greedy", games=20, tokens=2, seed="two")
     assert figures(tournament.ladder()) == recomputed(tournament.export(1), tournament.export(2))
 
 
 def test_the_ladder_counts_a_deal_once_however_often_its_seed_is_rerun(tournament):
     for games in (20, 20, 40, 10):
-        tournament("random", "greedy", games=games)
+        tournament("random", "greedy", games=games, tokens=2)
     assert figures(tournament.ladder()) == recomputed(tournament.export(3))
 
 
 def test_the_ladder_leaves_out_a_bots_games_against_itself(tournament):
-    result = tournament("random", "random", "greedy", games=10)
+    result = tournament("random", "random", "greedy", games=10, tokens=2)
     assert {row["bot"] for row in result["standings"]} == {"random", "random#2", "greedy"}
     ladder = {row["bot"]: row["games"] for row in tournament.ladder()["standings"]}
     assert ladder == {"random": 20, "greedy": 20}
