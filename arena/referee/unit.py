@@ -199,7 +199,10 @@ class Referee:
                 del self._sides[side.contestant]
             if side.transport:
                 side.transport.listener = None
-                if side.task or side.session.is_thinking or side.session.breach:
+                changing = side.task and not side.task.done()
+                in_play = side.session.is_thinking or side.session.breach
+                # One that hung up as its last game ended still waits for our half to be closed.
+                if changing or in_play or not side.transport.open:
                     side.transport.close()
         self._post(_nothing)  # other tables may have waited for its room
 

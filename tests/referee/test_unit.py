@@ -88,3 +88,26 @@ def test_a_table_with_few_games_does_not_wait_for_the_fuller_ones_to_end():
         return ended
 
     assert asyncio.run(order_of_ending())[0] == "gh"
+
+
+def test_a_bot_that_hangs_up_with_its_last_answer_has_its_stream_closed():
+    class Leaving(DirectTransport):
+        closed = False
+
+        def send(self, turns, ended):
+            super().send(turns, ended)
+            if turns:
+                self.hear(None)
+
+        def close(self):
+            self.closed = True
+            super().close()
+
+    async def one_game():
+        table = (Entrant("a", "", remote=True), Entrant("b", ""))
+        unit = Unit("", Settings(), table, 0, 0, range(1))
+        return await Referee().play(unit, [Contestant(leaving), Contestant(Counting())])
+
+    leaving = Leaving(Broken)
+    (game,) = asyncio.run(one_game()).games
+    assert game.faults[0].cause.kind == "error" and leaving.closed

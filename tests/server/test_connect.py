@@ -105,11 +105,18 @@ def test_a_bot_never_holds_the_token_and_is_started_again_after_a_crash(
     """
     write_bot(arena.folder / "far.py", play, top="print(os.environ, sys.argv)")
     server = stack.enter_context(hosted(db, workers))
-    stack.callback(Puppet(server.address, issue(db, "wei")).close)
+    token, rivals = issue(db, "wei"), []
+
+    def play_on():
+        """A table that breaks up may end the rival's stream too, and a real bot would return."""
+        if not rivals or rivals[-1].code:
+            rivals.append(stack.enter_context(contextlib.closing(Puppet(server.address, token))))
+        server.ladder.catch_up()
+
     words = ["far.py", "--server", server.address, "--name", "near", "--sandbox", "off"]
     ada = Author(stack, arena, db, "ada", *words)
     until(ada.has_joined, "the bot")
-    until(lambda: server.ladder.catch_up() or "ZeroDivisionError" in ada.said, "a second life")
+    until(lambda: play_on() or "ZeroDivisionError" in ada.said, "a second life")
     assert "ARENA_ADDRESS" in ada.said and ada.token not in ada.said
     assert "near exited with status 7" in ada.said and ada.has_joined(2)
     causes = [fault.cause for game in tournament.games() for fault in game.faults]
