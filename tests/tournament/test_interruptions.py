@@ -8,14 +8,27 @@ import pytest
 from tests.hardship import games_stored, outcome, stall, wait_until
 from tests.support import write_bot
 
-FLAGS = ("--games", 300, "--tokens", 1, "--seed", "s", "--workers", 1)
+HERE = ("--workers", 1, "--sandbox", "off")
+FLAGS = ("--games", 300, "--tokens", 1, "--seed", "s", "--move-time", "600s", *HERE)
+# It waits once more games are stored than the file `limit` says, so no run can end too soon.
+STOPS_AT_A_LIMIT = """
+import contextlib, pathlib, sqlite3
+limit = pathlib.Path("{0}/limit")
+while limit.exists():
+    with contextlib.closing(sqlite3.connect("file:{0}/arena.db?mode=ro", uri=True)) as db:
+        if db.execute("SELECT count(*) FROM game").fetchone()[0] <= int(limit.read_text()):
+            break
+    time.sleep(0.1)
+time.sleep(0.002)
+return self.rng.choice(view.legal_moves)
+"""
 
 
 def test_a_tournament_stopped_in_any_way_resumes_to_the_standings_of_an_unbroken_run(arena):
-    play = "time.sleep(0.002)\nreturn self.rng.choice(view.legal_moves)"
-    bot = write_bot(arena.folder / "steady.py", play)
+    bot = write_bot(arena.folder / "steady.py", STOPS_AT_A_LIMIT.format(arena.folder))
     arena("tournament", "run", bot, "greedy", *FLAGS, "--db", "unbroken.db")
 
+    (limit := arena.folder / "limit").write_text("0")
     running = arena.start("tournament", "run", bot, "greedy", *FLAGS)
     wait_until(lambda: games_stored(arena))
     os.killpg(running.pid, signal.SIGINT)
@@ -27,14 +40,16 @@ def test_a_tournament_stopped_in_any_way_resumes_to_the_standings_of_an_unbroken
     assert "has not finished" in arena("tournament", "export", 1, code=2).stderr
 
     bot.write_text("this file has changed since")
-    running = arena.start("tournament", "resume", 1, "--workers", 1)
+    limit.write_text(str(shown["games"]))
+    running = arena.start("tournament", "resume", 1, *HERE)
     wait_until(lambda: games_stored(arena) > shown["games"])
     os.kill(running.pid, signal.SIGSTOP)
     assert "is running already" in arena("tournament", "resume", 1, code=1).stderr
     running.kill()
     running.communicate()
 
-    arena("tournament", "resume", 1, "--workers", 1)
+    limit.unlink()
+    arena("tournament", "resume", 1, *HERE)
     assert outcome(arena) == outcome(arena, "--db", "unbroken.db")
 
 
