@@ -194,11 +194,20 @@ class _Formatter(logging.Formatter):
         return text.replace("\n", "\n    ")
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """A library complains if the signal that stops us cuts its work short, which is no error."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not any(
+        isinstance(each, KeyboardInterrupt) for each in (error, error and error.__context__)
+    )
+
+
 @contextlib.contextmanager
 def server_log() -> Iterator[None]:
     """Our own events, and the warnings of the libraries."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s"))
+    handler.addFilter(_is_news)
     logging.getLogger("arena").setLevel(logging.INFO)
     logging.getLogger().addHandler(handler)
     try:

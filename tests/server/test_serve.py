@@ -146,3 +146,13 @@ def test_an_entrant_is_told_what_is_wrong_with_their_set_up(arena, db):
         assert "not trusted" in told(1, ARENA_CA=str(other.certificate))
         assert "token is wrong" in told(2, ARENA_CA=str(ours.certificate))
     assert "nothing is listening" in told(1)
+
+
+def test_a_query_that_the_stop_cuts_short_is_not_logged_as_an_error(capsys):
+    with server_log():
+        for cause in (KeyboardInterrupt(), OSError()):
+            error = ValueError(f"after {cause!r}")
+            error.__context__ = cause
+            logging.getLogger("sqlalchemy.pool").error("Error closing cursor", exc_info=error)
+    logged = capsys.readouterr().err
+    assert "after OSError" in logged and "KeyboardInterrupt" not in logged
