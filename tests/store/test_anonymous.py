@@ -5,9 +5,14 @@ import csv
 import gzip
 import re
 import sqlite3
+import tempfile
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from fastapi.testclient import TestClient
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from arena.intake.find import find_field
 from arena.model import short_version
@@ -16,11 +21,11 @@ from arena.store.opening import changing, opened
 from arena.tournament import start
 from arena.tournament.workers import interface
 from arena.web.app import create_app
-from tests.support import ROOT, write_bot
+from tests.support import ROOT, Arena, write_bot
 from tests.web.crawling import links_in
 
 QUICK = ("--games", 2, "--tokens", 1)
-MARKS = ["qzwren", "qzbadger", "qzmoth", "qzasp", "qzyak", "qzfile", "qzmodule", "qzerror"]
+MARKS = st.lists(st.from_regex("qz[a-z]{6}", fullmatch=True), min_size=8, max_size=8, unique=True)
 
 
 def published(arena, numbers):
@@ -46,34 +51,38 @@ def leaks(found, pattern):
     return {name: hit[0] for name, text in found.items() if (hit := re.search(pattern, text))}
 
 
-def test_no_name_of_a_student_or_their_files_modules_or_exceptions_is_published(
-    arena, workers, monkeypatch
-):
-    ada, wei, chi, late, lost, file, module, error = MARKS
-    for each in (interface, start):
-        monkeypatch.setattr(each, "open_workers", lambda *_, **__: contextlib.nullcontext(workers))
-    sent = arena.folder / "class"
-    raises = f"raise type({error!r}, (Exception,), {{}})({ada!r})"
-    write_bot(sent / f"{ada}_101_50001_{file}.py", raises)
-    write_bot(sent / f"{wei}_102_50002_{file}.py", top=f"import {module}")
-    (sent / f"{chi}_103_50003_{file}.rar").touch()
-    write_bot(arena.folder / f"{late}.py")
-    write_bot(arena.folder / f"{lost}.py", top=f"sys.exit({lost!r})")
-    by_name = find_field([str(sent), str(arena.folder / f"{late}.py")], {}).bots.values()
-    hashes = [short_version(bot.digest) for bot in by_name]
+@settings(max_examples=2, phases=[Phase.generate])
+@given(marks=MARKS)
+def test_no_name_of_a_student_or_their_files_modules_or_exceptions_is_published(workers, marks):
+    ada, wei, chi, late, lost, file, module, error = marks
+    shared = mock.Mock(return_value=contextlib.nullcontext(workers))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(interface, "open_workers", shared),
+        mock.patch.object(start, "open_workers", shared),
+    ):
+        arena, sent = Arena(Path(folder)), Path(folder, "class")
+        raises = f"raise type({error!r}, (Exception,), {{}})({ada!r})"
+        write_bot(sent / f"{ada}_101_50001_{file}.py", raises)
+        write_bot(sent / f"{wei}_102_50002_{file}.py", top=f"import {module}")
+        (sent / f"{chi}_103_50003_{file}.rar").touch()
+        write_bot(arena.folder / f"{late}.py")
+        write_bot(arena.folder / f"{lost}.py", top=f"sys.exit({lost!r})")
+        by_name = find_field([str(sent), str(arena.folder / f"{late}.py")], {}).bots.values()
+        hashes = [short_version(bot.digest) for bot in by_name]
 
-    arena("tournament", "run", "class", "random", "--anonymous", *QUICK)
-    arena("tournament", "extend", 1, f"{late}.py", f"{lost}.py")
-    found = published(arena, [1, 2])
-    for style in ("table", "json", "csv", "markdown"):
-        found[style] = arena("tournament", "show", 2, "--format", style).stdout
-    assert len(found) > 40 and "could not start" in found["export 2"]
-    assert leaks(found, "|".join([*MARKS, *hashes])) == {}
+        arena("tournament", "run", "class", "random", "--anonymous", *QUICK)
+        arena("tournament", "extend", 1, f"{late}.py", f"{lost}.py")
+        found = published(arena, [1, 2])
+        for style in ("table", "json", "csv", "markdown"):
+            found[style] = arena("tournament", "show", 2, "--format", style).stdout
+        assert len(found) > 40 and "could not start" in found["export 2"]
+        assert leaks(found, "|".join([*marks, *hashes])) == {}
 
-    keys = [path.read_text().splitlines() for path in arena.folder.glob("*-key-*.csv")]
-    who = {row["student"]: row["bot"] for key in keys for row in csv.DictReader(key)}
-    assert who.keys() == {ada, wei, chi, late, lost}
-    assert module in arena("bot", "logs", who[wei]).stdout
+        keys = [path.read_text().splitlines() for path in arena.folder.glob("*-key-*.csv")]
+        who = {row["student"]: row["bot"] for key in keys for row in csv.DictReader(key)}
+        assert who.keys() == {ada, wei, chi, late, lost}
+        assert module in arena("bot", "logs", who[wei]).stdout
 
 
 @pytest.fixture
