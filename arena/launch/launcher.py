@@ -74,11 +74,6 @@ class Launcher:
         """Install a bot that the caller will start and close itself. Raises `CannotStart`."""
         return in_background(lambda: Launched(self._install(snapshot, limits), limits, self._lobby))
 
-    def share(self, cores: int, memory: int) -> None:
-        """From now on, its bots have so many of the machine's `cores`, and so much `memory`."""
-        self.size = self._referee.cores = self._pool.cores = cores
-        self._pool.memory = memory
-
     def dismiss(self, seed: str) -> Future[list[tuple[str, str]]]:
         return self.start(self._pool.dismiss(seed))
 

@@ -10,6 +10,7 @@ import grpc
 from arena.model import CannotStart, Refused, reasons
 from arena.referee.grpc_transport import check_version, make_server
 from arena.referee.transport import Transport
+from arena_sdk._wire import channels
 from arena_sdk.v1 import referee_pb2 as pb
 
 
@@ -22,7 +23,7 @@ class Lobby:
 
     async def open(self, folder: Path) -> None:
         """Listen on a socket in `folder`, or on loopback where there are no unix sockets."""
-        self._server = await make_server(self._admit)
+        self._server = await make_server(self._admit, channels.LOCAL)
         if os.name == "posix":
             self.address = f"unix:{folder / secrets.token_hex(4)}"
             self._server.add_insecure_port(self.address)

@@ -70,10 +70,9 @@ def begin_trial(limits: Limits, *, warm: bool = False) -> None:
         _trial(shutil.which("bwrap"))
 
 
-def warm_up() -> None:
-    """Begin what the first launch in the sandbox would have to wait for."""
-    if not missing():
-        invocation.start_template()
+def warm_up() -> tuple[int, ...]:
+    """Begin what the first launch in the sandbox would wait for, and give its descriptors."""
+    return () if missing() else invocation.start_template()
 
 
 def problem() -> str | None:

@@ -44,11 +44,7 @@ class Place:
 
     @property
     def deals(self) -> int | None:
-        """The same number for every unit that is played with the same decks."""
-        unit = self.unit
-        if unit is None:
-            return None
-        return hash((unit.seed, unit.deck_names, unit.cards_of(unit.deals.start)))
+        return self.unit.decks if self.unit else None
 
 
 @dataclass(frozen=True)

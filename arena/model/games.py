@@ -69,6 +69,8 @@ class Activity:
     output: str = ""
     unexplained: tuple[Cause, ...] = ()
     """Crashes that no turn repeated, so that they cost no game."""
+    computed: float | None = None
+    """The CPU time of its `moves`, where that was measured."""
 
 
 @dataclass(frozen=True)

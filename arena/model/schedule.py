@@ -79,6 +79,11 @@ class Unit:
         """The names that the decks are keyed on."""
         return self.references or tuple(entrant.name for entrant in self.entrants)
 
+    @property
+    def decks(self) -> int:
+        """The same number, within one process, for every unit that is played with these decks."""
+        return hash((self.seed, self.deck_names, self.cards_of(self.deals.start)))
+
     def cards_of(self, deal: int) -> int:
         """Whose decks `deal` is played with.
 

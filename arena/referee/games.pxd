@@ -10,10 +10,14 @@ cdef class Games:
     cdef object _conduct
     cdef list _undealt
     cdef dict _early, _open
+    cdef int _concurrency
+
+    @cython.locals(room=int, session=Session)
+    cpdef deal(self)
 
 cdef class _Seat(Seat):
     cdef public int bot
-    cdef int rounds
+    cdef int moves, rounds
     cdef Session session
     cdef _OpenGame playing
 
@@ -24,8 +28,7 @@ cdef class _OpenGame:
     cdef CompiledGame _game
     cdef double _move_time
     cdef object _deal
-    cdef tuple _faults
-    cdef list _seats
+    cdef tuple _faults, _seats
 
     cdef rule(self, _Seat seat, result)
     cdef _Seat _mover(self)

@@ -31,7 +31,7 @@ class Games:
         self.withdrawals: list[Withdrawal] = []
         self.moves = [0] * len(sessions)
         self.dealer = Dealer(unit.seed, unit.settings.rules, unit.deck_names)
-        self._conduct = Conduct(unit)
+        self._conduct, self._concurrency = Conduct(unit), unit.settings.concurrency
         self._undealt = list(reversed(unit.deals))
         self._early: dict[int, GameRecord] = {}  # ended before an earlier deal
         self._open: dict[int, _OpenGame] = {}  # by deal
@@ -42,12 +42,12 @@ class Games:
 
     def deal(self) -> None:
         """Open as many games as the bots have room for, beside those at their other tables."""
-        if self._undealt:
-            most = self.unit.settings.concurrency
-            room = min([min(each.capacity, most) - each.open_games for each in self.sessions])
-            for _ in range(min(room, len(self._undealt))):
-                deal = self._undealt.pop()
-                self._open[deal] = _OpenGame(self, deal)
+        room = len(self._undealt)
+        for session in self.sessions:
+            room = min(room, min(session.capacity, self._concurrency) - session.open_games)
+        for _ in range(room):
+            deal = self._undealt.pop()
+            self._open[deal] = _OpenGame(self, deal)
 
     def deal_no_more(self) -> None:
         self._undealt.clear()
@@ -74,6 +74,7 @@ class _Seat(Seat):
 
     bot: int
     session: Session
+    moves: int
     rounds: int
     playing: "_OpenGame"
 
@@ -88,19 +89,20 @@ class _OpenGame:
     def __init__(self, table: Games, deal: int) -> None:
         unit, dealer = table.unit, table.dealer
         rules, limits = unit.settings.rules, unit.settings.limits
-        cards, number = unit.cards_of(deal), next(_numbers)
+        cards, number = unit.cards_of(deal), next(_numbers) & ID_MASK
         wanted = any(session.wants_round_results for session in table.sessions)
         self._game = Game(rules, dealer.decks(cards), keep_rounds=wanted)
         self._table, self._deal, self._move_time = table, deal, limits.move_time
         self._faults: tuple[Fault, ...] = ()
-        self._seats: list[_Seat] = []
+        seats = []
         for place, bot in enumerate(dealer.seating(range(rules.players), deal, unit.rotation)):
-            seat = _Seat(number, limits.time_bank)
-            seat.playing, seat.bot, seat.session, seat.rounds = self, bot, table.sessions[bot], 0
             seed = dealer.bot_seed(cards, place)
-            seat.turn = Turn(number & ID_MASK, seed, 0, self._game.round, ())
+            seat = _Seat(number, seed, self._game.round, self._move_time, limits.time_bank)
+            seat.playing, seat.bot, seat.session = self, bot, table.sessions[bot]
+            seat.moves = seat.rounds = 0
             seat.session.open_games += 1
-            self._seats.append(seat)
+            seats.append(seat)
+        self._seats = tuple(seats)
         self._ask()
 
     def break_off(self) -> None:
@@ -113,13 +115,13 @@ class _OpenGame:
 
     def _ask(self) -> None:
         seat = self._mover()
-        seat.turn.time_limit = self._move_time + seat.bank
-        seat.turn.round, seat.turn.rounds_ended = self._game.round, self._untold(seat)
+        seat.time_limit = self._move_time + seat.bank
+        seat.round, seat.rounds_ended = self._game.round, self._untold(seat)
         seat.session.ask(seat)
 
     def rule(self, seat: _Seat, result: int | Cause) -> None:
         game, table = self._game, self._table
-        table.moves[seat.bot] += 1
+        seat.moves += 1
         if isinstance(result, int) and result < len(game.round.legal_moves):
             game.choose(result)
         else:
@@ -147,9 +149,10 @@ class _OpenGame:
         """Tell the bots, and return the ranks."""
         ranks, tokens = self._game.ranks, self._game.tokens
         for place, seat in enumerate(self._seats):
-            turn, news = seat.turn, self._untold(seat)
-            seat.session.tell(GameOver(turn.game, turn.seed, place, ranks, tokens, news))
-        self._seats.clear()  # frees the game now, without waiting for the cycle collector
+            self._table.moves[seat.bot] += seat.moves
+            news = self._untold(seat)
+            seat.session.tell(GameOver(seat.game, seat.seed, place, ranks, tokens, news))
+        self._seats = ()  # frees the game now, without waiting for the cycle collector
         return ranks
 
     def _untold(self, seat: _Seat) -> Sequence[Round]:
@@ -168,5 +171,5 @@ class _OpenGame:
             current, ended = replay.game.round, replay.game.ended
             if current.turn == self._game.round.turn:
                 news, told = ended[told:] if wanted else [], len(ended)
-                turns.append(Turn(seat.turn.game, seat.turn.seed, limit, current.copy(), news))
+                turns.append(Turn(seat.game, seat.seed, limit, current.copy(), news))
         return turns

@@ -72,7 +72,7 @@ class Quiz:
     def record(self, question: "_Question", result: int | Cause) -> None:
         self._close(question)
         self.moves[0] += 1
-        last = len(question.turn.round.legal_moves) - 1
+        last = len(question.round.legal_moves) - 1
         if isinstance(result, int) and result > last:
             result = Cause(reasons.NO_SUCH_MOVE(index=result, last=last))
         move = bytes([result]) if isinstance(result, int) else b""
@@ -86,17 +86,16 @@ class Quiz:
     def _close(self, question: "_Question") -> None:
         """The bot is told of a draw, so that it can drop the game."""
         del self._open[question.game]
-        turn, players = question.turn, self.unit.settings.rules.players
+        players, seat = self.unit.settings.rules.players, question.round.turn
         ranks, tokens = (1,) * players, (0,) * players
-        self._session.tell(GameOver(turn.game, turn.seed, turn.round.turn, ranks, tokens, ()))
+        self._session.tell(GameOver(question.game, question.seed, seat, ranks, tokens, ()))
 
 
 class _Question(Seat):
     def __init__(self, quiz: Quiz, deal: int) -> None:
         unit, limits = quiz.unit, quiz.unit.settings.limits
-        super().__init__(deal, limits.time_bank)
         shown, seed = position(unit.seed, unit.settings.rules, deal % unit.positions)
-        self.turn = Turn(deal, seed, limits.move_time + limits.time_bank, shown, ())
+        super().__init__(deal, seed, shown, limits.move_time, limits.time_bank)
         self._quiz = quiz
 
     def rule(self, result: int | Cause) -> None:

@@ -2,27 +2,26 @@ cimport cython
 
 from arena_sdk._wire.turns cimport Turn
 
-cdef class Seat:
-    cdef public Turn turn
-    cdef public object game, sent_on
+cdef class Seat(Turn):
+    cdef public object sent_on
     cdef public double bank
     cdef public bint open
 
     cpdef rule(self, result)
 
 cdef class Session:
-    cdef public object breach, transport, gone, blame
+    cdef public object breach, transport, gone, blame, limits
     cdef public long long moves
     cdef public double seconds, sent_at
     cdef public int capacity, open_games
     cdef public bint wants_round_results
     cdef bint _remote
-    cdef object _limits, _flight, _clock
-    cdef list _waiting, _notices
+    cdef object _clock
+    cdef list _flight, _waiting, _notices
 
     cpdef ask(self, Seat seat)
     cpdef tell(self, notice)
-    @cython.locals(seat=Seat)
+    @cython.locals(seat=Seat, turns=list)
     cpdef flush(self, double now)
 
 @cython.locals(seat=Seat)

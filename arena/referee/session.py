@@ -3,7 +3,6 @@
 It does no input or output of its own. Answers and time go in; turns and rulings come out.
 """
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from operator import attrgetter
@@ -14,19 +13,18 @@ from arena.referee.clock import Usage
 from arena.referee.transport import Answers, Transport
 from arena.referee.turn_clock import TurnClock
 from arena_sdk._wire.turns import GameOver, Turn
+from arena_sdk.rules import Round
 
 
-class Seat:
-    """A bot's place in one game. `bank` is its time in reserve.
+class Seat(Turn):
+    """A bot's place in one game, and its latest turn there. `bank` is its time in reserve.
 
     Games are numbered as they are dealt. A seat is no longer `open` once its game is broken off.
     """
 
-    turn: Turn
-
-    def __init__(self, game: int, bank: float) -> None:
-        self.game, self.bank = game, bank
-        self.open = True
+    def __init__(self, game: int, seed: int, round: Round, move_time: float, bank: float) -> None:
+        Turn.__init__(self, game, seed, move_time + bank, round, ())
+        self.bank, self.open = bank, True
         self.sent_on: Transport | None = None
 
     def rule(self, result: int | Cause) -> None:
@@ -64,9 +62,9 @@ class Session:
         self.transport: Transport | None = None
         self.gone: Cause | None = None
         self.blame: Blame[Seat] = Blame()
-        self._limits, self._clock = limits, TurnClock(limits)
+        self.limits, self._clock = limits, TurnClock(limits)
         self._waiting: list[Seat] = []
-        self._flight: deque[Seat | None] = deque()  # None is an earlier turn, sent again
+        self._flight: list[Seat | None] = []  # None is an earlier turn, sent again
         self._notices: list[GameOver] = []
 
     @property
@@ -82,7 +80,7 @@ class Session:
         self.wants_round_results = transport.wants_round_results
 
     def ask(self, seat: Seat) -> None:
-        """Its `turn` needs an answer."""
+        """Its turn needs an answer."""
         self._waiting.append(seat)
 
     def take_back(self, seat: Seat) -> None:
@@ -113,7 +111,7 @@ class Session:
                 turns += earlier
                 flight += [None] * len(earlier)
                 seat.sent_on = transport
-            turns.append(seat.turn)
+            turns.append(seat)
             flight.append(seat)
         if turns or self._notices:
             notices, self._notices = self._notices, []
@@ -140,11 +138,8 @@ class Session:
         bank = self._clock.stop(oldest.bank if oldest else None, answers[0])
         if oldest:
             oldest.bank = bank
-        rulings: list[Ruling] = []
-        for answer in answers:
-            seat = flight.popleft()
-            if seat is not None:
-                rulings.append((seat, answer))
+        rulings = [(seat, answer) for seat, answer in zip(flight, answers, strict=False) if seat]
+        del flight[: len(answers)]
         self.moves += len(answers)
         if not flight:
             self.seconds += now - self.sent_at
@@ -201,6 +196,6 @@ class Session:
     def _drop_transport(self) -> list[Seat]:
         seats = [seat for seat in self._flight if seat is not None]
         self._flight.clear()
-        self._clock = TurnClock(self._limits)
+        self._clock = TurnClock(self.limits)
         self.transport = self.breach = None
         return seats

@@ -14,31 +14,36 @@ from time import monotonic
 from typing import Any
 
 from arena.model import Activity, CannotStart, Cause, Unit, UnitResult, Withdrawal, reasons
-from arena.referee.clock import tick_length
+from arena.referee.clock import Usage, tick_length
 from arena.referee.conduct import PATIENCE
 from arena.referee.games import Games
 from arena.referee.quiz import Quiz
-from arena.referee.session import Session, apply
+from arena.referee.session import Ruling, Session, apply
 from arena.referee.transport import Contestant, News, Transport
 
 Watch = Callable[[int | Cause, list[str]], None]
 """Hears each decision, and what each contestant has printed since the last."""
 
-_GATHERING_SECONDS = 0.05
+_GATHERING_SECONDS = 0.2
 
 
 @dataclass(eq=False)
 class _Side:
-    """A contestant, for as long as it has a table. A `task` is starting or stopping it."""
+    """A contestant, for as long as it has a table. A `task` is starting or stopping it.
+
+    Its clock stands still while any of its messages are `unheard`.
+    """
 
     remote: bool
     contestant: Contestant
     session: Session
-    tables: int = 0
+    tables: list["_Table"] = field(default_factory=list)
     transport: Transport | None = None
     task: asyncio.Task[None] | None = None
     failure: CannotStart | None = None
     hung_up: bool = False
+    unheard: int = 0
+    first_usage: Usage | None = None
 
 
 @dataclass(eq=False)
@@ -69,7 +74,11 @@ class _Table:
             f"[arena] It {cause.message}. No turn repeated that, so no game was lost.\n"
             for cause in crashes
         )
-        return Activity(moves, moves * pace, output, crashes)
+        # Measuring is slow, so it is done only for the first table to end.
+        first, side.first_usage, computed = side.first_usage, None, None
+        if first and (usage := side.contestant.usage()):
+            computed = (usage.running - first.running) * moves / max(session.moves, 1)
+        return Activity(moves, moves * pace, output, crashes, computed)
 
 
 class Referee:
@@ -79,9 +88,9 @@ class Referee:
         self.cores = cores
         self._sides: dict[Contestant, _Side] = {}
         self._tables: list[_Table] = []
+        self._stirred: dict[_Table, None] = {}  # those that may have something to do, in order
         self._inbox: deque[Callable[[], None]] = deque()
-        self._timer: asyncio.TimerHandle | None = None
-        self._ticked = 0.0
+        self._ticked: float | None = None  # None while no tick is due
 
     async def play(
         self, unit: Unit, contestants: Sequence[Contestant], watch: Watch | None = None
@@ -91,13 +100,14 @@ class Referee:
         for entrant, contestant in zip(unit.entrants, contestants, strict=True):
             new = _Side(entrant.remote, contestant, Session(unit.settings.limits, entrant.remote))
             sides.append(self._sides.setdefault(contestant, new))
-            sides[-1].tables += 1
         show = watch and partial(_show, watch, contestants)
         sessions = [side.session for side in sides]
         games = Quiz(unit, sessions) if unit.positions else Games(unit, sessions, show)
         table = _Table(games, sides)
-        self._tables.append(table)
-        if self._timer is None:
+        for tables in (self._tables, *(side.tables for side in sides)):
+            tables.append(table)
+        self._stirred[table] = None
+        if self._ticked is None:
             self._ticked = monotonic()
             self._schedule_tick()
         self._post(_nothing)
@@ -109,17 +119,19 @@ class Referee:
             await asyncio.gather(*cancelled, return_exceptions=True)
 
     def _post(self, event: Callable[[], None]) -> None:
+        """Each event has a turn of the loop to itself, so that what it sends leaves at once."""
         if not self._inbox:
             asyncio.get_running_loop().call_soon(self._work)
         self._inbox.append(event)
 
     def _work(self) -> None:
+        event = self._inbox.popleft()
+        if self._inbox:
+            asyncio.get_running_loop().call_soon(self._work)
         try:
-            while self._inbox:
-                self._inbox.popleft()()
+            event()
             self._act()
         except Exception as error:  # a failure of ours ends the units, and costs no bot anything
-            self._inbox.clear()
             for table in self._tables[:]:
                 if not table.result.done():
                     table.result.set_exception(error)
@@ -127,16 +139,14 @@ class Referee:
 
     def _act(self) -> None:
         while True:
-            failed = any(side.failure for side in self._sides.values())
-            for table in self._tables[:]:
-                if table.begun and not (failed or table.games.over):
-                    table.games.deal()  # all that most of them need, at most messages
-                else:
-                    self._advance(table)
-            forfeits = [each for side in self._sides.values() for each in side.session.forfeits()]
-            if not forfeits:
+            stirred, self._stirred = self._stirred, {}
+            for table in stirred:
+                self._advance(table)
+            for side in self._sides.values():
+                if side.session.gone and (forfeits := side.session.forfeits()):
+                    self._rule(side, forfeits)
+            if not self._stirred:
                 break
-            apply(forfeits)
         for side in self._sides.values():
             if side.task or side.failure:
                 continue
@@ -161,8 +171,8 @@ class Referee:
         """Bots take it in turns, and no more think at once than a table for each core holds.
 
         Meanwhile their batches grow. If the fullest went first, each table's last games would
-        wait for ever, and keep new tables out. While every core has a bot, one whose games are
-        mostly with its rivals waits a little longer for them.
+        wait for ever, and keep new tables out. While every core has a bot, one that lacks many
+        of the turns that a lap of its rivals would bring waits a little longer for them.
         """
         ready, thinking, now = [], 0, monotonic()
         for side in self._sides.values():
@@ -178,7 +188,7 @@ class Referee:
             seats = len(self._tables[0].sides)
             if thinking >= self.cores * seats:
                 break
-            thin = 2 * seats * session.turns_to_send < session.open_games
+            thin = seats * session.turns_to_send < 1.5 * session.open_games
             if thinking < self.cores or not thin or now > session.sent_at + _GATHERING_SECONDS:
                 session.flush(now)
                 thinking += session.is_thinking
@@ -189,8 +199,9 @@ class Referee:
         self._tables.remove(table)
         table.games.break_off()
         for side in table.sides:
-            side.tables -= 1
+            side.tables.remove(table)
             if side.tables:
+                self._stir(side)  # they may have waited for its room
                 continue
             side.session.flush(monotonic())  # how its last games ended
             if side.task:
@@ -204,38 +215,44 @@ class Referee:
                 # One that hung up as its last game ended still waits for our half to be closed.
                 if changing or in_play or not side.transport.open:
                     side.transport.close()
-        self._post(_nothing)  # other tables may have waited for its room
+        self._stirred.pop(table, None)
+        self._post(_nothing)
 
     def _schedule_tick(self) -> None:
-        limit = min(table.games.unit.settings.limits.move_time for table in self._tables)
-        self._timer = asyncio.get_running_loop().call_later(tick_length(limit), self._on_timer)
-
-    def _on_timer(self) -> None:
-        self._timer = None
-        if self._tables:
-            self._schedule_tick()
-            self._post(self._tick)
+        limit = min(side.session.limits.move_time for side in self._sides.values())
+        asyncio.get_running_loop().call_later(tick_length(limit), self._post, self._tick)
 
     def _tick(self) -> None:
-        if any(event != self._tick for event in self._inbox):
-            self._inbox.append(self._tick)  # answers that have arrived are heard first
+        before, now, self._ticked = self._ticked, monotonic(), None
+        if before is None or not self._tables:
             return
-        before, self._ticked = self._ticked, monotonic()
         for side in self._sides.values():
-            side.session.tick(self._ticked - before, side.contestant.usage)
+            if not side.unheard:
+                side.session.tick(now - before, side.contestant.usage)
         # Measuring can outlast a tick. With no rest between, its many short system calls would
         # keep the interpreter from gRPC's thread, and so hold up the very answers that we await.
-        if self._timer and self._tables:
-            self._timer.cancel()
-            self._schedule_tick()
+        self._ticked = now
+        self._schedule_tick()
+
+    def _arrived(self, side: _Side, transport: Transport, news: News) -> None:
+        side.unheard += 1
+        self._post(partial(self._hear, side, transport, news))
 
     def _hear(self, side: _Side, transport: Transport, news: News) -> None:
+        side.unheard -= 1
         if not side.tables or transport is not side.session.transport:
             return
         if news is None:
             side.hung_up = True
         else:
-            apply(side.session.receive(news, monotonic()))
+            self._rule(side, side.session.receive(news, monotonic()))
+
+    def _rule(self, side: _Side, rulings: list[Ruling]) -> None:
+        apply(rulings)
+        self._stir(side)
+
+    def _stir(self, side: _Side) -> None:
+        self._stirred.update(dict.fromkeys(side.tables))
 
     def _begin(self, side: _Side, work: Coroutine[Any, Any, None]) -> None:
         side.task = asyncio.create_task(work)
@@ -243,6 +260,7 @@ class Referee:
 
     def _ended(self, side: _Side, task: asyncio.Task[None]) -> None:
         side.task = None
+        self._stir(side)
         if not side.tables:
             del self._sides[side.contestant]
         self._post(_nothing if task.cancelled() else task.result)
@@ -254,7 +272,8 @@ class Referee:
             side.failure = error
             return
         side.session.connect(transport)
-        transport.listener = lambda news: self._post(partial(self._hear, side, transport, news))
+        side.first_usage = None if side.session.moves else side.contestant.usage()
+        transport.listener = partial(self._arrived, side, transport)
         side.hung_up = not transport.open
 
     def _stop(self, side: _Side) -> None:
@@ -267,9 +286,8 @@ class Referee:
         side.hung_up = False
         if side.remote:
             side.session.abandon(cause)
-            for table in self._tables:
-                if side in table.sides:
-                    table.games.deal_no_more()
+            for table in side.tables:
+                table.games.deal_no_more()
         else:
             apply(side.session.lose(cause))
             if len(side.session.blame.unexplained) >= PATIENCE:

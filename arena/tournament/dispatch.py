@@ -7,20 +7,23 @@ worker was quicker.
 import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Set
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import ALL_COMPLETED, FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
+from time import monotonic
 
-from arena.model import Unit, UnitResult
+from arena.model import Activity, Unit, UnitResult
 from arena.tournament.workers.interface import Workers
 
-_LOOK_AHEAD = 300
+_LOOK_AHEAD = 1000
 # Enough quick units to fill their bots' batches, and few enough that little is lost to a kill.
 _SECONDS_A_CORE = 6.0
-# More than 6,000 games a core fill no batch further, and are kept for whichever worker is free.
-_QUICKEST_GAME = _SECONDS_A_CORE / 6000
-# A unit waits about so long for its messages, however few its games. Units at once share that wait.
-_MESSAGE_SECONDS = 0.25
+_QUICKEST_GAME = 0.0006  # seconds, of the referee and two bots that do nothing
+# However few a unit's games, its messages take about so long, and on a busy machine so long.
+# Units at once share that time.
+_MESSAGE_SECONDS, _BUSY_MESSAGE_SECONDS, _MESSAGE_CPU_SECONDS = 0.25, 2.0, 0.1
+_WELL_STOCKED = 20  # units a core
+_TRIAL_SECONDS = 2
 
 
 @dataclass(eq=False)
@@ -57,7 +60,8 @@ def play_in_order(
             if len(jobs) == queued:
                 before_waiting()
                 # With a timeout, so that workers who join are noticed.
-                wait(running.jobs, timeout=1, return_when=FIRST_COMPLETED)
+                until = ALL_COMPLETED if running.stocked else FIRST_COMPLETED
+                wait(running.jobs, timeout=0.25, return_when=until)
     finally:
         for future in running.jobs:
             future.cancel()
@@ -72,9 +76,14 @@ class _Running:
         # Seconds a game, of each bot that has finished a unit. It is the least so far, since small
         # batches look slow, and playing fewer units for that would make them smaller still.
         self._seconds: dict[str, float] = {}
-        self._slowest = math.inf
+        self._slowest, self._tried_at = math.inf, -math.inf
         self._restarts: Counter[str] = Counter()
         self._games: Counter[str] = Counter()
+
+    @property
+    def stocked(self) -> bool:
+        """Whether the workers have so many units that more can wait, and go in one wave."""
+        return len(self.jobs) > _WELL_STOCKED * max(1, self._workers.size)
 
     def start_more(self, jobs: Iterable[_Job], withdrawn: Set[str]) -> None:
         for future, job in list(self.jobs.items()):
@@ -99,17 +108,27 @@ class _Running:
         So it gets a second only when a core would otherwise stand idle.
         """
         cores = max(1, self._workers.size)
-        busy = sum(map(self._expected_seconds, self.jobs.values()))
+        room = cores * _SECONDS_A_CORE - sum(map(self._expected_seconds, self.jobs.values()))
+        if self.stocked and room < cores * _SECONDS_A_CORE / 2:
+            return
         on_trial = {bot for job in self.jobs.values() for bot in job.bots} - self._seconds.keys()
         for careful in (True, False):
             for job in ready:
-                if len(self.jobs) >= cores and (not careful or busy >= cores * _SECONDS_A_CORE):
+                if len(self.jobs) >= cores and (not careful or room <= 0):
                     break
-                if job.future is None and not (careful and job.bots & on_trial):
+                if job.future is None and not (careful and self._must_wait(job, on_trial)):
                     job.future = self._workers.play(job.unit)
                     self.jobs[job.future] = job
-                    busy += self._expected_seconds(job)
-                    on_trial |= job.bots - self._seconds.keys()
+                    room -= self._expected_seconds(job)
+                    if new := job.bots - self._seconds.keys():
+                        on_trial, self._tried_at = on_trial | new, monotonic()
+
+    def _must_wait(self, job: _Job, on_trial: Set[str]) -> bool:
+        """Bots that have passed wait a little for the rest, to begin all their tables together."""
+        if not on_trial.isdisjoint(job.bots):
+            return True
+        passed = not job.bots.isdisjoint(self._seconds)
+        return passed and bool(on_trial) and monotonic() < self._tried_at + _TRIAL_SECONDS
 
     def _expected_seconds(self, job: _Job) -> float:
         """A bot on trial is taken to be like the slowest so far, so quick fields start at once."""
@@ -130,8 +149,15 @@ class _Running:
             if fault.cause.restarted
         )
         for bot, activity in zip(unit.entrants, result.activities, strict=True):
-            seconds = max(activity.seconds - _MESSAGE_SECONDS, 0) / len(result.games)
+            seconds = _thinking_seconds(activity) / len(result.games)
             self._seconds[bot.name] = min(self._seconds.get(bot.name, math.inf), seconds)
             self._restarts[bot.name] += len(activity.unexplained)
             self._games[bot.name] += len(result.games)
         self._slowest = max(self._seconds.values())
+
+
+def _thinking_seconds(activity: Activity) -> float:
+    if activity.computed is None:
+        return max(activity.seconds - _MESSAGE_SECONDS, 0)
+    asleep = activity.seconds - _BUSY_MESSAGE_SECONDS
+    return max(activity.computed - _MESSAGE_CPU_SECONDS, asleep, 0)

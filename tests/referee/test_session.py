@@ -29,7 +29,7 @@ class Recording(Transport):
 
 class Asked(Seat):
     def __init__(self, game, bank, turns):
-        super().__init__(game, bank)
+        super().__init__(game, 0, None, 1, bank)
         self._turns = turns
 
     def earlier_turns(self):
@@ -52,7 +52,6 @@ class Peer:
     def ask(self, deal):
         seat = self.seats[deal]
         self.asked[deal].append(Turn(deal, 0, 1, None, ()))
-        seat.turn = self.asked[deal][-1]
         self.session.ask(seat)
 
     def read(self):

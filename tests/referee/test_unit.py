@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from arena.model import Entrant, Settings, Unit
+from arena.model import Entrant, Limits, Settings, Unit
 from arena.referee.transport import Contestant
 from arena.referee.unit import Referee
 from arena_sdk.rules import Rules
@@ -111,3 +111,35 @@ def test_a_bot_that_hangs_up_with_its_last_answer_has_its_stream_closed():
     leaving = Leaving(Broken)
     (game,) = asyncio.run(one_game()).games
     assert game.faults[0].cause.kind == "error" and leaving.closed
+
+
+def test_a_silent_bots_clock_runs_while_others_keep_the_referee_busy():
+    class Silent(Counting):
+        timed = True
+
+        def send(self, turns, ended):
+            pass
+
+        def time_up(self):
+            called.set()
+
+    async def until_time_is_called():
+        referee, settings = Referee(4), Settings(limits=Limits(move_time=0.02, time_bank=0))
+        tables = [
+            asyncio.create_task(
+                referee.play(
+                    Unit("", settings, (Entrant("a", ""), Entrant("b", "")), 0, 0, range(10**5)),
+                    [Contestant(kind(concurrency=1)), Contestant(Counting(concurrency=1))],
+                )
+            )
+            for kind in (Silent, Counting, Counting, Counting)
+        ]
+        await asyncio.wait_for(called.wait(), 60)
+        busy = [not table.done() for table in tables]
+        for table in tables:
+            table.cancel()
+        await asyncio.gather(*tables, return_exceptions=True)
+        return busy
+
+    called = asyncio.Event()
+    assert all(asyncio.run(until_time_is_called()))

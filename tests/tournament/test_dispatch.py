@@ -26,9 +26,9 @@ class Scripted:
 
     size = 2
 
-    def __init__(self, monkeypatch, hopeless="", seconds=10):
+    def __init__(self, monkeypatch, hopeless="", seconds=10, computed=None):
         self.started, self.running, self.most_running = [], [], 0
-        self._hopeless, self.seconds = hopeless, seconds
+        self._hopeless, self.seconds, self._computed = hopeless, seconds, computed
         monkeypatch.setattr(dispatch, "wait", lambda *_, **__: self.finish(-1))
 
     def play(self, unit):
@@ -41,7 +41,8 @@ class Scripted:
         self.running = [each for each in self.running if not each[1].cancelled()]
         unit, future = self.running.pop(which)
         gone = [Withdrawal(bot, reasons.OFFLINE) for bot in self._hopeless if bot in names(unit)]
-        future.set_result(UnitResult((GAME,), (Activity(20, self.seconds),) * 2, tuple(gone)))
+        activity = Activity(20, self.seconds, computed=self._computed)
+        future.set_result(UnitResult((GAME,), (activity,) * 2, tuple(gone)))
 
 
 def units(tables):
@@ -113,4 +114,31 @@ def test_a_slow_spell_does_not_thin_out_a_quick_bots_batches(monkeypatch):
 def test_even_the_quickest_games_are_not_all_given_out_at_once(monkeypatch):
     workers = Scripted(monkeypatch, seconds=0)
     list(play_in_order([replace(unit, deals=range(500)) for unit in units("ab " * 99)], workers))
-    assert 12 <= workers.most_running <= 24
+    assert 20 <= workers.most_running <= 40
+
+
+@pytest.mark.parametrize(
+    ("seconds", "computed", "at_once"), [(1.5, 0.05, 99), (1.5, 1.1, 6), (10, 0.05, 2)]
+)
+def test_a_bot_is_slow_if_it_computes_or_sleeps_but_not_if_the_machine_is_busy(
+    monkeypatch, seconds, computed, at_once
+):
+    workers = Scripted(monkeypatch, seconds=seconds, computed=computed)
+    list(play_in_order(units("ab " * 100), workers))
+    assert workers.most_running == pytest.approx(at_once, abs=1)
+
+
+@pytest.mark.parametrize(("patience", "first"), [(60, "ab cd ef gh"), (0, "ab cd ef gh gh")])
+def test_bots_that_have_passed_wait_a_little_for_those_on_trial(monkeypatch, patience, first):
+    monkeypatch.setattr(dispatch, "_TRIAL_SECONDS", patience)
+    workers = Scripted(monkeypatch, seconds=0)
+    results = play_in_order(units("ab cd ef gh gh"), workers)
+    waits = []
+
+    def finish_the_last_and_then_the_first(*_, **__):
+        waits.append(" ".join(workers.started))
+        workers.finish(-1 if len(waits) == 1 else 0)
+
+    monkeypatch.setattr(dispatch, "wait", finish_the_last_and_then_the_first)
+    next(results)
+    assert waits[1] == first

@@ -3,7 +3,6 @@
 import psutil
 import pytest
 
-from arena.tournament.workers import local
 from arena.tournament.workers.local import local_workers
 from arena_sdk.rules.engine import Dealer
 from tests.direct import DirectWorkers
@@ -39,18 +38,14 @@ def test_a_seed_fixes_the_games_whatever_the_workers_concurrency_or_order(tourna
         assert played("cautious", "greedy", "random") == first
 
 
-def test_a_busy_referee_gets_a_second_and_the_games_stay_the_same(tournament, monkeypatch):
-    def played():
-        number = tournament("random", "cautious", games=100, tokens=1)["id"]
-        return [(game.seats, game.transcript) for game in tournament.games(tournament=number)]
-
-    first, before = played(), set(psutil.Process().children())
+def test_two_workers_start_a_bot_no_more_often_than_one(tournament, tmp_path):
+    """Each has one rotation of every table, and so one process for each bot."""
+    bots = [write_bot(tmp_path / f"bot{n}.py", top=f"print('started', {n})") for n in range(2)]
+    before = set(psutil.Process().children())
     with local_workers(2, 8 << 30) as tournament.workers:
-        assert len(set(psutil.Process().children()) - before) == 1
-        monkeypatch.setattr(local, "_BUSY_PERCENT", 0)
-        monkeypatch.setattr(local, "_LONG_UNIT", 1)
-        assert played() == first
         assert len(set(psutil.Process().children()) - before) == 2
+        tournament(*bots, games=200, tokens=1)
+    assert [tournament.log(f"bot{n}").count("started") for n in range(2)] == [2, 2]
 
 
 def test_no_process_sees_a_deal_twice(tournament, tmp_path):

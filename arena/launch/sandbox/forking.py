@@ -1,6 +1,7 @@
 """Starts this process's template (see template.py), and gives keepers the way to reach it."""
 
 import os
+import select
 import site
 import socket
 import sys
@@ -20,10 +21,17 @@ _MAIN = "import sys; sys.path.append({!r}); from arena.launch.sandbox.template i
 def template(bwrap: str, variables: Mapping[str, str]) -> tuple[int, ...]:
     """The descriptor on which to ask for a bot, if any. Python starts with `variables`."""
     started = _start(bwrap, tuple(variables.items()))
-    if started and started[1].poll() is not None:
+    if started and _has_ended(started[0]):
         _start.cache_clear()
         return ()
     return (started[0].fileno(),) if started else ()
+
+
+def _has_ended(line: socket.socket) -> bool:
+    """A template never writes. A fork of its parent shares it, and cannot ask after it by pid."""
+    watch = select.poll()
+    watch.register(line, select.POLLIN)
+    return bool(watch.poll(0))
 
 
 @cache

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import math
 import os
 import pickle
 import signal
 import sys
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future, InvalidStateError
 from functools import partial
 from pathlib import Path
 from subprocess import PIPE, Popen
-from time import monotonic
 from typing import Any
 
 import psutil
 
 from arena.errors import Failure
+from arena.launch import probe
 from arena.launch.machine import free_memory
 from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
@@ -28,8 +28,6 @@ from arena.tournament.workers import local_process
 
 _COMMAND = (sys.executable, "-P", "-m", local_process.__name__)
 _MEMORY_A_WORKER = 2 << 30
-_BUSY_PERCENT, _WATCH_SECONDS = 85, 0.3
-_LONG_UNIT = 200  # so many games repay starting their bots again, on another worker
 
 
 @contextlib.contextmanager
@@ -47,37 +45,34 @@ def local_workers(
 
 
 class LocalWorkers:
-    """Each worker has a referee, and processes of its own for the bots at its tables.
+    """A worker for each core, with a referee, and processes of its own for the bots at its tables.
 
-    Only tables on one worker share their messages, so there is a worker for every two cores at
-    first. If the bots are so quick that they wait for their referees, more workers are started.
+    Each is sure of `_MEMORY_A_WORKER`, so where memory is short a worker has several cores.
     """
 
     def __init__(self, size: int, memory: int, scratch: Path, sandbox: bool) -> None:
         self.size = size
-        self._memory, self._scratch, self._sandbox = memory, scratch, sandbox
         self._admissions: dict[tuple[str, Limits], Future[CannotStart | None]] = {}
-        self._most = max(1, min(size, memory // _MEMORY_A_WORKER))
-        self._watched_since: float | None = None
-        self._workers: list[_Worker] = []
-        self._grow_to(math.ceil(size / 2))
+        count = max(1, min(size, memory // _MEMORY_A_WORKER))
+        shares = [(size + number) // count for number in range(count)]
+        # All are started before any is listened to, since that takes a thread.
+        started = [_start(scratch, sandbox, cores, memory // count) for cores in shares]
+        self._workers = list(map(_Worker, started, shares))
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
         key = (snapshot.digest, limits)
         if key not in self._admissions:
             worker = min(self._workers, key=lambda worker: worker.load)
+            worker.roll.processes[snapshot.digest] = 1
             self._admissions[key] = worker.call("admit", snapshot, limits)
         return self._admissions[key]
 
     def play(self, unit: Unit) -> Future[UnitResult]:
-        """Of the less busy workers, it goes to one that has its bots running."""
-        if len(unit.deals) >= _LONG_UNIT and self._referees_are_busy():
-            self._grow_to(2 * len(self._workers))
-        seats = {(bot.digest, unit.rotation) for bot in unit.entrants}
+        """Of the less busy workers, it goes to the one that must start the fewest processes."""
         least = min(worker.load for worker in self._workers)
-        fit = [each for each in self._workers if each.load < (1 if least < 1 else 1.5 * least)]
-        worker = min(fit, key=lambda each: (len(seats - each.seats), each.load))
-        worker.seats |= seats
+        fit = [each for each in self._workers if each.load < (1 if least < 1 else 2 * least)]
+        worker = min(fit, key=lambda each: (each.roll.lacking(unit).total(), each.load))
+        worker.roll.add(unit)
         return worker.call("play", unit)
 
     def last_words(self, seed: str) -> list[tuple[str, str]]:
@@ -96,31 +91,16 @@ class LocalWorkers:
         for worker in self._workers:
             worker.kill()
 
-    def _referees_are_busy(self) -> bool:
-        """Whether they have had next to no rest since they were last looked at."""
-        now, since = monotonic(), self._watched_since
-        if len(self._workers) == self._most or (since and now < since + _WATCH_SECONDS):
-            return False
-        self._watched_since = now
-        return min([worker.cpu_percent() for worker in self._workers]) >= _BUSY_PERCENT
 
-    def _grow_to(self, wanted: int) -> None:
-        count = min(wanted, self._most)
-        # All are started before any is listened to, since that takes a thread.
-        new = [_start(self._scratch, self._sandbox) for _ in range(count - len(self._workers))]
-        self._workers += map(_Worker, new)
-        for number, worker in enumerate(self._workers):
-            worker.cores = (self.size + number) // count
-            worker.send("share", 0, worker.cores, self._memory // count)
-
-
-def _start(scratch: Path, sandbox: bool) -> Popen[bytes]:
+def _start(scratch: Path, sandbox: bool, cores: int, memory: int) -> Popen[bytes]:
     """A copy of this process saves most of a worker's imports, but is safe only before threads."""
     alone = psutil.Process().num_threads() == 1 and "grpc" not in sys.modules
-    as_a_copy = partial(local_process.take_over, scratch, sandbox)
+    copying = sys.platform == "linux" and alone
+    template = probe.warm_up() if copying and sandbox else ()  # one serves all the copies
+    as_a_copy = partial(local_process.take_over, template, scratch, sandbox, cores, memory)
     return Popen(
-        [*_COMMAND, str(scratch), str(int(sandbox))],
-        preexec_fn=as_a_copy if sys.platform == "linux" and alone else None,
+        [*_COMMAND, str(scratch), str(int(sandbox)), str(cores), str(memory)],
+        preexec_fn=as_a_copy if copying else None,
         restore_signals=False,
         stdin=PIPE,
         stdout=PIPE,
@@ -130,11 +110,29 @@ def _start(scratch: Path, sandbox: bool) -> Popen[bytes]:
     )
 
 
+class _Roll:
+    """A reckoning of one worker's `processes` for each bot. No process may see a deal twice."""
+
+    def __init__(self) -> None:
+        self.processes: Counter[str] = Counter()
+        self._dealt: Counter[tuple[str, int]] = Counter()
+
+    def lacking(self, unit: Unit) -> Counter[str]:
+        needed = Counter(bot.digest for bot in unit.entrants)
+        for digest in needed:
+            needed[digest] += self._dealt[digest, unit.decks]
+        return needed - self.processes
+
+    def add(self, unit: Unit) -> None:
+        self.processes += self.lacking(unit)
+        for bot in unit.entrants:
+            self._dealt[bot.digest, unit.decks] += bot.name not in unit.references
+
+
 class _Worker:
-    def __init__(self, process: Popen[bytes]) -> None:
-        self.process, self.cores = process, 1
-        self.seats: set[tuple[str, int]] = set()
-        self._numbers, self._watched = itertools.count(1), psutil.Process(process.pid)
+    def __init__(self, process: Popen[bytes], cores: int) -> None:
+        self.process, self.cores, self.roll = process, cores, _Roll()
+        self._numbers = itertools.count(1)
         self._calls: dict[int, Future[Any]] = {}
         self._dead, self._sending = False, threading.Lock()
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -143,13 +141,6 @@ class _Worker:
     @property
     def load(self) -> float:
         return len(self._calls) / self.cores
-
-    def cpu_percent(self) -> float:
-        """Of one core, since the last call. The first gives 0."""
-        try:
-            return self._watched.cpu_percent()
-        except psutil.Error:  # the reader reports its end
-            return 0
 
     def call(self, method: str, *arguments: object) -> Future[Any]:
         def forget(_: object) -> None:

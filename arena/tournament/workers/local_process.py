@@ -8,27 +8,33 @@ import shutil
 import signal
 import sys
 import traceback
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 from arena.importing import importing
 from arena.launch import probe
 
 
-def take_over(scratch: Path, sandbox: bool) -> NoReturn:
-    """Be the worker, in a fork of the arena that would otherwise go on to start one."""
+def take_over(kept: Collection[int], *settings: Any) -> NoReturn:
+    """Be the worker, in a fork of the arena that would otherwise go on to start one.
+
+    Of the arena's descriptors, it has only those `kept`. The `settings` are for `main`.
+    """
     try:
         gc.freeze()  # or the arena's dead objects might close descriptors that are ours by then
-        os.closerange(3, 1 + max(int(each.name) for each in Path("/proc/self/fd").iterdir()))
-        main(scratch, sandbox)
+        for descriptor in {int(each.name) for each in Path("/proc/self/fd").iterdir()}:
+            if descriptor > 2 and descriptor not in kept:
+                os.closerange(descriptor, descriptor + 1)  # the listing's own is closed already
+        main(*settings)
     except BaseException:
         traceback.print_exc()
     os._exit(1)
 
 
-def main(scratch: Path, sandbox: bool) -> NoReturn:
+def main(scratch: Path, sandbox: bool, cores: int, memory: int) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the arena decides when we stop
     requests, replies, sys.stdout = os.fdopen(0, "rb"), os.fdopen(1, "wb"), sys.stderr
     if sandbox:
@@ -45,14 +51,11 @@ def main(scratch: Path, sandbox: bool) -> NoReturn:
         if not done.cancelled():
             writer.submit(_reply, replies, number, done)
 
-    *_, cores, memory = pickle.load(requests)  # the first call is always for its share
     with launching(scratch, cores=cores, memory=memory) as launcher:
         try:
             while (call := pickle.load(requests))[0] != "close":
                 method, number, *arguments = call
-                if method == "share":
-                    launcher.share(*arguments)
-                elif method != "cancel":
+                if method != "cancel":
                     future = calls[number] = getattr(launcher, method)(*arguments)
                     future.add_done_callback(partial(ended, number))
                 elif running := calls.get(number):
@@ -72,4 +75,4 @@ def _reply(replies: BinaryIO, number: int, done: Future[object]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), bool(int(sys.argv[2])))
+    main(Path(sys.argv[1]), bool(int(sys.argv[2])), int(sys.argv[3]), int(sys.argv[4]))

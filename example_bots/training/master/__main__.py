@@ -25,12 +25,16 @@ if arguments.moves < 1 or arguments.seed < 0:
 
 gc.set_threshold(1_000_000)  # the games make many objects and no cycles
 rng, start, reported = np.random.default_rng(arguments.seed), time.monotonic(), 0
-apprentice, sparrings = course.prepare(arguments.moves, rng)
+apprentice, sparrings, mimic = course.prepare(arguments.moves, rng)
 for made in course.train(apprentice, sparrings, arguments.moves, rng):
     if made * REPORTS // arguments.moves > reported:
         reported = made * REPORTS // arguments.moves
         print(f"{made:,} moves in {time.monotonic() - start:.0f} s", file=sys.stderr)
-print("Practising against nash", file=sys.stderr)
-duel = course.duellist(apprentice.networks, arguments.moves, arguments.seed)
-course.save(apprentice.networks, duel, arguments.file)
+general, specialists = apprentice.networks, {}
+for players in course.SPECIAL_LESSONS:
+    print(f"Practising at {players} classic seats", file=sys.stderr)
+    specialists[players] = course.specialist(
+        general, mimic, players, arguments.moves, arguments.seed
+    )
+course.save(general, specialists, arguments.file)
 print(f"Saved {arguments.file}")

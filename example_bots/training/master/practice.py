@@ -20,7 +20,8 @@ from example_bots.training.master.mimic import mimic_values
 
 # In each game, each seat has a temperature, and likes and dislikes among the kinds of move that
 # are as large. So the networks meet careful, quirky and careless players, and try every move.
-TEMPERATURES = [0.003] * 11 + [0.012] * 5 + [0.05] * 3 + [0.25]
+MIXED = (0.003,) * 11 + (0.012,) * 5 + (0.05,) * 3 + (0.25,)
+CAREFUL = (0.003,) * 30 + (0.012,) * 6 + (0.05,) * 3 + (0.25,)
 QUIRKS = 1.5
 
 
@@ -31,6 +32,7 @@ class Lesson(NamedTuple):
     mimics: float = 0
     """The share of seats in which the mimic of `search` chooses the moves."""
     opponents: Sequence[Callable[[], Bot]] = ()
+    temperatures: Sequence[float] = MIXED
 
 
 def new_networks(rng: np.random.Generator) -> Networks:
@@ -130,7 +132,7 @@ class Sparring:
 
     def _seat_new_players(self, rows: Array) -> None:
         seats = len(rows), self.games.rules.players
-        self._temperatures[rows] = self.rng.choice(TEMPERATURES, seats)
+        self._temperatures[rows] = self.rng.choice(self._lesson.temperatures, seats)
         self._mimicking[rows] = self.rng.random(seats) < self._lesson.mimics
         self._quirks[rows] = self.rng.normal(0, QUIRKS, (*seats, 16))
 

@@ -17,6 +17,8 @@ KEEPALIVE = (
     ("grpc.http2.max_pings_without_data", 0),
 )
 """For both ends: only pings notice a peer that has frozen, or a network that has gone."""
+LOCAL = (("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 4 << 20))
+"""For both ends on one machine, where measuring the bandwidth would only add messages."""
 _OPTIONS = (
     # Or a new channel would inherit the last one's failure, and its back-off.
     ("grpc.use_local_subchannel_pool", 1),
@@ -48,7 +50,7 @@ def own_token() -> str:
 
 def local_channel(address: str) -> grpc.Channel:
     # Without the option, an http_proxy variable diverts even 127.0.0.1.
-    return grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+    return grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0), *LOCAL])
 
 
 def open_channel(server: str) -> grpc.Channel:

@@ -68,7 +68,7 @@ class Writer:
         self._put(current._players)
         self._put(current.rules.tokens)
         self._put(current._face_up)
-        self._put(current._pile_size())
+        self._put(current._pile_size)
         self._put(current._unseen(seat))
         for other in range(current._players):
             self._put(current._discards[other])
@@ -181,7 +181,8 @@ def _first_parts(key: int) -> dict[str, object]:
     choice = key & 0xFFFFFF
     seat, hand = mover_of(choice)
     rules = Rules(key >> 24 & 15, "2019" if choice & 1 else "classic", key >> 28)
-    return {"seat": seat, "rules": rules, "hand": hand, "legal_moves": moves_of(choice)}
+    parts = {"seat": seat, "rules": rules, "hand": hand, "legal_moves": moves_of(choice)}
+    return {**parts, "_reader": None, "_at": None}  # or each view's copy would have to grow
 
 
 class _Part:

@@ -2,10 +2,11 @@
 
 Exports are verified against these functions, so their results may never change. They avoid the
 `random` module, whose shuffles Python does not promise to keep.
+
+It is compiled where it can be, with the types in `deals.pxd`.
 """
 
 import json
-import struct
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256, shake_256
 from itertools import count
@@ -48,10 +49,19 @@ class Dealer:
         return int.from_bytes(shake_256(self._key + b"rng %d %d" % (deal, seat)).digest(8))
 
     def _shuffled(self, items: bytes, label: bytes) -> bytes:
-        # Each item draws a 32-bit lot, in turn. Two are equal less than once in 20 million decks.
-        lots = _LOTS[len(items)](shake_256(self._key + label).digest(4 * len(items)))
-        places = sorted(range(len(items)), key=lots.__getitem__)
-        return bytes(places).translate(items.ljust(256))
+        """Each item draws a 32-bit lot, in turn, and they line up by their lots.
 
-
-_LOTS = [struct.Struct(f">{size}I").unpack for size in range(22)]
+        Two are equal less than once in 20 million decks, and then keep their order.
+        """
+        size = len(items)
+        drawn = shake_256(self._key + label).digest(4 * size)
+        lots, line = [0] * 32, bytearray(items)
+        for item in range(size):
+            lot, place = 0, item
+            for byte in range(4 * item, 4 * item + 4):
+                lot = lot << 8 | drawn[byte]
+            while place and lots[place - 1] > lot:
+                lots[place], line[place] = lots[place - 1], line[place - 1]
+                place -= 1
+            lots[place], line[place] = lot, items[item]
+        return bytes(line)

@@ -14,6 +14,6 @@ cdef class Game:
     cdef object _decks
     cdef bint _keep_rounds
 
-    cpdef choose(self, index)
+    cpdef choose(self, int index)
     cdef _deal(self)
     cdef _end_round(self)

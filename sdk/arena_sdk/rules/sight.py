@@ -23,7 +23,7 @@ def view(current: State, seat: int) -> View:
     fields["hand"] = cards_of(current._hands[place])
     fields["legal_moves"] = current.legal_moves if place == current.turn else ()
     fields["players"] = tuple([player_of(each) for each in _players(current, place)])
-    fields["face_up"], fields["deck_size"] = cards_of(current._face_up), current._pile_size()
+    fields["face_up"], fields["deck_size"] = cards_of(current._face_up), current._pile_size
     fields["events"] = tuple(events_seen(current, place))
     fields["unseen"] = counts_of(current._unseen(place))
     return seen
@@ -32,7 +32,7 @@ def view(current: State, seat: int) -> View:
 def compact_view(current: State, seat: int) -> tuple[int, int, int, int, list[CompactPlayer]]:
     """A view's `hand` and `face_up` as rows, `deck_size`, `unseen` as a tally, and `players`."""
     unseen, players = current._unseen(seat), _players(current, seat)
-    return current._hands[seat], current._face_up, current._pile_size(), unseen, players
+    return current._hands[seat], current._face_up, current._pile_size, unseen, players
 
 
 def choice(current: State) -> int:
@@ -69,7 +69,8 @@ def hands(current: State) -> tuple[tuple[Card, ...], ...]:
 
 def undrawn(current: State) -> tuple[Card, tuple[Card, ...]]:
     """The card that was set aside, and the pile, top first."""
-    return CARDS[current._deck[0]], tuple([CARDS[card] for card in current._deck[current._top :]])
+    pile = current._deck[len(current._deck) - current._pile_size :]
+    return CARDS[current._deck[0]], tuple([CARDS[card] for card in pile])
 
 
 def _players(current: State, seat: int) -> list[CompactPlayer]:

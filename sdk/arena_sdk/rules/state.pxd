@@ -13,7 +13,7 @@ cdef class State:
     cdef public tuple legal_moves, winners, _tokens, _returned_by
     cdef public bytes _deck
     cdef public bint over, _modern
-    cdef public int turn, _players, _top, _face_up, _in, _protected, _choice, _logged
+    cdef public int turn, _players, _pile_size, _face_up, _in, _protected, _choice, _logged
     cdef public long long _hidden
     cdef public int[6] _hands, _seen_by
     cdef public unsigned long long[6] _discards
@@ -45,7 +45,6 @@ cdef class State:
     @cython.locals(best=int, winners=int, seat=int, card=int)
     cdef int _show_down(self) except -1
     cdef _finish(self, int winners)
-    cdef int _pile_size(self) except? -1
     cdef int _draw(self) except -1
     cdef _take(self, int seat, int card)
     cdef _discard(self, int seat, int card)

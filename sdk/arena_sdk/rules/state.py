@@ -30,8 +30,8 @@ from arena_sdk.rules.moves import IllegalMove, Move, why_illegal
 S = TypeVar("S", bound="State")
 FIELDS = (
     *("rules", "turn", "legal_moves", "over", "winners", "spy_bonus", "_tokens", "_players"),
-    *("_modern", "_deck", "_top", "_returned_by", "_hidden", "_face_up", "_hands", "_discards"),
-    *("_seen_by", "_in", "_protected", "_choice", "_events", "_logged"),
+    *("_modern", "_deck", "_pile_size", "_returned_by", "_hidden", "_face_up", "_hands"),
+    *("_discards", "_seen_by", "_in", "_protected", "_choice", "_events", "_logged"),
 )
 # Here a card is always its number.
 SPY, GUARD, PRIEST, BARON, HANDMAID, PRINCE, CHANCELLOR, KING, COUNTESS, PRINCESS = range(1, 11)
@@ -52,7 +52,7 @@ class State:
         self.winners: tuple[int, ...] = ()
         self.spy_bonus: int | None = None
         self._tokens = tokens
-        self._deck, self._top = deck, 1  # the first card is set aside
+        self._deck, self._pile_size = deck, len(deck) - 1  # the first card is set aside
         self._returned_by: tuple[int, ...] = ()  # whose Chancellor added each of its last cards
         self._hidden = FULL_TALLY[rules.edition]  # the cards that are not face up
         self._make_arrays()
@@ -97,7 +97,7 @@ class State:
                 self._protected |= 1 << seat
             elif card == PRINCESS:
                 self._eliminate(seat, PRINCESS)
-            elif card == CHANCELLOR and self._pile_size():
+            elif card == CHANCELLOR and self._pile_size:
                 self._draw_for_chancellor(seat)
                 return
         elif card == GUARD:
@@ -148,7 +148,7 @@ class State:
         if card == PRINCESS:
             self._eliminate(seat, PRINCE)
         else:
-            self._take(seat, self._draw() if self._pile_size() else self._deck[0] + 1)
+            self._take(seat, self._draw() if self._pile_size else self._deck[0] + 1)
 
     def _swap(self, seat: int, target: int) -> None:
         mine, theirs = self._hands[seat], self._hands[target]
@@ -160,7 +160,7 @@ class State:
         )
 
     def _draw_for_chancellor(self, seat: int) -> None:
-        for _ in range(min(2, self._pile_size())):
+        for _ in range(min(2, self._pile_size)):
             self._take(seat, self._draw())
         self._seen_by[seat] = 0
         self._offer(True)
@@ -168,6 +168,7 @@ class State:
     def _return_cards(self, seat: int, keep: Card, bottom: tuple[Card, ...]) -> None:
         self._hands[seat], row = _number(keep), 0
         self._deck += bytes(bottom)
+        self._pile_size += len(bottom)
         self._returned_by += (seat,) * len(bottom)
         for card in bottom:
             row = row << 4 | _number(card)
@@ -186,7 +187,7 @@ class State:
     def _end_turn(self) -> None:
         if not self._in & (self._in - 1):
             self._finish(self._in)
-        elif not self._pile_size():
+        elif not self._pile_size:
             self._finish(self._show_down())
         else:
             seat = (self.turn + 1) % self._players
@@ -220,12 +221,9 @@ class State:
                 tokens[spies[0]] += 1
         self._tokens = tuple(tokens)
 
-    def _pile_size(self) -> int:
-        return len(self._deck) - self._top
-
     def _draw(self) -> int:
-        self._top += 1
-        return self._deck[self._top - 1] + 1
+        self._pile_size -= 1
+        return self._deck[len(self._deck) - 1 - self._pile_size] + 1
 
     def _take(self, seat: int, card: int) -> None:
         self._hands[seat] = self._hands[seat] << 4 | card
@@ -271,7 +269,7 @@ class State:
             if self._seen_by[other]:
                 tally -= _TALLY[self._known_card(other, seat)]
         if self._returned_by:
-            for back in range(1, min(len(self._returned_by), self._pile_size()) + 1):
+            for back in range(1, min(len(self._returned_by), self._pile_size) + 1):
                 if self._returned_by[-back] == seat:
                     tally -= _TALLY[self._deck[-back] + 1]
         return tally
@@ -334,7 +332,8 @@ def copy(current: State, twin: S) -> S:
     twin.rules, twin.turn, twin.legal_moves = current.rules, current.turn, current.legal_moves
     twin.over, twin.winners, twin.spy_bonus = current.over, current.winners, current.spy_bonus
     twin._players, twin._modern, twin._tokens = current._players, current._modern, current._tokens
-    twin._deck, twin._top, twin._returned_by = current._deck, current._top, current._returned_by
+    twin._deck, twin._pile_size = current._deck, current._pile_size
+    twin._returned_by = current._returned_by
     twin._face_up, twin._hidden, twin._choice = current._face_up, current._hidden, current._choice
     twin._in, twin._protected, twin._logged = current._in, current._protected, current._logged
     twin._make_arrays()
