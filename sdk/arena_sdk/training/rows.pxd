@@ -4,11 +4,13 @@ from arena_sdk.opponents cimport Clues, Trail
 from arena_sdk.rules.game cimport Game
 from arena_sdk.rules.state cimport State
 
-cdef object cards_of, choice, compact_events, compact_view, events_seen, tokens_won
+cdef object cards_of, events_seen, tokens_won
 cdef int COMPARED, PLAYED, SAW, SWAPPED
 cdef int _HAND, _HELD, _UNSEEN, _FACE_UP, _PILE, _FIRST_SEAT, _DISCARDS, _KNOWN, _SHOWN
 cdef int _PLAYED, _GUESSED, _TARGET, _PROTECTED, _OUT, _TOKENS
 cdef int _ODDS, _LATEST, _EARLIER, _KNOWN_BY, _CLUES_A_SEAT
+
+cdef int _first_card(int row) noexcept
 
 cdef class LiveGame:
     cdef public Game game
@@ -35,7 +37,6 @@ cdef class ClueWriter:
 cdef class Stepper:
     cdef public list tables
     cdef object _new_table
-    cdef dict _numbers
     cdef int _players, _width, _actions
     cdef double _to_win, _deck_size
     cdef double[10] _shares
@@ -46,23 +47,20 @@ cdef class Stepper:
     cpdef step(self, signed char[::1] choices, int[::1] won, float[::1] rewards)
     @cython.locals(
         row=Py_ssize_t, table=LiveGame, seat=int, numbers=bytes, place=int, number=int,
-        out=int, unseen=cython.longlong, current=State, start=Py_ssize_t,
+        hand=int, unseen=cython.longlong, current=State, start=Py_ssize_t,
     )
     cpdef observe(self, float[::1] values, signed char[::1] choices, int[::1] seats, clues)
-    @cython.locals(players=int, row=Py_ssize_t, table=LiveGame, seat=int, place=int, hands=tuple, hand=tuple)
+    @cython.locals(players=int, row=Py_ssize_t, table=LiveGame, current=State, place=int, hand=int)
     cpdef held_cards(self, int[::1] cards)
     @cython.locals(card=int)
     cdef _write_cards(self, Py_ssize_t start, int hand, int face_up, int pile, long long unseen)
     @cython.locals(card=int)
     cdef _count(self, Py_ssize_t start, long long cards)
     cdef int _place(self, int other, int seat) noexcept
-    @cython.locals(
-        gone=int, player=tuple, other=int, discards=cython.longlong, protected=int, out=int,
-        tokens=int, known=int, start=Py_ssize_t,
-    )
-    cdef int _write_seats(self, Py_ssize_t first, int seat, list players) except -1
+    @cython.locals(other=int, tokens=int, known=int, start=Py_ssize_t)
+    cdef _write_seats(self, Py_ssize_t first, int seat, State current)
     @cython.locals(
         played=int, looked=int, code=cython.longlong, kind=int, actor=int, target=int, other=int,
-        cards=int, start=Py_ssize_t,
+        cards=int, place=int, start=Py_ssize_t,
     )
-    cdef _write_latest(self, Py_ssize_t first, int seat, list events)
+    cdef _write_latest(self, Py_ssize_t first, int seat, State current)

@@ -1,8 +1,11 @@
 """Steps many games, and writes a row of each array for each game, without making a `View`.
 
-A row holds only the mover's `compact_view` and `compact_events`. The module is
-compiled where it can be, with the types in `rows.pxd`. Its arrays are flat, and start as zeros.
+A row holds only what the mover may know. The module is compiled where it can be, with the types
+in `rows.pxd`. Its arrays are flat, and start as zeros.
 """
+
+# It reads a round's own fields, since any other way would make objects.
+# ruff: noqa: SLF001
 
 from collections.abc import Callable
 from typing import Any
@@ -11,9 +14,10 @@ from arena_sdk._seats import LocalSeat
 from arena_sdk.opponents import Clues
 from arena_sdk.rules import Card, Rules, engine
 from arena_sdk.rules.cards import TALLY
-from arena_sdk.rules.codes import COMPARED, PLAYED, SAW, SWAPPED, cards_of
-from arena_sdk.rules.engine import choice, compact_events, compact_view, events_seen, tokens_won
+from arena_sdk.rules.codes import COMPARED, PLAYED, SAW, SWAPPED, cards_of, mover_of, moves_of
+from arena_sdk.rules.engine import events_seen, memo, tokens_won
 from arena_sdk.rules.events import Played
+from arena_sdk.rules.state import State
 from arena_sdk.training import observations
 from arena_sdk.training.actions import action_count, legal_actions
 
@@ -27,6 +31,19 @@ _PROTECTED, _OUT, _TOKENS = observations.PROTECTED, observations.OUT, observatio
 # A seat's row of clues. Trained policies depend on it, so it may never change.
 _ODDS, _LATEST, _EARLIER, _KNOWN_BY, _CLUES_A_SEAT = 0, 10, 30, 50, 56
 CLUES_A_SEAT = _CLUES_A_SEAT
+
+
+@memo
+def _numbers_of(choice_and_players: int) -> bytes:
+    choice, players = divmod(choice_and_players, 8)
+    return bytes(legal_actions(moves_of(choice), mover_of(choice)[0], players))
+
+
+def _first_card(row: int) -> int:
+    """The one held before any draw, or -1 if there is none."""
+    while row > 15:
+        row >>= 4
+    return row - 1
 
 
 class LiveGame:
@@ -103,7 +120,6 @@ class Stepper:
         self._shares = [1 / (rules.deck.count(card) or 1) for card in Card]
         self._width = observations.observation_size(rules.players)
         self._actions = action_count(rules.players)
-        self._numbers: dict[int, bytes] = {}  # the legal actions of each `choice`
         self._clue_writer = ClueWriter(rules.players)
 
     def step(self, choices: Any, won: Any, rewards: Any) -> None:
@@ -135,38 +151,30 @@ class Stepper:
             table = self.tables[row]
             current = table.game.round
             seats[row] = seat = current.turn
-            key = choice(current)
-            numbers = self._numbers.get(key)
-            if numbers is None:
-                numbers = bytes(legal_actions(current.legal_moves, seat, self._players))
-                self._numbers[key] = numbers
+            numbers = _numbers_of(current._choice << 3 | self._players)
             for place in range(len(numbers)):
                 number = numbers[place]
                 choices[row * self._actions + number] = place + 1
-            hand, face_up, deck_size, unseen, players = compact_view(current, seat)
-            start = row * self._width
-            self._write_cards(start, hand, face_up, deck_size, unseen)
-            out = self._write_seats(start + _FIRST_SEAT, seat, players)
-            self._write_latest(start + _FIRST_SEAT, seat, compact_events(current, seat))
+            hand, unseen, start = current._hands[seat], current._unseen(seat), row * self._width
+            self._write_cards(start, hand, current._face_up, current._pile_size, unseen)
+            self._write_seats(start + _FIRST_SEAT, seat, current)
+            self._write_latest(start + _FIRST_SEAT, seat, current)
             if clues is not None:
                 events = events_seen(current, seat)
-                self._clue_writer.write(row, seat, cards_of(hand), unseen, out, events)
+                self._clue_writer.write(row, seat, cards_of(hand), unseen, ~current._in, events)
 
     def held_cards(self, cards: Any) -> None:
         players = self._players
         for row in range(len(self.tables)):
             table = self.tables[row]
             current = table.game.round
-            hands, seat = current.hands, current.turn
             for place in range(players):
-                hand = hands[(seat + place) % players]
-                cards[row * players + place] = hand[0] if hand else -1
+                hand = current._hands[(current.turn + place) % players]
+                cards[row * players + place] = _first_card(hand)
 
     def _write_cards(self, start: int, hand: int, face_up: int, pile: int, unseen: int) -> None:
         self._count(start + _HAND, hand)
-        while hand > 15:  # the card held before the draw is the first of the row
-            hand >>= 4
-        self._values[start + _HELD + hand - 1] = 1.0
+        self._values[start + _HELD + _first_card(hand)] = 1.0
         for card in range(10):
             self._values[start + _UNSEEN + card] = (unseen >> 4 * card & 15) * self._shares[card]
         self._count(start + _FACE_UP, face_up)
@@ -181,25 +189,22 @@ class Stepper:
         """How many seats after `seat` the `other` sits."""
         return other - seat if other >= seat else other - seat + self._players
 
-    def _write_seats(self, first: int, seat: int, players: list[Any]) -> int:
-        """Returns a bit for each seat that is out."""
-        gone = 0
-        for player in players:
-            other, discards, protected, out, tokens, known = player
+    def _write_seats(self, first: int, seat: int, current: State) -> None:
+        for other in range(self._players):
             start = first + self._place(other, seat) * (_TARGET + self._players)
-            self._count(start + _DISCARDS, discards)
+            self._count(start + _DISCARDS, current._discards[other])
+            known, tokens = current._known_card(other, seat), current._tokens[other]
             if known:
                 self._values[start + _KNOWN + known - 1] = 1.0
-            self._values[start + _PROTECTED] = protected
-            self._values[start + _OUT] = out
+            self._values[start + _PROTECTED] = current._protected >> other & 1
+            self._values[start + _OUT] = ~current._in >> other & 1
             self._values[start + _TOKENS] = tokens / self._to_win
-            gone |= out << other
-        return gone
 
-    def _write_latest(self, first: int, seat: int, events: list[int]) -> None:
+    def _write_latest(self, first: int, seat: int, current: State) -> None:
         """Each seat's latest play, and the card that it last saw in `seat`'s hand or put there."""
         played = looked = 0  # a bit for each seat whose latest has been written
-        for code in reversed(events):
+        for place in range(current._logged - 1, -1, -1):
+            code = current._event_seen(place, seat)
             kind, actor, target = code & 15, code >> 4 & 15, (code >> 8 & 15) - 1
             if kind == PLAYED and not played >> actor & 1:
                 played |= 1 << actor
