@@ -86,7 +86,8 @@ class LadderKeeper:
         """Log how many games a large field makes, if that has changed since it was last told."""
         with self._db.read() as session:
             entrants = len(owners.everyone(session))
-        cost = entrants and cost_of(entrants + len(self._built_in), self._hosting.settings)
+            built_in = len(self._built_in_at_play(session))
+        cost = entrants and cost_of(entrants + built_in, self._hosting.settings)
         if cost and cost != self._cost:
             self._cost, most = cost, self._hosting.ladder_games
             log.info("With one for each owner, %s --ladder-games aims at %d a bot.", cost, most)
@@ -109,6 +110,10 @@ class LadderKeeper:
                         return
                 work = self._next()
 
+    def _built_in_at_play(self, session: Session) -> list[Entrant]:
+        retired = bots.retired_names(session, [bot.name for bot in self._built_in])
+        return [bot for bot in self._built_in if bot.name not in retired]
+
     def _next(self) -> Lineup | int | None:
         """A tournament to start, or the id of one to finish."""
         with self._db.read() as session:
@@ -119,11 +124,11 @@ class LadderKeeper:
                 and tournaments.load(session, number).status is tournaments.Status.INTERRUPTED
             ]
             in_play = competition.on_ladder(session)
-            retired = bots.retired_names(session, [bot.name for bot in self._built_in])
+            built_in = self._built_in_at_play(session)
             corrected = corrections.on_ladder(session, self._hosting.settings.rules)
         entered = {each.bot: each.entered for each in in_play}
         owned = set(entered)
-        entered |= {bot: 0 for bot in self._built_in if bot.name not in retired}
+        entered |= dict.fromkeys(built_in, 0)
         self._forms = {
             bot: form if (form := self._forms.get(bot)) and form.entered == when else _Form(when)
             for bot, when in entered.items()

@@ -24,7 +24,7 @@ from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.opening import BotsInStore, opened
 from arena.text import counted
-from arena.tournament.player import sandbox_to_resume
+from arena.tournament.player import limits_to_resume
 from arena.tournament.workers.interface import open_workers
 
 
@@ -51,7 +51,7 @@ def grade(place: str, work: Coursework, machines: Machines, watch: Watch) -> Gra
     for line in (*(listed.notes if listed else ()), *field.notes):
         note(line)
     roster = match(listed, field.students) if listed else roster_of(field.students)
-    with open_workers(machines) as workers, opened(place, writing=True) as db:
+    with open_workers(machines, settings.limits) as workers, opened(place, writing=True) as db:
         number = stages.create(db, field, roster, against, settings, marking, points, workers)
         stages.play(db, number, workers, watch, sandbox=settings.limits.sandbox)
         return _conclude(db, number)
@@ -69,9 +69,9 @@ def resume(
         with db.read() as session:
             finished = tournaments.load(session, number).finished
         if not finished:
-            sandbox = sandbox_to_resume(db, number, isolation, machines)
-            with open_workers(machines) as workers:
-                stages.play(db, number, workers, watch, sandbox=sandbox)
+            limits = limits_to_resume(db, number, isolation, machines)
+            with open_workers(machines, limits) as workers:
+                stages.play(db, number, workers, watch, sandbox=limits.sandbox)
         return _conclude(db, number)
 
 

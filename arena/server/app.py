@@ -68,7 +68,8 @@ def run_server(
 ) -> None:
     """Serve until a signal comes."""
     listening.check()
-    hosting, workers = hosting_for(settings, quotas, machines), partial(open_workers, machines)
+    hosting = hosting_for(settings, quotas, machines)
+    workers = partial(open_workers, machines, hosting.settings.limits)
     if machines.cluster:
         with workers():  # a wrong address is told now, not at the first submission
             pass

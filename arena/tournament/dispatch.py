@@ -23,7 +23,7 @@ _QUICKEST_GAME = 0.0006  # seconds, of the referee and two bots that do nothing
 # Units at once share that time.
 _MESSAGE_SECONDS, _BUSY_MESSAGE_SECONDS, _MESSAGE_CPU_SECONDS = 0.25, 2.0, 0.1
 _WELL_STOCKED = 20  # units a core
-_TRIAL_SECONDS = 2
+_TRIAL_SECONDS = 3
 
 
 @dataclass(eq=False)
@@ -76,7 +76,7 @@ class _Running:
         # Seconds a game, of each bot that has finished a unit. It is the least so far, since small
         # batches look slow, and playing fewer units for that would make them smaller still.
         self._seconds: dict[str, float] = {}
-        self._slowest, self._tried_at = math.inf, -math.inf
+        self._slowest = self._first_result = math.inf
         self._restarts: Counter[str] = Counter()
         self._games: Counter[str] = Counter()
 
@@ -120,15 +120,14 @@ class _Running:
                     job.future = self._workers.play(job.unit)
                     self.jobs[job.future] = job
                     room -= self._expected_seconds(job)
-                    if new := job.bots - self._seconds.keys():
-                        on_trial, self._tried_at = on_trial | new, monotonic()
+                    on_trial |= job.bots - self._seconds.keys()
 
     def _must_wait(self, job: _Job, on_trial: Set[str]) -> bool:
-        """Bots that have passed wait a little for the rest, to begin all their tables together."""
+        """The first bots to pass wait a little for the rest, to begin their tables together."""
         if not on_trial.isdisjoint(job.bots):
             return True
-        passed = not job.bots.isdisjoint(self._seconds)
-        return passed and bool(on_trial) and monotonic() < self._tried_at + _TRIAL_SECONDS
+        early = bool(on_trial) and monotonic() < self._first_result + _TRIAL_SECONDS
+        return early and job.bots <= self._seconds.keys()
 
     def _expected_seconds(self, job: _Job) -> float:
         """A bot on trial is taken to be like the slowest so far, so quick fields start at once."""
@@ -154,6 +153,7 @@ class _Running:
             self._restarts[bot.name] += len(activity.unexplained)
             self._games[bot.name] += len(result.games)
         self._slowest = max(self._seconds.values())
+        self._first_result = min(self._first_result, monotonic())
 
 
 def _thinking_seconds(activity: Activity) -> float:

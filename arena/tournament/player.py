@@ -5,7 +5,7 @@ from itertools import islice
 
 from arena.errors import Failure
 from arena.launch import probe
-from arena.model import Unit, Withdrawal
+from arena.model import Limits, Unit, Withdrawal
 from arena.model.settings import Isolation, Machines
 from arena.referee.conduct import Restarts
 from arena.store import bots as stored_bots
@@ -48,17 +48,15 @@ class UnitPlayer:
         self._claimed.flush()
 
 
-def sandbox_to_resume(
-    db: Database, number: int, isolation: Isolation, machines: Machines
-) -> bool | None:
-    """Decided afresh, for the bots that have yet to play. Raises `BadInput`."""
+def limits_to_resume(db: Database, number: int, isolation: Isolation, machines: Machines) -> Limits:
+    """The sandbox is decided afresh, for the bots that have yet to play. Raises `BadInput`."""
     with db.read() as session:
         tournament = tournaments.load(session, number)
         out = {withdrawal.bot for withdrawal in tournament.withdrawn}
         playing = [each for each in tournament.plan.entrants if each.name not in out]
         bots = stored_bots.snapshots(session, playing).values()
     wanted = tournament.settings.with_sandbox(isolation.sandbox)
-    return probe.settle(wanted, bots, on_a_cluster=bool(machines.cluster)).limits.sandbox
+    return probe.settle(wanted, bots, on_a_cluster=bool(machines.cluster)).limits
 
 
 def _readmit(

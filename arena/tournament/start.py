@@ -21,7 +21,7 @@ from arena.tournament import run
 from arena.tournament.config import Request
 from arena.tournament.extend import ExtendOptions, extension_of
 from arena.tournament.key import write_key
-from arena.tournament.player import Progress, sandbox_to_resume
+from arena.tournament.player import Progress, limits_to_resume
 from arena.tournament.workers.interface import Workers, open_workers
 
 Watch = Callable[[StoredTournament], AbstractContextManager[Progress]]
@@ -90,7 +90,7 @@ def extend(
             note(line)
         check_table(late.bots.values(), more.settings.rules)
         _warn_of_retired(db, more.field, place)
-        with open_workers(machines) as workers:
+        with open_workers(machines, settings.limits) as workers:
             number = run.create(
                 db,
                 more.field,
@@ -125,9 +125,9 @@ def resume(
             if stored.finished:
                 note(f"Tournament {number} has finished already.")
                 return results_of(session, number)
-        sandbox = sandbox_to_resume(db, number, isolation, machines)
-        with open_workers(machines) as workers:
-            return _play(db, number, workers, watch, sandbox)
+        limits = limits_to_resume(db, number, isolation, machines)
+        with open_workers(machines, limits) as workers:
+            return _play(db, number, workers, watch, limits.sandbox)
 
 
 def _play(

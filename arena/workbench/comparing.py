@@ -55,7 +55,7 @@ def compare(
         note(f"{words[0]} and {words[1]} are the same files, so expect no difference.")
     with opened(place, writing=True) if options.keep else nullcontext() as db:
         try:
-            with open_workers(machines) as workers:
+            with open_workers(machines, settings.limits) as workers:
                 follow(match, match.play(workers))
         except (KeyboardInterrupt, Failure):
             if db:

@@ -16,7 +16,7 @@ SHORT = ("--tokens", 1, "--seed", "a test")
 def compare(arena, workers, monkeypatch):
     """With the bots in this process, where a unit that was begun ahead cannot be called off."""
     monkeypatch.setattr(dispatch, "_SECONDS_A_CORE", 0)
-    monkeypatch.setattr(comparing, "open_workers", lambda _: contextlib.nullcontext(workers))
+    monkeypatch.setattr(comparing, "open_workers", lambda *_: contextlib.nullcontext(workers))
     return lambda *words, **options: arena.json("compare", *words, *SHORT, **options)
 
 

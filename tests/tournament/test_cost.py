@@ -3,12 +3,13 @@
 import contextlib
 import logging
 
+from arena.builtins.bots import built_in
 from arena.competition.hosting import Hosting
 from arena.competition.ladder import LadderKeeper
 from arena.intake.find import Field
 from arena.model.schedule import cost_of
 from arena.model.settings import Machines
-from arena.store import owners
+from arena.store import bots, owners
 from arena.tournament.config import Request, RunOptions
 from arena.tournament.start import play_field
 from tests.made_up import MadeUpWorkers, bot
@@ -41,3 +42,18 @@ def test_a_server_says_so_once(db, caplog):
         ladder.tell_cost()
     (said,) = caplog.messages
     assert "tables, so --games 200 makes " in said
+
+
+def test_a_server_does_not_count_a_built_in_that_is_retired(db, caplog):
+    ladder = LadderKeeper(db, Hosting(settings=configured(games=200)), dict, None, None)
+    with db.write() as session:
+        for number in range(12):
+            owners.issue(session, f"team {number}")
+    with caplog.at_level(logging.INFO, "arena"):
+        ladder.tell_cost()
+        with db.write() as session:
+            bots.enter(session, built_in("random"))
+            bots.set_retired(session, "random", True)
+        ladder.tell_cost()
+    before, after = (int(said.split()[5]) for said in caplog.messages)
+    assert after == before - 1

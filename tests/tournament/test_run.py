@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from arena.model import Limits
 from arena.tournament.workers.local import local_workers
 from arena_sdk.rules.engine import Dealer
 from tests.direct import DirectWorkers
@@ -87,3 +88,10 @@ def test_a_fault_forfeits_its_game_and_stops_nothing(tournament, tmp_path, wrong
         (fault,) = game.faults
         assert (game.seats[fault.seat], game.ranks[fault.seat]) == ("flawed", 2)
         assert (fault.cause.kind, words in fault.cause.message) == (kind, True)
+
+
+@pytest.mark.parametrize(("cap", "workers"), [("1GB", 2), ("3GB", 1)])
+def test_workers_are_fewer_than_cores_rather_than_too_small_for_a_table(cap, workers):
+    before = set(psutil.Process().children())
+    with local_workers(2, 8 << 30, Limits(memory=cap, sandbox=False)):
+        assert len(set(psutil.Process().children()) - before) == workers

@@ -98,7 +98,7 @@ def similar_named(
     check_table(field.bots.values(), settings.rules)
     for line in field.notes:
         note(line)
-    with open_workers(machines, bool(settings.limits.sandbox)) as workers:
+    with open_workers(machines, settings.limits) as workers:
         return similarity(field, settings, workers)
 
 

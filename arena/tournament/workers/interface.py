@@ -36,11 +36,11 @@ class Workers(Protocol):
         """
 
 
-def open_workers(machines: Machines, sandbox: bool = False) -> AbstractContextManager[Workers]:
-    """Local workers get ready for the `sandbox`, if it is likely."""
+def open_workers(machines: Machines, limits: Limits) -> AbstractContextManager[Workers]:
+    """For bots with these `limits`."""
     if machines.cluster is None:
         cores = machines.workers or cpu_count()
-        return local_workers(cores, machines.total_memory, sandbox)
+        return local_workers(cores, machines.total_memory, limits)
     try:
         import distributed  # noqa: F401
     except ImportError:
@@ -59,7 +59,7 @@ def open_workers(machines: Machines, sandbox: bool = False) -> AbstractContextMa
 @contextlib.contextmanager
 def head_start(machines: Machines, settings: Settings) -> Iterator[Workers]:
     """The workers start, and the sandbox is tried, while the caller does its slow imports."""
-    with open_workers(machines, settings.limits.sandbox is not False) as workers:
+    with open_workers(machines, settings.limits) as workers:
         probe.begin_trial(settings.limits)
         yield workers
 

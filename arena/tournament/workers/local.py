@@ -28,17 +28,18 @@ from arena.tournament.workers import local_process
 
 _COMMAND = (sys.executable, "-P", "-m", local_process.__name__)
 _MEMORY_A_WORKER = 2 << 30
+_ANY_LIMITS = Limits(sandbox=False)
 
 
 @contextlib.contextmanager
 def local_workers(
-    size: int, memory: int | None = None, sandbox: bool = False
+    size: int, memory: int | None = None, limits: Limits = _ANY_LIMITS
 ) -> Iterator[LocalWorkers]:
     """They, and their bots, end with the block. The bots share `size` cores and `memory` bytes."""
     memory = memory or free_memory()
     with (
         scratch_folder() as scratch,
-        contextlib.closing(LocalWorkers(size, memory, scratch, sandbox)) as workers,
+        contextlib.closing(LocalWorkers(size, memory, scratch, limits)) as workers,
     ):
         yield workers
         workers.dismiss()
@@ -47,13 +48,14 @@ def local_workers(
 class LocalWorkers:
     """A worker for each core, with a referee, and processes of its own for the bots at its tables.
 
-    Each is sure of `_MEMORY_A_WORKER`, so where memory is short a worker has several cores.
+    Each has room for two bots at their cap, so where memory is short a worker has several cores.
     """
 
-    def __init__(self, size: int, memory: int, scratch: Path, sandbox: bool) -> None:
+    def __init__(self, size: int, memory: int, scratch: Path, limits: Limits) -> None:
         self.size = size
         self._admissions: dict[tuple[str, Limits], Future[CannotStart | None]] = {}
-        count = max(1, min(size, memory // _MEMORY_A_WORKER))
+        count = max(1, min(size, memory // max(_MEMORY_A_WORKER, 2 * limits.memory)))
+        sandbox = limits.sandbox is not False
         shares = [(size + number) // count for number in range(count)]
         # All are started before any is listened to, since that takes a thread.
         started = [_start(scratch, sandbox, cores, memory // count) for cores in shares]

@@ -109,7 +109,7 @@ def play_reference(
     )
     findings, shown = ReviewSoFar(rules), monotonic()
     note(f"Playing {bot.name} against {reference}.")
-    with open_workers(machines) as workers:
+    with open_workers(machines, settings.limits) as workers:
         for _ in match.play(workers):
             if match.old.causes:
                 break
