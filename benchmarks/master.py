@@ -3,6 +3,7 @@
 - `strength [GAMES]` plays it against copies of `search` at every table, and against `nash`. The
   opponents are the bots themselves, in `vector_env`, where `master` chooses the moves of many games
   at once. Seats are random, the seed is not one used for tuning, and a shared first place is a win.
+- `unmet [GAMES]` does the same against bots that it never trained against, even in imitation.
 - `responder [MOVES]` trains one seat against three `master`, in the classic edition, for as many
   moves as `master` had at all its tables together. The responder starts from `master`'s own
   weights. What it then wins is a lower bound: a better method may win more.
@@ -14,10 +15,13 @@ Each exits 1 if a target is missed.
 import resource
 import subprocess
 import sys
-from functools import partial
+from copy import deepcopy
+from functools import cache, partial
 
 import numpy as np
 
+from arena_sdk import Card
+from arena_sdk.rules import Rules
 from arena_sdk.training import vector_env
 from benchmarks.strength import measure
 from example_bots.greedy_bot import Greedy
@@ -25,8 +29,11 @@ from example_bots.master import bot as master
 from example_bots.master.bot import Master, Networks, Situation
 from example_bots.nash.bot import Nash
 from example_bots.search_bot import Search
+from example_bots.trained.bot import Trained
 from example_bots.training.master import course
 from example_bots.training.master.practice import Apprentice, Lesson, Sparring, gumbel
+from tests.master.mends import Mended
+from tests.workbench import tutorial
 
 MOST_MS_A_MOVE, MOST_SECONDS_TO_START, MOST_FOR_A_RESPONDER = 2, 1, 0.28
 # An edition, the opponents, and the least share of games that `master` must win.
@@ -41,10 +48,14 @@ MATCHES = [
         if (edition, players) != ("classic", 4)
     ),
 ]
+SEED = 2027  # not one that was used for tuning
 RESPONDER_RATE = 0.01  # lower than `master`'s, so as not to undo the weights that it starts from
 
 
-GENERAL, DUELLIST = (Networks.load(master.WEIGHTS, each, np.float32) for each in ("", "duel_"))
+@cache
+def shipped(rules):
+    """In the trainer's precision."""
+    return Networks(*([w.astype(np.float32) for w in each] for each in master.networks_for(rules)))
 
 
 def values(networks, games, batch, rows=slice(None)):
@@ -54,14 +65,14 @@ def values(networks, games, batch, rows=slice(None)):
 
 def masters_actions(games, batch, rng, rows=slice(None)):
     """With the chances that `Master.play` gives them."""
-    duel = master.networks_for(games.rules) is master.DUELLIST
-    worths = values(DUELLIST if duel else GENERAL, games, batch, rows)
+    worths = values(shipped(games.rules), games, batch, rows)
+    worths[:, Card.PRINCESS] = -np.inf
     return (worths + master.TEMPERATURE * gumbel(worths.shape, rng)).argmax(axis=1)
 
 
 def share_won(games, total, choose, seats_of):
     """With its 95% margin. A set number of games for each row favours no short ones."""
-    batch, each = games.reset(seed=2024), -(-total // games.n)
+    batch, each = games.reset(seed=SEED), -(-total // games.n)
     played, won = np.zeros(games.n, int), 0
     while (counted := played < each).any():
         seats = seats_of(batch)
@@ -78,18 +89,25 @@ def against(opponents, edition, total, at_once=100):
     return share_won(games, total, choose, lambda batch: batch.seats)
 
 
-def strength(games=4000):
+def strength(games=4000, matches=MATCHES):
     all_met = True
-    for edition, opponents, target in MATCHES:
-        share, margin = against(opponents, edition, games)
+    for edition, opponents, target in matches:
+        total = games * 5 // 2 if opponents == [Nash] else games  # it is close, and quick
+        share, margin = against(opponents, edition, total)
         all_met &= share >= target
         print(
-            f"{edition:7} v {len(opponents)} {opponents[0].__name__:6} {games} games, "
+            f"{edition:7} v {len(opponents)} {opponents[0].__name__:6} {total} games, "
             f"won {share:.1%} ± {margin:.1%} (target {target:.1%}): "
             f"{'met' if share >= target else 'NOT MET'}",
             flush=True,
         )
     return all_met
+
+
+def unmet(games=2000):
+    finished = tutorial.bot_class(len(tutorial.EDITS))
+    tables = [[Trained], [finished], [finished] * 3, [Mended] * 3]
+    return strength(games, [("classic", each, 1 / (1 + len(each))) for each in tables])
 
 
 class AgainstMasters(Sparring):
@@ -118,9 +136,9 @@ class AgainstMasters(Sparring):
         return share_won(self.games, total, best, lambda _: self.own_seats)
 
 
-def responder(moves=course.MOVES, games=20_000):
+def responder(moves=course.ALL_MOVES, games=40_000):
     rng = np.random.default_rng(1)
-    apprentice = Apprentice(Networks.load(master.WEIGHTS, dtype=np.float32))
+    apprentice = Apprentice(deepcopy(shipped(Rules(4))))
     sparring = AgainstMasters(1000, apprentice, rng)
     for _ in course.train(apprentice, [sparring], moves, rng, RESPONDER_RATE):
         pass
@@ -147,7 +165,7 @@ def speed():
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (strength, responder, speed)}
+    benchmarks = {each.__name__: each for each in (strength, unmet, responder, speed)}
     if not sys.argv[1:] or sys.argv[1] not in benchmarks:
         sys.exit(__doc__)
     sys.exit(not benchmarks[sys.argv[1]](*map(int, sys.argv[2:])))

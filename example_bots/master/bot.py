@@ -306,10 +306,10 @@ class Networks(NamedTuple):
     valuing: Layers
 
     @classmethod
-    def load(cls, path: Path, prefix: str = "", dtype: type = np.float64) -> Self:
+    def load(cls, path: Path, prefix: str = "") -> Self:
         with np.load(path) as saved:
-            reading = [saved[f"{prefix}reading{number}"].astype(dtype) for number in range(2)]
-            valuing = [saved[f"{prefix}valuing{number}"].astype(dtype) for number in range(3)]
+            reading = [saved[f"{prefix}reading{number}"].astype(float) for number in range(2)]
+            valuing = [saved[f"{prefix}valuing{number}"].astype(float) for number in range(3)]
         return cls(reading, valuing)
 
     def judge(self, situation: Situation, masks: Array) -> Judgement:
@@ -337,12 +337,13 @@ class Networks(NamedTuple):
 
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-# Two classic seats have a copy that was trained further, since near-perfect play is known there.
-TRAINED, DUELLIST = Networks.load(WEIGHTS), Networks.load(WEIGHTS, "duel_")
+TRAINED = Networks.load(WEIGHTS)
+# By seats, the copies that were trained further at one classic table.
+SPECIALISTS = {players: Networks.load(WEIGHTS, f"classic{players}_") for players in (2, 4, 6)}
 
 
 def networks_for(rules: Rules) -> Networks:
-    return DUELLIST if (rules.players, rules.edition) == (2, "classic") else TRAINED
+    return SPECIALISTS.get(rules.players, TRAINED) if rules.edition == "classic" else TRAINED
 
 
 # 5. The bot.

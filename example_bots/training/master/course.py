@@ -48,9 +48,9 @@ SPECIAL_RATE = 0.015
 SPECIAL_LESSONS = {
     2: (0.25, [Lesson(256, 2, "classic"), Lesson(1024, 2, "classic", opponents=[Nash])]),
     4: (
-        0.3,
+        0.9,
         [
-            Lesson(2000, 4, "classic", mimics=0.3, temperatures=CAREFUL),
+            Lesson(2000, 4, "classic", mimics=0.22, temperatures=CAREFUL),
             Lesson(48, 4, "classic", opponents=[Greedy, Counting]),
         ],
     ),
