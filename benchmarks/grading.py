@@ -20,7 +20,8 @@ from pathlib import Path
 import psutil
 
 from arena.builtins.bots import built_in
-from arena.grading.stages import Marking, stages
+from arena.grading.marking import Marking
+from arena.grading.stages import stages
 from arena.grading.verdicts import judge
 from arena.model import Settings
 from tests.support import Arena

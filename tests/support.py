@@ -67,6 +67,8 @@ class Arena:
             contextlib.chdir(self.folder),
             mock.patch.dict(os.environ, environment, clear=True),
             mock.patch.multiple(sys, argv=["arena", *words], **streams),
+            # Unlike a fresh command's, its workers are no forks, and each takes a second to start.
+            mock.patch("arena.tournament.workers.interface.cpu_count", lambda: 1),
             # With no handler, as in the command, warnings go to standard error.
             mock.patch.object(logging.root, "handlers", []),
             pytest.raises(SystemExit) as ended,

@@ -10,11 +10,12 @@ from arena.errors import BadInput
 from arena.grading import sheets, stages, worth
 from arena.grading.documents import Grades
 from arena.grading.feedback import feedback
+from arena.grading.marking import Marking
 from arena.grading.marks import grades
 from arena.grading.matching import enrolled, match, roster_of
 from arena.grading.pages import write_pages
 from arena.grading.references import ReferenceBot, references_of
-from arena.grading.stages import Marking, Watch
+from arena.grading.stages import Watch
 from arena.intake.find import find_bot, find_students
 from arena.launch import probe
 from arena.model import Action, Settings
@@ -25,7 +26,7 @@ from arena.store.database import Database
 from arena.store.opening import BotsInStore, opened
 from arena.text import counted
 from arena.tournament.player import limits_to_resume
-from arena.tournament.workers.interface import open_workers
+from arena.tournament.workers.interface import Workers, open_workers
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Coursework:
     settings: Settings
 
 
-def grade(place: str, work: Coursework, machines: Machines, watch: Watch) -> Grades:
+def grade(
+    place: str, work: Coursework, machines: Machines, workers: Workers, watch: Watch
+) -> Grades:
     marking, known = work.marking, BotsInStore(place)
     _check(marking)
     players = work.settings.rules.players
@@ -51,7 +54,7 @@ def grade(place: str, work: Coursework, machines: Machines, watch: Watch) -> Gra
     for line in (*(listed.notes if listed else ()), *field.notes):
         note(line)
     roster = match(listed, field.students) if listed else roster_of(field.students)
-    with open_workers(machines, settings.limits) as workers, opened(place, writing=True) as db:
+    with opened(place, writing=True) as db:
         number = stages.create(db, field, roster, against, settings, marking, points, workers)
         stages.play(db, number, workers, watch, sandbox=settings.limits.sandbox)
         return _conclude(db, number)

@@ -4,15 +4,13 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from pathlib import Path
-
-import pydantic
 
 from arena.builtins.bots import check_table
 from arena.classes.roster import Roster
 from arena.errors import BadInput
 from arena.grading import verdicts
 from arena.grading.documents import Assignment, Reference
+from arena.grading.marking import Marking
 from arena.grading.references import ReferenceBot
 from arena.intake.find import Field
 from arena.model import (
@@ -26,7 +24,6 @@ from arena.model import (
     schedule,
     short_version,
 )
-from arena.model.settings import Identity, MaybeWhole, Whole
 from arena.store import grading, tournaments, writer
 from arena.store.database import Database
 from arena.store.tournaments import StoredTournament
@@ -35,40 +32,6 @@ from arena.tournament.workers.interface import Workers, admit
 
 Watch = Callable[[StoredTournament, range, int, int], AbstractContextManager[Progress]]
 """Shows a stage: its deals, how many tables play them, and that count with the withdrawn too."""
-
-
-class Marking(Identity, frozen=True):
-    roster: Path | None = pydantic.Field(
-        default=None, title="FILE", description="The class, as CSV or .xlsx from the gradebook."
-    )
-    column: str | None = pydantic.Field(
-        default=None,
-        title="HEADING|N",
-        description="The roster's column of names.  [default: a likely one]",
-    )
-    assignment: str | None = pydantic.Field(
-        default=None,
-        title="NAME",
-        description="The column of Canvas's export that takes the marks.  [default: its only one]",
-    )
-    upload: Path | None = pydantic.Field(
-        default=None, title="FILE", description="Write the marks there, as the site takes them."
-    )
-    feedback: Path | None = pydantic.Field(
-        default=None, title="FOLDER", description="Write a page for each student there."
-    )
-    max_games: Whole = pydantic.Field(
-        default=10_000,
-        ge=1,
-        le=10**7,
-        description="Where it is close, play on to so many a reference.",
-    )
-    points: MaybeWhole = pydantic.Field(
-        default=None,
-        ge=1,
-        le=10**6,
-        description="Full marks.  [default: the assignment's maximum; with no gradebook, 100]",
-    )
 
 
 def create(

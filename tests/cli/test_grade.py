@@ -23,7 +23,7 @@ def grade(arena, workers):
 
     def run(*words, **options):
         direct = contextlib.nullcontext(workers)
-        with mock.patch("arena.grading.assignments.open_workers", return_value=direct):
+        with mock.patch("arena.tournament.workers.interface.open_workers", return_value=direct):
             return arena("grade", *words, *QUICKLY, **options)
 
     write(arena.folder, {"moodle.zip": zipped(MOODLE), "sheet.csv": WORKSHEET, "bot.py": WEAK})

@@ -16,7 +16,7 @@ def run(arena, workers):
         words = ["--games", 2, "--tokens", 1, "--sandbox", "off", "--seed", "a class", *words]
         words += [f"--against={each}" for each in against]
         direct = contextlib.nullcontext(workers)
-        with mock.patch("arena.grading.assignments.open_workers", return_value=direct):
+        with mock.patch("arena.tournament.workers.interface.open_workers", return_value=direct):
             return arena("grade", "all.zip", "--roster", "roster.csv", *words, **options)
 
     return run

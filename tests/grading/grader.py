@@ -3,10 +3,10 @@
 from functools import partial
 
 from arena.grading import stages as grading
+from arena.grading.marking import Marking
 from arena.grading.marks import grades
 from arena.grading.matching import roster_of
 from arena.grading.references import references_of
-from arena.grading.stages import Marking
 from arena.intake.find import find_bot, find_students
 from arena.store import games, tournaments
 from tests.support import configured

@@ -6,13 +6,12 @@ from typer import Argument, Option
 
 from arena.cli.flags import with_flags
 from arena.cli.options import DEFAULT_DB, Db, Format, Style
-from arena.cli.render.grades import print_grades
-from arena.cli.render.progress import watching_stages
-from arena.grading import assignments
-from arena.grading.stages import Marking
+from arena.grading.marking import Marking
+from arena.importing import importing
 from arena.model.settings import Machines, Settings
 from arena.notes import note
 from arena.shell import command
+from arena.tournament.workers.interface import head_start
 
 
 @with_flags(without=["max_tables"])
@@ -38,7 +37,13 @@ def grade(
 
     The grades are stored as a private tournament: `arena tournament show ID` prints them again.
     """
-    work = assignments.Coursework(submissions, against, marking, settings)
-    print_grades(assignments.grade(db, work, machines, watching_stages(db)), style, db)
+    with head_start(machines, settings) as workers:
+        with importing():
+            from arena.cli.render.grades import print_grades
+            from arena.cli.render.progress import watching_stages
+            from arena.grading import assignments
+        work = assignments.Coursework(submissions, against, marking, settings)
+        grades = assignments.grade(db, work, machines, workers, watching_stages(db))
+    print_grades(grades, style, db)
     similar = command("bot", "similar", *submissions, *settings.as_flags(), db=db)
     note(f"To look for copies in the class: {similar}")

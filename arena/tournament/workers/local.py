@@ -28,6 +28,7 @@ from arena.tournament.workers import local_process
 
 _COMMAND = (sys.executable, "-P", "-m", local_process.__name__)
 _MEMORY_A_WORKER = 2 << 30
+_GAMES_A_START = 1200  # a further process costs its launch, and splits its bot's batches
 _ANY_LIMITS = Limits(sandbox=False)
 
 
@@ -70,10 +71,15 @@ class LocalWorkers:
         return self._admissions[key]
 
     def play(self, unit: Unit) -> Future[UnitResult]:
-        """Of the less busy workers, it goes to the one that must start the fewest processes."""
+        """Of the less busy workers, it goes to the one with the least to play, and to start."""
+
+        def burden(worker: _Worker) -> float:
+            starts = worker.roll.lacking(unit).total()
+            return worker.load * len(unit.deals) + starts * _GAMES_A_START
+
         least = min(worker.load for worker in self._workers)
         fit = [each for each in self._workers if each.load < (1 if least < 1 else 2 * least)]
-        worker = min(fit, key=lambda each: (each.roll.lacking(unit).total(), each.load))
+        worker = min(fit, key=burden)
         worker.roll.add(unit)
         return worker.call("play", unit)
 
