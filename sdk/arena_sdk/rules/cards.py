@@ -1,6 +1,6 @@
 """The cards, and the two editions' decks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -112,6 +112,13 @@ class CardCounts(Mapping[Card, int]):
 
     def __len__(self) -> int:
         return len(self._counts)
+
+    # Bots loop over these at every move, and a `Mapping`'s own are ten times as slow.
+    def items(self) -> ItemsView[Card, int]:
+        return self._counts.items()
+
+    def values(self) -> ValuesView[int]:
+        return self._counts.values()
 
     def __hash__(self) -> int:
         return hash(tuple(self._counts.items()))
