@@ -1,4 +1,4 @@
-"""Starts this process's template (see template.py), and gives keepers the way to reach it."""
+"""Starts a template (see template.py) for this process and its forks, and lets keepers reach it."""
 
 import os
 import select

@@ -30,7 +30,7 @@ _SETTINGS = {
     "PYTHONHASHSEED": "0",  # so that a bot which iterates over a set is reproducible
     "GRPC_VERBOSITY": "NONE",
     "GRPC_ENABLE_FORK_SUPPORT": "0",
-    # A pool of threads that passes each message from hand to hand doubles its cost.
+    # Otherwise gRPC passes each message through a further pool of threads, which is slower.
     "GRPC_EXPERIMENTS": "-event_engine_client",
     # Pools of threads grow with the machine's cores, and the cap on threads does not.
     "OPENBLAS_NUM_THREADS": "1",

@@ -113,7 +113,7 @@ class CardCounts(Mapping[Card, int]):
     def __len__(self) -> int:
         return len(self._counts)
 
-    # Bots loop over these at every move, and a `Mapping`'s own are ten times as slow.
+    # Bots loop over these at every move, and a `Mapping`'s own are far slower.
     def items(self) -> ItemsView[Card, int]:
         return self._counts.items()
 
