@@ -8,6 +8,7 @@ import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
 from itertools import combinations
 
@@ -90,9 +91,11 @@ class Unit:
         A bot that plays every rotation in one process could remember them, so gets new ones. A
         remote bot does, and so does a student's, since starting it costs more than its games.
         """
-        if self.references or any(entrant.remote for entrant in self.entrants):
-            return deal * len(self.entrants) + self.rotation
-        return deal
+        return deal * len(self.entrants) + self.rotation if self._has_own_decks else deal
+
+    @cached_property
+    def _has_own_decks(self) -> bool:
+        return bool(self.references) or any(entrant.remote for entrant in self.entrants)
 
 
 def new_seed() -> str:

@@ -149,10 +149,9 @@ def outcomes(
             .order_by(seat.game_id, seat.seat),
         )
         game_ids, bots, ranks = zip(*rows, strict=True) if rows else ((), (), ())
-        for first in range(0, len(rows), players):
-            game_id, seated = game_ids[first], bots[first : first + players]
+        by_game = (zip(*[iter(column)] * players, strict=True) for column in (bots, ranks))
+        for game_id, seated, places in zip(game_ids[::players], *by_game, strict=True):
             if unrated.isdisjoint(seated):
-                places = ranks[first : first + players]
                 yield Outcome(game_id - ids.start, seated, places, faults.get(game_id, ()))
 
 

@@ -1,7 +1,7 @@
 """PostgreSQL, through psycopg."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy
@@ -101,8 +101,10 @@ class Postgres:
         return reason
 
 
-def copy(connection: Connection, table: str, columns: Sequence[str], rows: Iterable[Any]) -> None:
-    """Insert with COPY, which needs no statement for each row."""
+def insert_many(
+    connection: Connection, table: str, columns: Sequence[str], rows: Sequence[Any]
+) -> None:
+    """With COPY, which needs no statement for each row."""
     quote = connection.dialect.identifier_preparer.quote
     statement = f"COPY {quote(table)} ({', '.join(map(quote, columns))}) FROM STDIN"
     raw: Any = connection.connection.driver_connection

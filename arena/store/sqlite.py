@@ -8,7 +8,8 @@ import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from arena.textfiles.private import make_private
 _LOCK_WAIT_SECONDS = 600
 # SQLite waits without looking at signals, so it is given short spells, and we retry between them.
 _SPELL_SECONDS = 0.25
+_ROWS = 50  # to a statement
 _OPTIONS: dict[str, Any] = {"timeout": 10, "isolation_level": None, "check_same_thread": False}
 _ADVICE = {
     "not a database": "it is not an arena database. Choose another with --db",
@@ -175,6 +177,20 @@ def _identity(file: str) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_dev, status.st_ino
+
+
+def insert_many(
+    connection: Connection, table: str, columns: Sequence[str], rows: Sequence[Any]
+) -> None:
+    """Many rows to a statement, in only two sizes, so that each is prepared once."""
+    quote, whole = connection.dialect.identifier_preparer.quote, len(rows) - len(rows) % _ROWS
+    head = f"INSERT INTO {quote(table)} ({', '.join(map(quote, columns))}) VALUES "
+    marks = f"({', '.join('?' * len(columns))})"
+    joined = [tuple(chain(*rows[start : start + _ROWS])) for start in range(0, whole, _ROWS)]
+    for size, values in ((_ROWS, joined), (1, list(rows[whole:]))):
+        if values:
+            sql = head + ", ".join([marks] * size)
+            connection.exec_driver_sql(sql, values, execution_options={"textless": True})
 
 
 def _begin(connection: Connection) -> None:

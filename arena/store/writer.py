@@ -28,12 +28,12 @@ from arena.model import (
     Withdrawal,
 )
 from arena.model.aliases import is_alias
-from arena.store import bots, corrections, ladders, postgres, runners, schema, tournaments
+from arena.store import bots, corrections, ladders, postgres, runners, schema, sqlite, tournaments
 from arena.store.database import Database
 
 _LOG_LENGTH = 64_000
 # A transaction costs more than a quick unit, so several units share one.
-_QUEUE_SECONDS = 0.3
+_QUEUE_SECONDS = 0.5
 
 
 def create(
@@ -272,14 +272,10 @@ def mark_finished(session: Session, tournament_id: int) -> None:
 
 def _bulk_insert(session: Session, table: type[SQLModel], rows: list[tuple[Any, ...]]) -> None:
     """Rows with no text, in the order of the table's columns. The ORM is too slow for these."""
-    if not rows:
-        return
-    connection, statement = session.connection(), insert(table)
-    if connection.dialect.name == "postgresql":
-        postgres.copy(connection, statement.table.name, statement.table.columns.keys(), rows)
-    else:
-        sql = str(statement.compile(dialect=connection.dialect))
-        connection.exec_driver_sql(sql, rows, execution_options={"textless": True})
+    connection, target = session.connection(), insert(table).table
+    backend = postgres if connection.dialect.name == "postgresql" else sqlite
+    rows.sort()  # or each rotation would split the pages that the last had filled
+    backend.insert_many(connection, target.name, target.columns.keys(), rows)
 
 
 def _withdraw(session: Session, entrant: int, withdrawal: Withdrawal) -> None:

@@ -32,7 +32,7 @@ class Bot(ABC):
     """The most games that one process has open at once. Lower it if an instance is large."""
 
     _seed = 0
-    _deadline = math.inf
+    _deadline = math.inf  # when `time_left` reaches 0, on the monotonic clock
 
     @abstractmethod
     def play(self, view: View) -> Move:
@@ -74,8 +74,3 @@ def seated(factory: Callable[[], B], seed: int) -> B:
         raise TypeError(f"a factory must return an instance of Bot, not {bot!r:.80}")
     bot._seed = seed
     return bot
-
-
-def set_deadline(bot: Bot, deadline: float) -> None:
-    """When `time_left` reaches 0, on the monotonic clock."""
-    bot._deadline = deadline

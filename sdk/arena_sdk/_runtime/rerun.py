@@ -13,7 +13,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from arena_sdk._runtime import failures, loader, parameters
-from arena_sdk.bot import Bot, seated, set_deadline
+from arena_sdk.bot import Bot, seated
 from arena_sdk.rules import GameResult, Move, RoundResult, View
 from arena_sdk.rules.moves import why_illegal
 
@@ -73,7 +73,7 @@ def _take_turns(bot: Bot, rerun: Rerun, say: Say) -> None:
         started = monotonic()
         move: Move | None = None
         try:
-            set_deadline(bot, started + rerun.seconds)
+            bot._deadline = started + rerun.seconds  # noqa: SLF001
             for result in turn.rounds:
                 bot.round_over(result)
             move = bot.play(view)

@@ -1,6 +1,6 @@
 cimport cython
 
-cdef object monotonic, set_deadline
+cdef object monotonic
 cdef double _READING_SECONDS
 
 cdef class Runner:
@@ -11,5 +11,5 @@ cdef class Runner:
     cdef dict _bots
     cdef set _forfeited
 
-    @cython.locals(limit=double, started=double, deadline=double)
+    @cython.locals(limit=double, started=double, deadline=double, moves=tuple, index=Py_ssize_t)
     cpdef answer(self, turn, game, seed, double milliseconds, rounds_ended, view)

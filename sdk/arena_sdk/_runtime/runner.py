@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from time import monotonic, thread_time
 
 from arena_sdk._runtime import failures
-from arena_sdk.bot import Bot, seated, set_deadline
+from arena_sdk.bot import Bot, seated
 from arena_sdk.rules import GameResult, RoundResult, View
 from arena_sdk.v1 import referee_pb2 as pb
 
@@ -57,7 +57,7 @@ class Runner:
                 bot = self._bots.get(game)
                 if bot is None:
                     bot = self._bots[game] = seated(self._bot_class, seed)
-                set_deadline(bot, deadline)
+                bot._deadline = deadline  # noqa: SLF001
                 for ended in rounds_ended:
                     bot.round_over(ended)
                 move = bot.play(view)
@@ -71,8 +71,12 @@ class Runner:
             self._forfeited.add(game)
             message = f"computed for {computed * 1000:.0f}ms, with a limit of {limit * 1000:.0f}ms"
             return pb.Failure(kind=pb.FAILURE_KIND_TIMEOUT, message=message)
+        moves = view.legal_moves
+        for index in range(len(moves)):
+            if moves[index] is move:  # as it nearly always is, and comparing moves is slow
+                return index
         try:
-            return view.legal_moves.index(move)
+            return moves.index(move)
         except Exception:  # not among them, or something that cannot even be compared
             self._forfeited.add(game)
             return failures.illegal(move, view)

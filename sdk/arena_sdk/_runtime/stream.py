@@ -77,8 +77,8 @@ class Stream:
         else:
             turns, ends = reading.turns(batch), reading.games_over(batch)
         next_turn = self._asked if packed_turns or batch.turns else None
-        for end in ends:
-            self._runner.end_game(next_turn, *end)
+        for game, seed, rounds_ended, result in ends:
+            self._runner.end_game(next_turn, game, seed, rounds_ended, result)
         for game, seed, milliseconds, rounds_ended, view in turns:
             answer = self._runner.answer(self._asked, game, seed, milliseconds, rounds_ended, view)
             self._answers.append(answer)

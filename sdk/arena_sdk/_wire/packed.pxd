@@ -3,7 +3,8 @@ cimport cython
 from arena_sdk._wire.turns cimport GameOver, Turn
 from arena_sdk.rules.state cimport State
 
-ctypedef unsigned long long Word
+ctypedef unsigned int Word
+ctypedef unsigned long long Wide
 
 cdef Py_ssize_t _CHOICE, _PLAYERS, _TO_WIN, _FACE_UP, _DECK_SIZE, _UNSEEN, _FIRST_PLAYER, _A_PLAYER
 cdef object cards_of, counts_of, event_of, player_of, _PackedView
@@ -17,13 +18,14 @@ cdef class Writer:
     cpdef turns(self, turns)
     @cython.locals(over=GameOver)
     cpdef games_over(self, ended)
-    @cython.locals(other=int)
+    @cython.locals(other=int, protected=int, out=int, known=int, tokens=int)
     cdef _view(self, State current, int seat)
     @cython.locals(ended=State)
     cdef _results(self, rounds, int seat)
     @cython.locals(place=int)
     cdef _events(self, State current, int seat)
     cdef _list(self, tuple numbers)
+    cdef int _put_two(self, Wide number) except -1
     cdef int _put(self, Word word) except -1
     cdef _take(self)
 
@@ -38,14 +40,17 @@ cdef class Reader:
     cpdef players(self, Py_ssize_t at)
     @cython.locals(start=Py_ssize_t, end=Py_ssize_t)
     cpdef events(self, Py_ssize_t at)
-    @cython.locals(own=Py_ssize_t)
+    @cython.locals(own=Py_ssize_t, bits=Word)
     cdef _player(self, Py_ssize_t at, Py_ssize_t seat)
     cdef Py_ssize_t _start_of_player(self, Py_ssize_t at, Py_ssize_t seat) noexcept
-    @cython.locals(at=Py_ssize_t, players=Word, to_win=Word, parts=dict)
+    @cython.locals(at=Py_ssize_t, players=Wide, to_win=Wide, parts=dict)
     cdef _view(self)
     cdef list _results(self)
     cdef tuple _list(self)
     cdef Word _take(self) except? 0xFFFFFFFF
+    cdef Wide _take_two(self) except? 0xFFFFFFFF
+    @cython.locals(high=Wide)
+    cdef Wide _two(self, Py_ssize_t at) except? 0xFFFFFFFF
 
 cdef class _Part:
     cdef object _make, _name

@@ -1,14 +1,14 @@
-"""Turns as 64-bit words, for a bot whose SDK reads this `FORMAT`.
+"""Turns as 32-bit words, for a bot whose SDK reads this `FORMAT`.
 
 The words are the engine's own integers, which `rules.codes` explains. So the referee makes no
 object to write them, and a bot makes a part of its view only when it reads that part. A list is
-its length, and then its items.
+its length, and then its items. A seed, a tally and a row of discards take two words each.
 
     turn        game, seed, milliseconds, a list of results, view
     game over   game, seed, a list of results, seat, a list of ranks, a list of tokens
     result      seat, a list of winners, one more than the Spy's seat, lists of tokens and events
     view        choice, players, tokens to win, face up, deck size, unseen, each player, events
-    player      discards, protected, out, tokens, known card
+    player      discards, and a word with bits for protected (1), out (1), known card (4), tokens
 
 It is compiled where it can be, with the types in `packed.pxd`.
 """
@@ -28,7 +28,7 @@ from arena_sdk.rules.events import Event
 from arena_sdk.rules.memo import memo
 from arena_sdk.rules.state import State
 
-FORMAT = 1 if sys.byteorder == "little" else 2
+FORMAT = 3 if sys.byteorder == "little" else 4
 """The words are in the machine's own order, so unlike machines do not share a format."""
 
 Asked = tuple[int, int, int, Sequence[RoundResult], View]
@@ -36,18 +36,18 @@ Asked = tuple[int, int, int, Sequence[RoundResult], View]
 Told = tuple[int, int, Sequence[RoundResult], GameResult]
 """A game's end as a bot gets it."""
 
-_CHOICE, _PLAYERS, _TO_WIN, _FACE_UP, _DECK_SIZE, _UNSEEN, _FIRST_PLAYER = range(7)
-_A_PLAYER = 5
+_CHOICE, _PLAYERS, _TO_WIN, _FACE_UP, _DECK_SIZE, _UNSEEN = range(6)
+_FIRST_PLAYER, _A_PLAYER = 7, 3
 
 
 class Writer:
     def __init__(self) -> None:
-        self._words, self._size = memoryview(array("Q", bytes(4096))), 0
+        self._words, self._size = memoryview(array("I", bytes(4096))), 0
 
     def turns(self, turns: Sequence[Turn]) -> bytes:
         for turn in turns:
             self._put(turn.game)
-            self._put(turn.seed)
+            self._put_two(turn.seed)
             self._put(turn.milliseconds())
             self._results(turn.rounds_ended, turn.round.turn)
             self._view(turn.round, turn.round.turn)
@@ -56,7 +56,7 @@ class Writer:
     def games_over(self, ended: Sequence[GameOver]) -> bytes:
         for over in ended:
             self._put(over.game)
-            self._put(over.seed)
+            self._put_two(over.seed)
             self._results(over.rounds_ended, over.seat)
             self._put(over.seat)
             self._list(over.ranks)
@@ -69,13 +69,12 @@ class Writer:
         self._put(current.rules.tokens)
         self._put(current._face_up)
         self._put(current._pile_size)
-        self._put(current._unseen(seat))
+        self._put_two(current._unseen(seat))
         for other in range(current._players):
-            self._put(current._discards[other])
-            self._put(current._protected >> other & 1)
-            self._put(~current._in >> other & 1)
-            self._put(current._tokens[other])
-            self._put(current._known_card(other, seat))
+            protected, out = current._protected >> other & 1, ~current._in >> other & 1
+            known, tokens = current._known_card(other, seat), current._tokens[other]
+            self._put_two(current._discards[other])
+            self._put(protected | out << 1 | known << 2 | tokens << 6)
         self._events(current, seat)
 
     def _results(self, rounds: Sequence[State], seat: int) -> None:
@@ -97,9 +96,13 @@ class Writer:
         for number in numbers:
             self._put(number)
 
+    def _put_two(self, number: int) -> None:
+        self._put(number & 0xFFFFFFFF)
+        self._put(number >> 32)
+
     def _put(self, word: int) -> None:
         if self._size == len(self._words):
-            self._words = memoryview(array("Q", bytes(self._words) * 2))
+            self._words = memoryview(array("I", bytes(self._words) * 2))
         self._words[self._size] = word
         self._size += 1
 
@@ -112,15 +115,15 @@ class Reader:
     """Reads one field of a `Batch`. A view keeps its reader, and the place `at` which it starts."""
 
     def __init__(self, data: bytes) -> None:
-        self._words, self._next = memoryview(data).cast("Q"), 0
+        self._words, self._next = memoryview(data).cast("I"), 0
 
     def turns(self) -> Iterator[Asked]:
         while self._next < len(self._words):
-            yield self._take(), self._take(), self._take(), self._results(), self._view()
+            yield self._take(), self._take_two(), self._take(), self._results(), self._view()
 
     def games_over(self) -> Iterator[Told]:
         while self._next < len(self._words):
-            game, seed, results = self._take(), self._take(), self._results()
+            game, seed, results = self._take(), self._take_two(), self._results()
             yield game, seed, results, GameResult(self._take(), self._list(), self._list())
 
     def face_up(self, at: int) -> object:
@@ -130,7 +133,7 @@ class Reader:
         return self._words[at + _DECK_SIZE]
 
     def unseen(self, at: int) -> object:
-        return counts_of(self._words[at + _UNSEEN])
+        return counts_of(self._two(at + _UNSEEN))
 
     def players(self, at: int) -> tuple[Player, ...]:
         return tuple([self._player(at, seat) for seat in range(self._words[at + _PLAYERS])])
@@ -141,10 +144,9 @@ class Reader:
         return tuple([event_of(self._words[place]) for place in range(start, end)])
 
     def _player(self, at: int, seat: int) -> Player:
-        words, own = self._words, self._start_of_player(at, seat)
-        return player_of(
-            (seat, words[own], words[own + 1], words[own + 2], words[own + 3], words[own + 4])
-        )
+        own = self._start_of_player(at, seat)
+        bits = self._words[own + 2]
+        return player_of((seat, self._two(own), bits & 1, bits >> 1 & 1, bits >> 6, bits >> 2 & 15))
 
     def _start_of_player(self, at: int, seat: int) -> int:
         return at + _FIRST_PLAYER + _A_PLAYER * seat
@@ -173,6 +175,14 @@ class Reader:
     def _take(self) -> int:
         self._next += 1
         return self._words[self._next - 1]
+
+    def _take_two(self) -> int:
+        self._next += 2
+        return self._two(self._next - 2)
+
+    def _two(self, at: int) -> int:
+        high = self._words[at + 1]
+        return self._words[at] | high << 32
 
 
 @memo

@@ -6,7 +6,7 @@ cdef class Turn:
     cdef public State round
     cdef public object rounds_ended
 
-    cpdef milliseconds(self)
+    cpdef long long milliseconds(self)
 
 cdef class GameOver:
     cdef public unsigned long long game, seed
