@@ -66,7 +66,7 @@ def _compile(sources: dict[str, Path], work: Path, roots: list[str]) -> Path:
     # Without a compiler or Python's headers, this fails at once.
     (work / "trial.c").write_text("#include <Python.h>\nvoid PyInit_trial(void) {}\n")
     build([Extension("trial", [str(work / "trial.c")])])
-    flags = [] if sys.platform == "win32" else ["-O2", "-g0"]  # -O2 takes twice as long to build
+    flags = [] if sys.platform == "win32" else ["-O1", "-g0"]  # -O2 takes twice as long to build
     command = build(
         cythonize(
             [Extension(name, [str(py)], extra_compile_args=flags) for name, py in sources.items()],

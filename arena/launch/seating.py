@@ -11,13 +11,13 @@ P = TypeVar("P")
 
 _QUICK_MOVE_SECONDS = 0.00025
 _IDLE_SECONDS = 60
-_SMALL_POOL = 24
+_SMALL_POOL = 16
 
 
 class Life(Enum):
     WANTED = auto()
     SPENT = auto()
-    """Its tournament has no more deals for it, so it is the first to make room."""
+    """Its tournament has no more deals for it soon, so it is the first to make room."""
     WITHDRAWN = auto()
     """It ends as soon as it leaves its last table."""
 
@@ -123,11 +123,16 @@ def choose(
 
 
 def outdated(career: Career, newcomer: Place) -> Career:
-    """A new process for a later rotation of the last deals leaves this one with none to play."""
+    """A new process shows that this one is spent: it is not in the stage, or has seen its deals."""
     unit = newcomer.unit
-    last_deals = unit and unit.deals.stop * len(unit.entrants) >= unit.settings.games
-    passed = career.last.kind == newcomer.kind and career.last.rotation < newcomer.rotation
-    spent = last_deals and passed and career.life is Life.WANTED
+    if unit is None or career.life is not Life.WANTED:
+        return career
+    last_deals = unit.deals.stop * len(unit.entrants) >= unit.settings.games
+    replaced = career.last.kind == newcomer.kind and could_know_the_cards(career, newcomer)
+    if unit.stage:
+        spent = replaced or career.last.name not in unit.stage.bots
+    else:
+        spent = replaced and last_deals
     return replace(career, life=Life.SPENT) if spent else career
 
 

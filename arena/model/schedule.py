@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from itertools import combinations
+from itertools import combinations, groupby
+from typing import NamedTuple
 
 from arena.errors import BadInput
 from arena.model.bots import Entrant
@@ -21,8 +22,10 @@ Table = tuple[int, ...]
 
 # A block is long enough to fill batches, and short enough that all workers get several.
 _UNITS_WANTED, _SHORTEST_BLOCK, _LONGEST_BLOCK = 24, 25, 500
-# Tables are played in squares of this many bots, so that their processes stay warm.
+# Within a stage, tables are played in squares of this many bots, so that their processes stay warm.
 _NEIGHBOURS = 16
+_SMALL_FIELD = 8
+_TABLES_A_STAGE = 50  # enough to pay for starting its processes
 _MANY_TABLES = 20
 
 
@@ -32,6 +35,7 @@ class Plan:
 
     `entrants` are in order of name, and a table lists indexes into them, in that order too. If
     there are `newcomers`, only tables with one of them are played. `block` deals make a unit.
+    The field is split into so many `groups`, of which two play at a time.
     """
 
     rules: Rules
@@ -40,6 +44,7 @@ class Plan:
     deals: int
     block: int
     newcomers: tuple[str, ...] = ()
+    groups: int = 1
 
     @property
     def games(self) -> int:
@@ -53,6 +58,16 @@ class Plan:
         """The deal, table and rotation at `position`."""
         rest, rotation = divmod(position, self.rules.players)
         return (*divmod(rest, len(self.tables)), rotation)
+
+
+class Stage(NamedTuple):
+    """Units of a large field that are played together, so that only these `bots` need processes.
+
+    A bot needs a process for each rotation, so a stage has only two, from `first_rotation`.
+    """
+
+    bots: frozenset[str]
+    first_rotation: int
 
 
 @dataclass(frozen=True)
@@ -74,6 +89,7 @@ class Unit:
     deals: range
     references: tuple[str, ...] = ()
     positions: int = 0
+    stage: Stage | None = None
 
     @property
     def deck_names(self) -> tuple[str, ...]:
@@ -142,7 +158,10 @@ def draw_up(
     )
     deals = math.ceil(settings.games / players)
     block = block_length(deals, len(tables) * players)
-    return Plan(settings.rules, ordered, tables, deals, block, tuple(sorted(newcomers)))
+    groups = 1
+    while players == 2 and math.comb(groups + 1, 2) * _TABLES_A_STAGE <= len(tables):
+        groups += 1
+    return Plan(settings.rules, ordered, tables, deals, block, tuple(sorted(newcomers)), groups)
 
 
 def block_length(deals: int, games_a_deal: int) -> int:
@@ -169,16 +188,32 @@ def choose_tables(
 
 def units(plan: Plan, settings: Settings, seed: str) -> Iterator[Unit]:
     """All the work, in the order that it is stored."""
-    numbers = sorted(
-        range(len(plan.tables)),
-        key=lambda number: [bot // _NEIGHBOURS for bot in plan.tables[number]],
-    )
+    meetings, large = _meetings(plan), len(plan.entrants) > _SMALL_FIELD
     for start in range(0, plan.deals, plan.block):
         deals = range(start, min(start + plan.block, plan.deals))
-        for rotation in range(plan.rules.players):
-            for number in numbers:
-                entrants = tuple(plan.entrants[bot] for bot in plan.tables[number])
-                yield Unit(seed, settings, entrants, number, rotation, deals)
+        for numbers in meetings:
+            tables = {n: tuple(plan.entrants[bot] for bot in plan.tables[n]) for n in numbers}
+            bots = frozenset(bot.name for table in tables.values() for bot in table)
+            for rotation in range(plan.rules.players):
+                stage = Stage(bots, rotation - rotation % 2) if large else None
+                for number, table in tables.items():
+                    yield Unit(seed, settings, table, number, rotation, deals, stage=stage)
+
+
+def _meetings(plan: Plan) -> list[list[int]]:
+    """The tables of each two groups. One group always stays on from the meeting before."""
+
+    def meeting(number: int) -> tuple[int, int]:
+        first, *_, last = (bot * plan.groups // len(plan.entrants) for bot in plan.tables[number])
+        if first == last:  # a group's own tables go with its first meeting
+            return 0, max(last, 1)
+        return first, -last if first % 2 else last
+
+    def square(number: int) -> list[int]:
+        return [bot // _NEIGHBOURS for bot in plan.tables[number]]
+
+    numbers = sorted(range(len(plan.tables)), key=lambda each: (meeting(each), square(each)))
+    return [list(tables) for _, tables in groupby(numbers, meeting)]
 
 
 def _tables_of(hosts: list[int], bots: int, players: int) -> Iterator[Table]:

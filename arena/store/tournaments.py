@@ -166,6 +166,7 @@ def load(session: Session, tournament_id: int, *, public: bool = False) -> Store
             row.plan["deals"],
             row.plan["block"],
             tuple(row.plan["newcomers"]),
+            row.plan.get("groups", 1),  # before format 3, no field was split
         ),
         trueskill=row.trueskill,
         withdrawn=tuple(_withdrawal(entrant) for entrant, _ in pairs if entrant.withdrawn),

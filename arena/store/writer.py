@@ -31,6 +31,7 @@ from arena.model.aliases import is_alias
 from arena.store import bots, corrections, ladders, postgres, runners, schema, sqlite, tournaments
 from arena.store.database import Database
 
+_OF_THE_PLAN = ("tables", "deals", "block", "newcomers", "groups")
 _LOG_LENGTH = 64_000
 # A transaction costs more than a quick unit, so several units share one.
 _QUEUE_SECONDS = 0.5
@@ -68,7 +69,7 @@ def create(
             seed=seed,
             **asdict(settings.rules),
             settings=settings.model_dump(exclude={"rules"}),
-            plan={key: getattr(plan, key) for key in ("tables", "deals", "block", "newcomers")},
+            plan={key: getattr(plan, key) for key in _OF_THE_PLAN},
             trueskill=dict(trueskill),
             rating_order=Order.for_table(settings.rules.players).value,
             first_game=session.exec(select(next_game)).one() or 1,

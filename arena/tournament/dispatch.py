@@ -13,6 +13,7 @@ from itertools import islice
 from time import monotonic
 
 from arena.model import Activity, Unit, UnitResult
+from arena.model.schedule import Stage
 from arena.tournament.workers.interface import Workers
 
 _LOOK_AHEAD = 1000
@@ -112,22 +113,37 @@ class _Running:
         if self.stocked and room < cores * _SECONDS_A_CORE / 2:
             return
         on_trial = {bot for job in self.jobs.values() for bot in job.bots} - self._seconds.keys()
+        stages = {job.unit.stage for job in self.jobs.values()}
+        if not on_trial:
+            self._first_result = math.inf
         for careful in (True, False):
             for job in ready:
                 if len(self.jobs) >= cores and (not careful or room <= 0):
+                    break
+                if job.unit.stage not in stages and not self._may_begin_stage(stages, on_trial):
                     break
                 if job.future is None and not (careful and self._must_wait(job, on_trial)):
                     job.future = self._workers.play(job.unit)
                     self.jobs[job.future] = job
                     room -= self._expected_seconds(job)
                     on_trial |= job.bots - self._seconds.keys()
+                    stages.add(job.unit.stage)
+
+    def _may_begin_stage(self, stages: Set[Stage | None], on_trial: Set[str]) -> bool:
+        """A stage keeps two cores busy. Neither its last units nor hung bots hold up the next."""
+        if len(stages) < max(1, self._workers.size // 2):
+            return True
+        playing = sum(on_trial.isdisjoint(job.bots) for job in self.jobs.values())
+        return playing < self._workers.size and not self._gathering(on_trial)
 
     def _must_wait(self, job: _Job, on_trial: Set[str]) -> bool:
-        """The first bots to pass wait a little for the rest, to begin their tables together."""
         if not on_trial.isdisjoint(job.bots):
             return True
-        early = bool(on_trial) and monotonic() < self._first_result + _TRIAL_SECONDS
-        return early and job.bots <= self._seconds.keys()
+        return job.bots <= self._seconds.keys() and self._gathering(on_trial)
+
+    def _gathering(self, on_trial: Set[str]) -> bool:
+        """The first bots to pass wait a little for the rest, to begin their tables together."""
+        return bool(on_trial) and monotonic() < self._first_result + _TRIAL_SECONDS
 
     def _expected_seconds(self, job: _Job) -> float:
         """A bot on trial is taken to be like the slowest so far, so quick fields start at once."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from arena.launch import seating
 from arena.launch.seating import Career, Life, Place
 from arena.model import Activity, Entrant, Settings, Unit
+from arena.model.schedule import Stage
 
 TABLE = (Entrant("a", "1"), Entrant("b", "2"))
 
@@ -49,6 +50,18 @@ def test_spent_processes_make_room_first_then_the_longest_idle_and_never_a_busy_
     assert seating.evictions(pool, weights, ["new"], 30, 9) == ["spent", "older"]
     assert seating.evictions(pool, weights, ["new"], 99, 4) == ["spent"]
     assert seating.evictions(pool, weights, ["new"], 19, 9) is None
+
+
+def test_a_process_is_spent_when_its_stage_is_over_or_another_plays_its_last_deals_again():
+    def life(earlier, newcomer):
+        return seating.outdated(after(earlier), newcomer).life
+
+    stage, last = Stage(frozenset("ab"), 0), range(10, 20)
+    assert life(place(name="c"), place(deals=last, stage=stage)) is Life.SPENT
+    assert life(place(name="b"), place(deals=last, stage=stage)) is Life.WANTED
+    assert life(place(), place(rotation=1, stage=stage)) is Life.SPENT
+    assert life(place(), place(rotation=1)) is Life.WANTED
+    assert life(place(deals=last), place(rotation=1, deals=last)) is Life.SPENT
 
 
 def test_a_process_that_is_long_idle_is_ended():

@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, groupby, pairwise
 
 import pytest
 
@@ -8,7 +8,9 @@ from arena.model.schedule import choose_tables, draw_up, units
 from arena_sdk.rules import Rules
 
 
-@pytest.mark.parametrize(("bots", "players", "games"), [(2, 2, 1), (4, 2, 201), (5, 3, 1000)])
+@pytest.mark.parametrize(
+    ("bots", "players", "games"), [(2, 2, 1), (4, 2, 201), (5, 3, 1000), (30, 2, 4)]
+)
 def test_the_units_cover_each_game_once_and_games_round_up_to_whole_rotations(bots, players, games):
     settings = Settings(rules=Rules(players), games=games)
     plan = draw_up([Entrant(str(bot), "") for bot in range(bots)], settings)
@@ -20,6 +22,29 @@ def test_the_units_cover_each_game_once_and_games_round_up_to_whole_rotations(bo
     assert sorted(positions) == list(range(plan.games))
     assert games <= plan.deals * players < games + players
     assert set(plan.tables) == set(combinations(range(bots), players))
+
+
+def stages_of(bots, **settings):
+    settings = Settings(**settings)
+    plan = draw_up([Entrant(f"{bot:03}", "") for bot in range(bots)], settings)
+    return [(k, list(v)) for k, v in groupby(units(plan, settings, ""), lambda unit: unit.stage)]
+
+
+@pytest.mark.parametrize(("bots", "at_once"), [(17, 17), (24, 16), (30, 16), (100, 39)])
+def test_a_large_field_plays_in_stages_which_each_keep_half_of_the_bots_before(bots, at_once):
+    stages = stages_of(bots)
+    assert len(stages) == len(dict(stages))
+    assert max(len(stage.bots) for stage, _ in stages) == at_once
+    for stage, its_units in stages:
+        assert {bot.name for unit in its_units for bot in unit.entrants} == stage.bots
+    for (before, _), (after, _) in pairwise(stages):
+        assert len(before.bots & after.bots) >= at_once // 2 - 1
+
+
+def test_a_stage_has_two_rotations_and_a_small_field_has_no_stages():
+    stages = stages_of(9, rules=Rules(5), games=5)
+    assert [{unit.rotation for unit in each} for _, each in stages] == [{0, 1}, {2, 3}, {4}]
+    assert [stage for stage, _ in stages_of(8, rules=Rules(5))] == [None]
 
 
 @pytest.mark.parametrize(("bots", "players", "most"), [(30, 4, 500), (12, 6, 100), (40, 2, 500)])

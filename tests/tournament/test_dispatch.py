@@ -15,6 +15,7 @@ from arena.model import (
     Withdrawal,
     reasons,
 )
+from arena.model.schedule import Stage
 from arena.tournament import dispatch
 from arena.tournament.dispatch import play_in_order
 
@@ -142,3 +143,28 @@ def test_bots_that_have_passed_wait_a_little_for_those_on_trial(monkeypatch, pat
     monkeypatch.setattr(dispatch, "wait", finish_the_last_and_then_the_first)
     next(results)
     assert waits[1] == first
+
+
+def staged(*stages):
+    return [
+        replace(unit, stage=Stage(frozenset(tables) - {" "}, 0))
+        for tables in stages
+        for unit in units(tables)
+    ]
+
+
+@pytest.mark.parametrize(("cores", "at_once"), [(2, 21), (4, 40)])
+def test_a_stage_begins_only_as_two_cores_run_out_of_work(monkeypatch, cores, at_once):
+    workers = Scripted(monkeypatch, seconds=0)
+    workers.size = cores
+    monkeypatch.setattr(dispatch, "wait", lambda *_, **__: workers.finish(0))
+    tables = ["ab cd", *(f"{pair} " * 20 for pair in ("ab", "ac", "ad", "bd", "bc", "cd"))]
+    assert len(list(play_in_order(staged(*tables), workers))) == 122
+    assert workers.most_running == at_once
+
+
+def test_hung_bots_do_not_hold_up_the_next_stage(monkeypatch):
+    monkeypatch.setattr(dispatch, "_TRIAL_SECONDS", 0)
+    workers = Scripted(monkeypatch, seconds=0)
+    next(play_in_order(staged("wx yz ab wy", "ac bc"), workers))
+    assert workers.started[:5] == ["wx", "yz", "ab", "ac", "bc"]

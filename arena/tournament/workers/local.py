@@ -77,6 +77,8 @@ class LocalWorkers:
             starts = worker.roll.lacking(unit).total()
             return worker.load * len(unit.deals) + starts * _GAMES_A_START
 
+        for worker in self._workers:
+            worker.roll.turn_to(unit)
         least = min(worker.load for worker in self._workers)
         fit = [each for each in self._workers if each.load < (1 if least < 1 else 2 * least)]
         worker = min(fit, key=burden)
@@ -124,6 +126,13 @@ class _Roll:
     def __init__(self) -> None:
         self.processes: Counter[str] = Counter()
         self._dealt: Counter[tuple[str, int]] = Counter()
+        self._stage: object = None
+
+    def turn_to(self, unit: Unit) -> None:
+        """A new stage, or a new tournament, has its own deals. Its pool ends spent processes."""
+        if self._stage != (unit.seed, unit.stage):
+            self._stage, self.processes = (unit.seed, unit.stage), Counter(set(self.processes))
+            self._dealt.clear()
 
     def lacking(self, unit: Unit) -> Counter[str]:
         needed = Counter(bot.digest for bot in unit.entrants)
