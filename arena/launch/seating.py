@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import TypeVar
 
 from arena.model import Activity, Unit
+from arena.model.schedule import Stage
 
 P = TypeVar("P")
 
@@ -37,6 +38,10 @@ class Place:
     @property
     def seed(self) -> str:
         return self.unit.seed if self.unit else ""
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.unit.stage if self.unit else None
 
     @property
     def rotation(self) -> int:
@@ -158,10 +163,11 @@ def evictions(
 
 
 def unneeded(careers: Mapping[P, Career], now: float) -> list[P]:
-    """The processes that have long been idle, and the spent ones of a pool that is not small."""
+    """Those long idle, and those spent, if they played in a stage or the pool is not small."""
     leaving: list[P] = []
     for process, career in careers.items():
-        crowded = career.life is Life.SPENT and len(careers) - len(leaving) > _SMALL_POOL
-        if not career.tables and (crowded or now - career.idle_since > _IDLE_SECONDS):
+        crowded = career.last.stage or len(careers) - len(leaving) > _SMALL_POOL
+        spent = crowded and career.life is Life.SPENT
+        if not career.tables and (spent or now - career.idle_since > _IDLE_SECONDS):
             leaving.append(process)
     return leaving

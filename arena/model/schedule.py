@@ -24,7 +24,7 @@ Table = tuple[int, ...]
 _UNITS_WANTED, _SHORTEST_BLOCK, _LONGEST_BLOCK = 24, 25, 500
 # Within a stage, tables are played in squares of this many bots, so that their processes stay warm.
 _NEIGHBOURS = 16
-_SMALL_FIELD = 8
+_SMALL_FIELD, _TABLES_OF_A_DOZEN = 8, 66
 _TABLES_A_STAGE = 50  # enough to pay for starting its processes
 _MANY_TABLES = 20
 
@@ -158,9 +158,7 @@ def draw_up(
     )
     deals = math.ceil(settings.games / players)
     block = block_length(deals, len(tables) * players)
-    groups = 1
-    while players == 2 and math.comb(groups + 1, 2) * _TABLES_A_STAGE <= len(tables):
-        groups += 1
+    groups = _count_groups(len(tables)) if players == 2 else 1
     return Plan(settings.rules, ordered, tables, deals, block, tuple(sorted(newcomers)), groups)
 
 
@@ -198,6 +196,14 @@ def units(plan: Plan, settings: Settings, seed: str) -> Iterator[Unit]:
                 stage = Stage(bots, rotation - rotation % 2) if large else None
                 for number, table in tables.items():
                     yield Unit(seed, settings, table, number, rotation, deals, stage=stage)
+
+
+def _count_groups(tables: int) -> int:
+    """Two would make a single stage. At larger tables, too few would fall within any two groups."""
+    groups = 3
+    while math.comb(groups + 1, 2) * _TABLES_A_STAGE <= tables:
+        groups += 1
+    return groups if tables > _TABLES_OF_A_DOZEN else 1
 
 
 def _meetings(plan: Plan) -> list[list[int]]:

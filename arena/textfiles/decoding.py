@@ -4,8 +4,6 @@ import codecs
 import logging
 import re
 
-import chardet
-
 from arena.text import one_line
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -27,6 +25,8 @@ def encoding_of(data: bytes, among: tuple[str, ...], source: str = "") -> str:
     """A code page is only a guess, so the user is told of it, if the `source` has a name."""
     if b"\0" not in data and _is_utf8(data):
         return "utf-8"
+    import chardet  # slow to import, and seldom needed
+
     found = chardet.detect(
         _telling_part(data),
         include_encodings=among,

@@ -68,3 +68,9 @@ def test_a_process_that_is_long_idle_is_ended():
     assert seating.unneeded({"idle": after(place(), 0), "recent": after(place(), 50)}, 70) == [
         "idle"
     ]
+
+
+def test_a_small_pool_keeps_a_spent_process_unless_it_played_in_a_stage():
+    places = {"staged": place(stage=Stage(frozenset("ab"), 0)), "other": place()}
+    pool = {name: replace(after(each), life=Life.SPENT) for name, each in places.items()}
+    assert seating.unneeded(pool, 0) == ["staged"]

@@ -30,15 +30,15 @@ def stages_of(bots, **settings):
     return [(k, list(v)) for k, v in groupby(units(plan, settings, ""), lambda unit: unit.stage)]
 
 
-@pytest.mark.parametrize(("bots", "at_once"), [(17, 17), (24, 16), (30, 16), (100, 39)])
-def test_a_large_field_plays_in_stages_which_each_keep_half_of_the_bots_before(bots, at_once):
+@pytest.mark.parametrize(("bots", "at_once"), [(12, 12), (15, 10), (24, 16), (30, 16), (100, 39)])
+def test_a_large_field_plays_in_stages_which_each_keep_a_group_of_the_bots_before(bots, at_once):
     stages = stages_of(bots)
     assert len(stages) == len(dict(stages))
     assert max(len(stage.bots) for stage, _ in stages) == at_once
     for stage, its_units in stages:
         assert {bot.name for unit in its_units for bot in unit.entrants} == stage.bots
     for (before, _), (after, _) in pairwise(stages):
-        assert len(before.bots & after.bots) >= at_once // 2 - 1
+        assert len(before.bots & after.bots) >= 0.4 * at_once
 
 
 def test_a_stage_has_two_rotations_and_a_small_field_has_no_stages():

@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import combinations
 
 import pytest
 from sqlalchemy import update
@@ -12,6 +13,7 @@ from arena.model import Cause, Fault, FaultKind, Snapshot, reasons, schedule
 from arena.store import bots, games, schema, tournaments, writer
 from arena.store.tournaments import Status
 from arena.tournament import run
+from tests import made_up
 from tests.support import write_bot
 
 ODD = "a\0b\ud800c \N{LOVE LETTER} '; %s %(x)s \\N"
@@ -37,6 +39,22 @@ def test_a_tournament_is_read_back_as_it_was_played_and_counted_once_on_the_ladd
     for game in tournament.workers.play(unit).result().games:
         position = stored.plan.position(game.deal, unit.table, unit.rotation)
         assert transcripts[1 + position] == game.transcript
+
+
+def test_a_large_field_resumes_in_the_order_in_which_it_began_also_from_format_2(db):
+    def order():
+        stored = load(db, number)
+        units = schedule.units(stored.plan, stored.settings, stored.seed)
+        return [(unit.rotation, stored.plan.tables[unit.table]) for unit in units]
+
+    number = made_up.create(db, *(made_up.bot(f"{n:02}") for n in range(18)), games=2)
+    assert order()[65:67] == [(0, (10, 11)), (1, (0, 1))]
+    with db.write() as session:
+        row = session.get_one(schema.TournamentRow, number)
+        row.plan = {key: value for key, value in row.plan.items() if key != "groups"}
+    first_sixteen = list(combinations(range(16), 2))
+    tables = [*first_sixteen, *(t for t in combinations(range(18), 2) if t not in first_sixteen)]
+    assert order() == [(rotation, table) for rotation in (0, 1) for table in tables]
 
 
 def test_what_a_bot_prints_and_raises_is_stored_whatever_it_holds(tournament, tmp_path):

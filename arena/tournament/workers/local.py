@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,6 @@ from typing import Any
 import psutil
 
 from arena.errors import Failure
-from arena.launch import probe
 from arena.launch.machine import free_memory
 from arena.launch.scratch import scratch_folder
 from arena.model import CannotStart, Limits, Snapshot, Unit, UnitResult
@@ -59,7 +58,8 @@ class LocalWorkers:
         sandbox = limits.sandbox is not False
         shares = [(size + number) // count for number in range(count)]
         # All are started before any is listened to, since that takes a thread.
-        started = [_start(scratch, sandbox, cores, memory // count) for cores in shares]
+        start = _starter(sandbox)
+        started = [start(scratch, cores, memory // count) for cores in shares]
         self._workers = list(map(_Worker, started, shares))
 
     def admit(self, snapshot: Snapshot, limits: Limits) -> Future[CannotStart | None]:
@@ -102,22 +102,25 @@ class LocalWorkers:
             worker.kill()
 
 
-def _start(scratch: Path, sandbox: bool, cores: int, memory: int) -> Popen[bytes]:
-    """A copy of this process saves most of a worker's imports, but is safe only before threads."""
+def _starter(sandbox: bool) -> Callable[[Path, int, int], Popen[bytes]]:
+    """Copies of this process share its imports and template, but are safe only before threads."""
     alone = psutil.Process().num_threads() == 1 and "grpc" not in sys.modules
-    copying = sys.platform == "linux" and alone
-    template = probe.warm_up() if copying and sandbox else ()  # one serves all the copies
-    as_a_copy = partial(local_process.take_over, template, scratch, sandbox, cores, memory)
-    return Popen(
-        [*_COMMAND, str(scratch), str(int(sandbox)), str(cores), str(memory)],
-        preexec_fn=as_a_copy if copying else None,
-        restore_signals=False,
-        stdin=PIPE,
-        stdout=PIPE,
-        # Linux shares the CPU out by session, and each bot has its own. With one share between
-        # them, the workers would starve on a busy machine, and their clocks with them.
-        start_new_session=True,
-    )
+    kept = local_process.prepare(sandbox) if sys.platform == "linux" and alone else None
+
+    def start(scratch: Path, cores: int, memory: int) -> Popen[bytes]:
+        as_a_copy = partial(local_process.take_over, kept or (), scratch, sandbox, cores, memory)
+        return Popen(
+            [*_COMMAND, str(scratch), str(int(sandbox)), str(cores), str(memory)],
+            preexec_fn=None if kept is None else as_a_copy,
+            restore_signals=False,
+            stdin=PIPE,
+            stdout=PIPE,
+            # Linux shares the CPU out by session, and each bot has its own. With one share between
+            # them, the workers would starve on a busy machine, and their clocks with them.
+            start_new_session=True,
+        )
+
+    return start
 
 
 class _Roll:

@@ -11,11 +11,20 @@ import traceback
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
 from arena.importing import importing
 from arena.launch import probe
+
+
+def prepare(sandbox: bool) -> tuple[int, ...]:
+    """Start the sandbox's template, and meanwhile import the rest. Returns its descriptors."""
+    template = probe.warm_up() if sandbox else ()
+    with importing():
+        import_module("arena.launch.launcher")
+    return template
 
 
 def take_over(kept: Collection[int], *settings: Any) -> NoReturn:
@@ -37,10 +46,9 @@ def take_over(kept: Collection[int], *settings: Any) -> NoReturn:
 def main(scratch: Path, sandbox: bool, cores: int, memory: int) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the arena decides when we stop
     requests, replies, sys.stdout = os.fdopen(0, "rb"), os.fdopen(1, "wb"), sys.stderr
-    if sandbox:
-        probe.warm_up()
-    with importing():  # meanwhile, and only here: the arena itself has no need of gRPC
-        from arena.launch.launcher import launching
+    prepare(sandbox)
+    from arena.launch.launcher import launching
+
     # Games in flight are many small objects without cycles, so the collector can run seldom.
     gc.set_threshold(200_000)
     calls: dict[int, Future[object]] = {}
