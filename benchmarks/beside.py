@@ -147,12 +147,15 @@ def near_the_limit(once, earlier, ours, repeats):
     )
 
 
+FOUR_SEATS = ("--players", 4, "--max-tables", 150, "--games", 20)
 # Each is compared in time, or in memory if it is weighed.
 BESIDE = {
     "default": tournament,
     "check": check,
     "24-bots": field(24, "--games", 60),
-    "four-seats": field(24, "--players", 4, "--max-tables", 150, "--games", 20),
+    "four-seats": field(24, *FOUR_SEATS),
+    "default-memory": field(0, weigh=True),
+    "four-seats-memory": field(24, *FOUR_SEATS, weigh=True),
     "30-bots-memory": field(30, "--games", 60, weigh=True),
     "pair": pair(60_000),
     "round": python(STEPPING),

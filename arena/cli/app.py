@@ -1,6 +1,5 @@
 """The tree of commands, and how each kind of ending is reported."""
 
-import gc
 import inspect
 import io
 import signal
@@ -129,7 +128,6 @@ def _tree() -> typer.Typer:
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # games are many small objects without cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

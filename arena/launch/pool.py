@@ -117,7 +117,8 @@ class Pool:
         self._tables += 1
         for bot, place in places.items():
             if bot not in self._careers:
-                self._careers = {b: seating.outdated(c, place) for b, c in self._careers.items()}
+                for other in self._careers.keys() - places:
+                    self._careers[other] = seating.outdated(self._careers[other], place)
             self._careers[bot] = seating.seated(self._careers.get(bot) or Career(place), place)
         self._trim()
         return places

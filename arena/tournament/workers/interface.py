@@ -1,6 +1,7 @@
 """What every kind of workers offers, and the kind that the settings ask for."""
 
 import contextlib
+import gc
 import logging
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
@@ -59,6 +60,7 @@ def open_workers(machines: Machines, limits: Limits) -> AbstractContextManager[W
 @contextlib.contextmanager
 def head_start(machines: Machines, settings: Settings) -> Iterator[Workers]:
     """The workers start, and the sandbox is tried, while the caller does its slow imports."""
+    gc.set_threshold(20_000)  # the games that it will store are many small objects without cycles
     with open_workers(machines, settings.limits) as workers:
         probe.begin_trial(settings.limits)
         yield workers
