@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import TypeVar
 
 from arena.model import Activity, Unit
-from arena.model.schedule import Stage
+from arena.model.schedule import Shift
 
 P = TypeVar("P")
 
@@ -40,8 +40,8 @@ class Place:
         return self.unit.seed if self.unit else ""
 
     @property
-    def stage(self) -> Stage | None:
-        return self.unit.stage if self.unit else None
+    def shift(self) -> Shift | None:
+        return self.unit.shift if self.unit else None
 
     @property
     def rotation(self) -> int:
@@ -128,14 +128,14 @@ def choose(
 
 
 def outdated(career: Career, newcomer: Place) -> Career:
-    """A new process shows that this one is spent: it is not in the stage, or has seen its deals."""
+    """A new process shows that this one is spent: it is not in the shift, or has seen its deals."""
     unit = newcomer.unit
     if unit is None or career.life is not Life.WANTED:
         return career
     last_deals = unit.deals.stop * len(unit.entrants) >= unit.settings.games
     replaced = career.last.kind == newcomer.kind and could_know_the_cards(career, newcomer)
-    if unit.stage:
-        spent = replaced or career.last.name not in unit.stage.bots
+    if unit.shift:
+        spent = replaced or career.last.name not in unit.shift.bots
     else:
         spent = replaced and last_deals
     return replace(career, life=Life.SPENT) if spent else career
@@ -163,10 +163,10 @@ def evictions(
 
 
 def unneeded(careers: Mapping[P, Career], now: float) -> list[P]:
-    """Those long idle, and those spent, if they played in a stage or the pool is not small."""
+    """Those long idle, and those spent, if they played in a shift or the pool is not small."""
     leaving: list[P] = []
     for process, career in careers.items():
-        crowded = career.last.stage or len(careers) - len(leaving) > _SMALL_POOL
+        crowded = career.last.shift or len(careers) - len(leaving) > _SMALL_POOL
         spent = crowded and career.life is Life.SPENT
         if not career.tables and (spent or now - career.idle_since > _IDLE_SECONDS):
             leaving.append(process)

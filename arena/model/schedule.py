@@ -22,10 +22,10 @@ Table = tuple[int, ...]
 
 # A block is long enough to fill batches, and short enough that all workers get several.
 _UNITS_WANTED, _SHORTEST_BLOCK, _LONGEST_BLOCK = 24, 25, 500
-# Within a stage, tables are played in squares of this many bots, so that their processes stay warm.
+# Within a shift, tables are played in squares of this many bots, so that their processes stay warm.
 _NEIGHBOURS = 16
 _SMALL_FIELD, _TABLES_OF_A_DOZEN = 8, 66
-_TABLES_A_STAGE = 50  # enough to pay for starting its processes
+_TABLES_A_SHIFT = 50  # enough to pay for starting its processes
 _MANY_TABLES = 20
 
 
@@ -60,10 +60,10 @@ class Plan:
         return (*divmod(rest, len(self.tables)), rotation)
 
 
-class Stage(NamedTuple):
+class Shift(NamedTuple):
     """Units of a large field that are played together, so that only these `bots` need processes.
 
-    A bot needs a process for each rotation, so a stage has only two, from `first_rotation`.
+    A bot needs a process for each rotation, so a shift has only two, from `first_rotation`.
     """
 
     bots: frozenset[str]
@@ -89,7 +89,7 @@ class Unit:
     deals: range
     references: tuple[str, ...] = ()
     positions: int = 0
-    stage: Stage | None = None
+    shift: Shift | None = None
 
     @property
     def deck_names(self) -> tuple[str, ...]:
@@ -193,15 +193,15 @@ def units(plan: Plan, settings: Settings, seed: str) -> Iterator[Unit]:
             tables = {n: tuple(plan.entrants[bot] for bot in plan.tables[n]) for n in numbers}
             bots = frozenset(bot.name for table in tables.values() for bot in table)
             for rotation in range(plan.rules.players):
-                stage = Stage(bots, rotation - rotation % 2) if large else None
+                shift = Shift(bots, rotation - rotation % 2) if large else None
                 for number, table in tables.items():
-                    yield Unit(seed, settings, table, number, rotation, deals, stage=stage)
+                    yield Unit(seed, settings, table, number, rotation, deals, shift=shift)
 
 
 def _count_groups(tables: int) -> int:
-    """Two would make a single stage. At larger tables, too few would fall within any two groups."""
-    groups = 3
-    while math.comb(groups + 1, 2) * _TABLES_A_STAGE <= tables:
+    """For tables of two. Of larger ones, too few would fall within any two groups."""
+    groups = 3  # two would make a single shift
+    while math.comb(groups + 1, 2) * _TABLES_A_SHIFT <= tables:
         groups += 1
     return groups if tables > _TABLES_OF_A_DOZEN else 1
 

@@ -25,13 +25,10 @@ def spread(counts: Mapping[Finish, int]) -> Iterator[Finish]:
         return (((i + 0.5) / n, i, n) for i in range(n))
 
     for _, tied in groupby(heapq.merge(*map(places, by_count)), itemgetter(0)):
-        games = [
-            (sha256(b"%s%d" % (text, i)).digest(), finish)
-            for _, i, n in tied
-            for text, finish in by_count[n]
-        ]
-        games.sort()
-        for _, finish in games:
+        games = [(text, i, finish) for _, i, n in tied for text, finish in by_count[n]]
+        if len(games) > 1:
+            games.sort(key=lambda game: sha256(b"%s%d" % game[:2]).digest())
+        for _, _, finish in games:
             yield finish
 
 

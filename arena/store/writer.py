@@ -34,7 +34,7 @@ from arena.store.database import Database
 _OF_THE_PLAN = ("tables", "deals", "block", "newcomers", "groups")
 _LOG_LENGTH = 64_000
 # A transaction costs more than a quick unit, so several units share one.
-_QUEUE_SECONDS = 0.5
+_QUEUE_SECONDS = 1
 
 
 def create(

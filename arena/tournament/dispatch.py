@@ -13,7 +13,7 @@ from itertools import islice
 from time import monotonic
 
 from arena.model import Activity, Unit, UnitResult
-from arena.model.schedule import Stage
+from arena.model.schedule import Shift
 from arena.tournament.workers.interface import Workers
 
 _LOOK_AHEAD = 1000
@@ -77,7 +77,7 @@ class _Running:
         # Seconds a game, of each bot that has finished a unit. It is the least so far, since small
         # batches look slow, and playing fewer units for that would make them smaller still.
         self._seconds: dict[str, float] = {}
-        self._slowest = self._first_result = math.inf
+        self._slowest = self._gathering_since = math.inf
         self._restarts: Counter[str] = Counter()
         self._games: Counter[str] = Counter()
 
@@ -113,25 +113,25 @@ class _Running:
         if self.stocked and room < cores * _SECONDS_A_CORE / 2:
             return
         on_trial = {bot for job in self.jobs.values() for bot in job.bots} - self._seconds.keys()
-        stages = {job.unit.stage for job in self.jobs.values()}
-        if not on_trial:
-            self._first_result = math.inf
+        shifts = {job.unit.shift for job in self.jobs.values()}
+        if self._seconds and not on_trial:  # any trial now is of a later shift's bots
+            self._gathering_since = monotonic()
         for careful in (True, False):
             for job in ready:
                 if len(self.jobs) >= cores and (not careful or room <= 0):
                     break
-                if job.unit.stage not in stages and not self._may_begin_stage(stages, on_trial):
+                if job.unit.shift not in shifts and not self._may_begin_shift(shifts, on_trial):
                     break
                 if job.future is None and not (careful and self._must_wait(job, on_trial)):
                     job.future = self._workers.play(job.unit)
                     self.jobs[job.future] = job
                     room -= self._expected_seconds(job)
                     on_trial |= job.bots - self._seconds.keys()
-                    stages.add(job.unit.stage)
+                    shifts.add(job.unit.shift)
 
-    def _may_begin_stage(self, stages: Set[Stage | None], on_trial: Set[str]) -> bool:
-        """A stage keeps two cores busy. Neither its last units nor hung bots hold up the next."""
-        if len(stages) < max(1, self._workers.size // 2):
+    def _may_begin_shift(self, shifts: Set[Shift | None], on_trial: Set[str]) -> bool:
+        """A shift keeps two cores busy. Neither its last units nor hung bots hold up the next."""
+        if len(shifts) < max(1, self._workers.size // 2):
             return True
         playing = sum(on_trial.isdisjoint(job.bots) for job in self.jobs.values())
         return playing < self._workers.size and not self._gathering(on_trial)
@@ -143,7 +143,7 @@ class _Running:
 
     def _gathering(self, on_trial: Set[str]) -> bool:
         """The first bots to pass wait a little for the rest, to begin their tables together."""
-        return bool(on_trial) and monotonic() < self._first_result + _TRIAL_SECONDS
+        return bool(on_trial) and monotonic() < self._gathering_since + _TRIAL_SECONDS
 
     def _expected_seconds(self, job: _Job) -> float:
         """A bot on trial is taken to be like the slowest so far, so quick fields start at once."""
@@ -169,7 +169,7 @@ class _Running:
             self._restarts[bot.name] += len(activity.unexplained)
             self._games[bot.name] += len(result.games)
         self._slowest = max(self._seconds.values())
-        self._first_result = min(self._first_result, monotonic())
+        self._gathering_since = min(self._gathering_since, monotonic())
 
 
 def _thinking_seconds(activity: Activity) -> float:

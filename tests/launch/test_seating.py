@@ -5,7 +5,7 @@ from dataclasses import replace
 from arena.launch import seating
 from arena.launch.seating import Career, Life, Place
 from arena.model import Activity, Entrant, Settings, Unit
-from arena.model.schedule import Stage
+from arena.model.schedule import Shift
 
 TABLE = (Entrant("a", "1"), Entrant("b", "2"))
 
@@ -52,14 +52,14 @@ def test_spent_processes_make_room_first_then_the_longest_idle_and_never_a_busy_
     assert seating.evictions(pool, weights, ["new"], 19, 9) is None
 
 
-def test_a_process_is_spent_when_its_stage_is_over_or_another_plays_its_last_deals_again():
+def test_a_process_is_spent_when_its_shift_is_over_or_another_plays_its_last_deals_again():
     def life(earlier, newcomer):
         return seating.outdated(after(earlier), newcomer).life
 
-    stage, last = Stage(frozenset("ab"), 0), range(10, 20)
-    assert life(place(name="c"), place(deals=last, stage=stage)) is Life.SPENT
-    assert life(place(name="b"), place(deals=last, stage=stage)) is Life.WANTED
-    assert life(place(), place(rotation=1, stage=stage)) is Life.SPENT
+    shift, last = Shift(frozenset("ab"), 0), range(10, 20)
+    assert life(place(name="c"), place(deals=last, shift=shift)) is Life.SPENT
+    assert life(place(name="b"), place(deals=last, shift=shift)) is Life.WANTED
+    assert life(place(), place(rotation=1, shift=shift)) is Life.SPENT
     assert life(place(), place(rotation=1)) is Life.WANTED
     assert life(place(deals=last), place(rotation=1, deals=last)) is Life.SPENT
 
@@ -70,7 +70,7 @@ def test_a_process_that_is_long_idle_is_ended():
     ]
 
 
-def test_a_small_pool_keeps_a_spent_process_unless_it_played_in_a_stage():
-    places = {"staged": place(stage=Stage(frozenset("ab"), 0)), "other": place()}
+def test_a_small_pool_keeps_a_spent_process_unless_it_played_in_a_shift():
+    places = {"in a shift": place(shift=Shift(frozenset("ab"), 0)), "other": place()}
     pool = {name: replace(after(each), life=Life.SPENT) for name, each in places.items()}
-    assert seating.unneeded(pool, 0) == ["staged"]
+    assert seating.unneeded(pool, 0) == ["in a shift"]

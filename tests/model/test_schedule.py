@@ -24,27 +24,27 @@ def test_the_units_cover_each_game_once_and_games_round_up_to_whole_rotations(bo
     assert set(plan.tables) == set(combinations(range(bots), players))
 
 
-def stages_of(bots, **settings):
+def shifts_of(bots, **settings):
     settings = Settings(**settings)
     plan = draw_up([Entrant(f"{bot:03}", "") for bot in range(bots)], settings)
-    return [(k, list(v)) for k, v in groupby(units(plan, settings, ""), lambda unit: unit.stage)]
+    return [(k, list(v)) for k, v in groupby(units(plan, settings, ""), lambda unit: unit.shift)]
 
 
 @pytest.mark.parametrize(("bots", "at_once"), [(12, 12), (15, 10), (24, 16), (30, 16), (100, 39)])
-def test_a_large_field_plays_in_stages_which_each_keep_a_group_of_the_bots_before(bots, at_once):
-    stages = stages_of(bots)
-    assert len(stages) == len(dict(stages))
-    assert max(len(stage.bots) for stage, _ in stages) == at_once
-    for stage, its_units in stages:
-        assert {bot.name for unit in its_units for bot in unit.entrants} == stage.bots
-    for (before, _), (after, _) in pairwise(stages):
+def test_a_large_field_plays_in_shifts_which_each_keep_a_group_of_the_bots_before(bots, at_once):
+    shifts = shifts_of(bots)
+    assert len(shifts) == len(dict(shifts))
+    assert max(len(shift.bots) for shift, _ in shifts) == at_once
+    for shift, its_units in shifts:
+        assert {bot.name for unit in its_units for bot in unit.entrants} == shift.bots
+    for (before, _), (after, _) in pairwise(shifts):
         assert len(before.bots & after.bots) >= 0.4 * at_once
 
 
-def test_a_stage_has_two_rotations_and_a_small_field_has_no_stages():
-    stages = stages_of(9, rules=Rules(5), games=5)
-    assert [{unit.rotation for unit in each} for _, each in stages] == [{0, 1}, {2, 3}, {4}]
-    assert [stage for stage, _ in stages_of(8, rules=Rules(5))] == [None]
+def test_a_shift_has_two_rotations_and_a_small_field_has_no_shifts():
+    shifts = shifts_of(9, rules=Rules(5), games=5)
+    assert [{unit.rotation for unit in each} for _, each in shifts] == [{0, 1}, {2, 3}, {4}]
+    assert [shift for shift, _ in shifts_of(8, rules=Rules(5))] == [None]
 
 
 @pytest.mark.parametrize(("bots", "players", "most"), [(30, 4, 500), (12, 6, 100), (40, 2, 500)])

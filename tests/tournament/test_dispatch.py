@@ -15,7 +15,7 @@ from arena.model import (
     Withdrawal,
     reasons,
 )
-from arena.model.schedule import Stage
+from arena.model.schedule import Shift
 from arena.tournament import dispatch
 from arena.tournament.dispatch import play_in_order
 
@@ -145,26 +145,41 @@ def test_bots_that_have_passed_wait_a_little_for_those_on_trial(monkeypatch, pat
     assert waits[1] == first
 
 
-def staged(*stages):
+def in_shifts(*shifts):
     return [
-        replace(unit, stage=Stage(frozenset(tables) - {" "}, 0))
-        for tables in stages
+        replace(unit, shift=Shift(frozenset(tables) - {" "}, 0))
+        for tables in shifts
         for unit in units(tables)
     ]
 
 
 @pytest.mark.parametrize(("cores", "at_once"), [(2, 21), (4, 40)])
-def test_a_stage_begins_only_as_two_cores_run_out_of_work(monkeypatch, cores, at_once):
+def test_a_shift_begins_only_as_two_cores_run_out_of_work(monkeypatch, cores, at_once):
     workers = Scripted(monkeypatch, seconds=0)
     workers.size = cores
     monkeypatch.setattr(dispatch, "wait", lambda *_, **__: workers.finish(0))
     tables = ["ab cd", *(f"{pair} " * 20 for pair in ("ab", "ac", "ad", "bd", "bc", "cd"))]
-    assert len(list(play_in_order(staged(*tables), workers))) == 122
+    assert len(list(play_in_order(in_shifts(*tables), workers))) == 122
     assert workers.most_running == at_once
 
 
-def test_hung_bots_do_not_hold_up_the_next_stage(monkeypatch):
+def test_hung_bots_do_not_hold_up_the_next_shift(monkeypatch):
     monkeypatch.setattr(dispatch, "_TRIAL_SECONDS", 0)
     workers = Scripted(monkeypatch, seconds=0)
-    next(play_in_order(staged("wx yz ab wy", "ac bc"), workers))
+    next(play_in_order(in_shifts("wx yz ab wy", "ac bc"), workers))
     assert workers.started[:5] == ["wx", "yz", "ab", "ac", "bc"]
+
+
+def test_a_later_shift_waits_only_a_little_for_its_new_bots(monkeypatch):
+    workers, now, waits = Scripted(monkeypatch, seconds=0), [0], []
+    monkeypatch.setattr(dispatch, "monotonic", lambda: now[0])
+
+    def finish_none_of_the_new_for_a_while(*_, **__):
+        waits.append(" ".join(workers.started))
+        now[0] += 2
+        if len(waits) not in (2, 3):
+            workers.finish(0)
+
+    monkeypatch.setattr(dispatch, "wait", finish_none_of_the_new_for_a_while)
+    list(play_in_order(in_shifts("ab", "ax ay ab"), workers))
+    assert waits[1:4] == ["ab ax ay", "ab ax ay", "ab ax ay ab"]

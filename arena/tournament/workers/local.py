@@ -129,12 +129,12 @@ class _Roll:
     def __init__(self) -> None:
         self.processes: Counter[str] = Counter()
         self._dealt: Counter[tuple[str, int]] = Counter()
-        self._stage: object = None
+        self._shift: object = None
 
     def turn_to(self, unit: Unit) -> None:
-        """A new stage, or a new tournament, has its own deals. Its pool ends spent processes."""
-        if self._stage != (unit.seed, unit.stage):
-            self._stage, self.processes = (unit.seed, unit.stage), Counter(set(self.processes))
+        """A new shift, or a new tournament, has its own deals. Its pool ends spent processes."""
+        if self._shift != (unit.seed, unit.shift):
+            self._shift, self.processes = (unit.seed, unit.shift), Counter(set(self.processes))
             self._dealt.clear()
 
     def lacking(self, unit: Unit) -> Counter[str]:

@@ -71,11 +71,11 @@ class Runner:
             self._forfeited.add(game)
             message = f"computed for {computed * 1000:.0f}ms, with a limit of {limit * 1000:.0f}ms"
             return pb.Failure(kind=pb.FAILURE_KIND_TIMEOUT, message=message)
-        moves = view.legal_moves
-        for index in range(len(moves)):
-            if moves[index] is move:  # as it nearly always is, and comparing moves is slow
-                return index
         try:
+            moves = view.legal_moves
+            for index in range(len(moves)):
+                if moves[index] is move:  # as it nearly always is, and comparing moves is slow
+                    return index
             return moves.index(move)
         except Exception:  # not among them, or something that cannot even be compared
             self._forfeited.add(game)
