@@ -1,9 +1,13 @@
 """Whole tournaments, with real bot processes."""
 
+import gc
+import weakref
+
 import psutil
 import pytest
 
-from arena.model import Limits
+from arena.model import Limits, schedule
+from arena.store import tournaments
 from arena.tournament.workers.local import local_workers
 from arena_sdk.rules.engine import Dealer
 from tests.direct import DirectWorkers
@@ -95,3 +99,17 @@ def test_workers_are_fewer_than_cores_rather_than_too_small_for_a_table(cap, wor
     before = set(psutil.Process().children())
     with local_workers(2, 8 << 30, Limits(memory=cap, sandbox=False)):
         assert len(set(psutil.Process().children()) - before) == workers
+
+
+def test_a_units_games_are_freed_without_waiting_for_the_collector(tournament, db):
+    number = tournament.create("random", "cautious", games=2, tokens=1)
+    with db.read() as session:
+        stored = tournaments.load(session, number)
+    first, second = schedule.units(stored.plan, stored.settings, stored.seed)
+    gc.disable()
+    try:
+        result = weakref.ref(tournament.workers.play(first).result())
+        tournament.workers.play(second).result()
+        assert result() is None
+    finally:
+        gc.enable()

@@ -163,9 +163,9 @@ class _Worker:
         return len(self._calls) / self.cores
 
     def call(self, method: str, *arguments: object) -> Future[Any]:
-        def forget(_: object) -> None:
+        def forget(done: Future[Any]) -> None:  # naming `future` would keep its games, in a cycle
             del self._calls[number]
-            if future.cancelled():
+            if done.cancelled():
                 self.send("cancel", number)
 
         number, future = next(self._numbers), Future[Any]()
